@@ -1,0 +1,574 @@
+/* Colonnade: columns and tables on an NVIDIA GPU or the CPU. This header is the whole C API.
+ *
+ * Handles   Contexts, types, columns, tables and key sets are immutable and reference-counted.
+ *           A handle written to an `out` argument belongs to the caller, who releases it. A handle
+ *           returned by a getter is borrowed from its parent; retain it to keep it longer. Handles
+ *           may be released in any order and from any thread. Releasing NULL does nothing.
+ * Errors    A call that can fail returns a status, and cln_last_error() names the cause. It then
+ *           leaves its `out` handles as they were, leaks nothing, and the context stays usable.
+ * Streams   A call queues its work on the context's stream and returns when that work is done, so
+ *           a result can be read at once from any stream, or any context on the same device.
+ * Threads   Any number of threads may call into one context at once.
+ * Options   A NULL options pointer means the defaults, and so does a zeroed struct.
+ */
+#ifndef COLONNADE_H
+#define COLONNADE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CLN_API __attribute__((visibility("default")))
+#define CLN_CHECKED CLN_API __attribute__((warn_unused_result))
+
+#define CLN_MAX_DEPTH 32        /* Levels of nesting in a type; a flat type has one. */
+#define CLN_MAX_COLUMNS 1000000 /* Nodes in a table or a type, nested ones included. */
+
+CLN_API const char *cln_version(void);
+
+/* ---- Statuses ------------------------------------------------------------------------------- */
+
+typedef enum cln_status {
+  CLN_OK = 0,
+  CLN_INVALID_ARGUMENT, /* A NULL handle, mismatched lengths, a column on another device. */
+  CLN_TYPE_ERROR,       /* The operation has no meaning for this type. */
+  CLN_OUT_OF_RANGE,     /* A row or column number that does not exist. */
+  CLN_OVERFLOW,         /* A result that does not fit its type. */
+  CLN_INVALID_DATA,     /* Malformed Arrow input, or text that does not parse. */
+  CLN_NOT_SUPPORTED,    /* An Arrow type that Colonnade lacks, or input past a stated limit. */
+  CLN_OUT_OF_MEMORY,    /* On the host, on the device, or under the context's limit. */
+  CLN_NO_DEVICE,        /* The GPU that was asked for cannot be used. */
+  CLN_DEVICE_ERROR,     /* CUDA reported a failure; the message has its name. */
+  CLN_SOURCE_ERROR      /* An imported Arrow stream failed; the message has its words. */
+} cln_status;
+
+CLN_API const char *cln_status_name(cln_status status);
+/* The message of this thread's latest failure. It stays valid until the thread's next call. */
+CLN_API const char *cln_last_error(void);
+
+/* ---- Contexts ------------------------------------------------------------------------------- */
+
+typedef struct cln_context cln_context;
+
+/* Supplies column memory, aligned to 64 bytes. `allocate` returns NULL when it has none. */
+typedef struct cln_allocator {
+  void *(*allocate)(void *state, size_t bytes, void *stream);
+  void (*deallocate)(void *state, void *memory, size_t bytes, void *stream);
+  void *state;
+} cln_allocator;
+
+typedef struct cln_context_options {
+  /* "cpu", "cuda" or "cuda:N". NULL takes COLONNADE_DEVICE, else a working GPU, else the CPU. */
+  const char *device;
+  void *stream;                   /* A cudaStream_t that outlives the context; NULL makes one. */
+  const cln_allocator *allocator; /* NULL uses the context's own pool. */
+  size_t memory_limit;            /* Bytes of column and scratch memory; 0 sets no limit. */
+  int32_t threads;                /* CPU threads for one call; 0 takes OpenMP's default. */
+} cln_context_options;
+
+/* Totals since the context was made. On the CPU, a launch is one run of a primitive. */
+typedef struct cln_counters {
+  int64_t launches;
+  int64_t waits;
+  int64_t copies;
+  int64_t allocations;
+  int64_t bytes_in_use;
+  int64_t peak_bytes; /* The most in use at once, since cln_context_trim if that was called. */
+} cln_counters;
+
+CLN_CHECKED cln_status cln_context_create(const cln_context_options *options, cln_context **out);
+CLN_API cln_context *cln_context_retain(const cln_context *context);
+CLN_API void cln_context_release(cln_context *context);
+CLN_API const char *cln_context_device(const cln_context *context); /* "cpu" or "cuda:N" */
+CLN_API const char *cln_context_device_name(const cln_context *context);
+/* Why a default context took the CPU; "" if it has a GPU or was asked for the CPU. */
+CLN_API const char *cln_context_fallback_reason(const cln_context *context);
+CLN_API void *cln_context_stream(const cln_context *context); /* NULL on the CPU */
+CLN_API cln_counters cln_context_counters(const cln_context *context);
+/* Waits for the context's stream, which matters only after queueing work of your own on it. */
+CLN_CHECKED cln_status cln_context_synchronize(cln_context *context);
+/* Gives the pool's idle memory back to the system. */
+CLN_API void cln_context_trim(cln_context *context);
+
+/* For tests: steers small inputs down rare paths. No setting changes an answer, and 0 restores
+ * each. Do not call it while another thread uses the context.
+ *   "plan"              1 direct addressing, 2 small table, 3 large table, 4 partitions,
+ *                       5 generic comparer; where the keys allow it
+ *   "text_plan"         1 split by bytes, 2 split by rows
+ *   "wide_offsets"      1 makes new offsets and row numbers 64-bit
+ *   "colliding_hashes"  1 leaves hashes a few bits
+ *   "tiny_tiles"        1 shrinks tiles, batches and samples
+ *   "shared_bytes"      caps a GPU block's shared memory
+ *   "fail_allocation"   N fails the Nth allocation from now, host or device */
+CLN_CHECKED cln_status cln_context_force(cln_context *context, const char *setting, int64_t value);
+
+/* ---- Types ---------------------------------------------------------------------------------- */
+
+typedef struct cln_type cln_type;
+
+typedef enum cln_type_id {
+  CLN_NULL,
+  CLN_BOOL,
+  CLN_INT8,
+  CLN_INT16,
+  CLN_INT32,
+  CLN_INT64,
+  CLN_UINT8,
+  CLN_UINT16,
+  CLN_UINT32,
+  CLN_UINT64,
+  CLN_FLOAT32,
+  CLN_FLOAT64,
+  CLN_DECIMAL32,
+  CLN_DECIMAL64,
+  CLN_DECIMAL128,
+  CLN_DATE32,
+  CLN_DATE64,
+  CLN_TIME32,
+  CLN_TIME64,
+  CLN_TIMESTAMP,
+  CLN_DURATION,
+  CLN_STRING,
+  CLN_BINARY,
+  CLN_LIST,
+  CLN_FIXED_LIST,
+  CLN_STRUCT,
+  CLN_MAP,
+  CLN_DICTIONARY
+} cln_type_id;
+
+typedef enum cln_time_unit {
+  CLN_SECONDS,
+  CLN_MILLISECONDS,
+  CLN_MICROSECONDS,
+  CLN_NANOSECONDS
+} cln_time_unit;
+
+/* What Arrow says of a column or a child apart from its type. */
+typedef struct cln_field {
+  const char *name;     /* UTF-8; NULL is read as "". */
+  const char *metadata; /* In the C Data Interface's encoding, or NULL. */
+  int64_t metadata_size;
+  bool required; /* Declared not nullable. */
+} cln_field;
+
+/* A type's parameters. Those that do not apply to `id` are 0. */
+typedef struct cln_type_info {
+  cln_type_id id;
+  int32_t precision, scale; /* Decimals. */
+  cln_time_unit unit;       /* Times, timestamps and durations. */
+  const char *zone;         /* Timestamps; NULL for none. */
+  int32_t list_size;        /* Fixed-size lists. */
+  cln_type_id index;        /* Dictionaries: any integer type. */
+  bool ordered;             /* Dictionaries, and maps with sorted keys. */
+  bool large;               /* Strings, binaries and lists: exported with 64-bit offsets. */
+  /* A list has its element, a map a struct of key and value, and a dictionary its keys. */
+  int32_t child_count;
+  const cln_type *const *children;
+  const cln_field *fields; /* One for each child. NULL on input gives default names. */
+} cln_type_info;
+
+CLN_CHECKED cln_status cln_type_create(const cln_type_info *info, cln_type **out);
+/* A type without parameters, which needs no release; NULL if `id` takes parameters. */
+CLN_API const cln_type *cln_type_of(cln_type_id id);
+CLN_API cln_type *cln_type_retain(const cln_type *type);
+CLN_API void cln_type_release(cln_type *type);
+CLN_API const cln_type_info *cln_type_describe(const cln_type *type);
+CLN_API const char *cln_type_name(const cln_type *type); /* Such as "int32" or "list". */
+/* Whether values mean the same. Ignores `large`, metadata, and names other than struct fields'. */
+CLN_API bool cln_type_equal(const cln_type *a, const cln_type *b);
+
+/* ---- Scalars -------------------------------------------------------------------------------- */
+
+/* One value of a flat, string or binary type, in host memory. A scalar that you fill in borrows
+ * its type and bytes. One that Colonnade fills in owns them until cln_scalar_clear. */
+typedef struct cln_scalar {
+  const cln_type *type;
+  bool valid;
+  union {
+    bool boolean;
+    int64_t i64;      /* Signed integers, decimal32, decimal64, dates and times. */
+    uint64_t u64;     /* Unsigned integers. */
+    double f64;       /* Both float types. */
+    uint64_t i128[2]; /* decimal128, low word first. */
+    struct {
+      const char *data;
+      int64_t size;
+    } bytes;
+  } value;
+} cln_scalar;
+
+CLN_API void cln_scalar_clear(cln_scalar *scalar);
+
+/* ---- Columns -------------------------------------------------------------------------------- */
+
+typedef struct cln_column cln_column;
+
+/* A column's Arrow buffers, in the memory of its device. Row i is element `offset + i`. */
+typedef struct cln_buffers {
+  const uint8_t *validity; /* May be NULL where no row is null. */
+  const void *values;      /* Values, bits, characters or dictionary indices. */
+  const void *offsets;
+  int32_t offset_width; /* 4 or 8, whatever the type's `large` says. */
+  int64_t offset;
+} cln_buffers;
+
+/* Copies `length` values of a flat type from host memory. Booleans and `validity` are bitmaps,
+ * and `validity` may be NULL. */
+CLN_CHECKED cln_status cln_column_from_host(cln_context *context, const cln_type *type,
+                                            int64_t length, const void *values,
+                                            const uint8_t *validity, cln_column **out);
+/* The reverse. Either destination may be NULL. A dictionary column gives its indices. */
+CLN_CHECKED cln_status cln_column_to_host(cln_context *context, const cln_column *column,
+                                          void *values, uint8_t *validity);
+CLN_CHECKED cln_status cln_column_from_scalar(cln_context *context, const cln_scalar *scalar,
+                                              int64_t length, cln_column **out);
+/* The int64 values start, start + step, and so on. */
+CLN_CHECKED cln_status cln_sequence(cln_context *context, int64_t start, int64_t step,
+                                    int64_t length, cln_column **out);
+CLN_CHECKED cln_status cln_column_get(cln_context *context, const cln_column *column, int64_t row,
+                                      cln_scalar *out);
+
+CLN_API cln_column *cln_column_retain(const cln_column *column);
+CLN_API void cln_column_release(cln_column *column);
+CLN_API const cln_type *cln_column_type(const cln_column *column);
+CLN_API cln_context *cln_column_context(const cln_column *column);
+CLN_API int64_t cln_column_length(const cln_column *column);
+/* Always known, for every node: it never touches the device. For a dictionary it counts null
+ * indices, as Arrow does; operations also treat an index of a null key as null. */
+CLN_API int64_t cln_column_null_count(const cln_column *column);
+CLN_API cln_buffers cln_column_buffers(const cln_column *column);
+/* A child as it is stored, or NULL if there is none: a struct's field without the struct's own
+ * nulls, all of a list's elements, or a dictionary's keys. */
+CLN_API const cln_column *cln_column_child(const cln_column *column, int32_t index);
+
+/* ---- Tables --------------------------------------------------------------------------------- */
+
+typedef struct cln_table cln_table;
+
+/* Columns of one length, on one device. `fields` may be NULL, for empty names. */
+CLN_CHECKED cln_status cln_table_create(cln_context *context, const cln_column *const *columns,
+                                        const cln_field *fields, int64_t count, cln_table **out);
+/* The chosen columns with their fields. The row count is kept even if none is chosen. */
+CLN_CHECKED cln_status cln_table_select(cln_context *context, const cln_table *table,
+                                        const int64_t *indices, int64_t count, cln_table **out);
+CLN_API cln_table *cln_table_retain(const cln_table *table);
+CLN_API void cln_table_release(cln_table *table);
+CLN_API int64_t cln_table_rows(const cln_table *table);
+CLN_API int64_t cln_table_column_count(const cln_table *table);
+/* Both give NULL for an index that is out of range. */
+CLN_API const cln_column *cln_table_column(const cln_table *table, int64_t index);
+CLN_API const cln_field *cln_table_field(const cln_table *table, int64_t index);
+
+/* ---- Arrow ---------------------------------------------------------------------------------- */
+
+/* Declared by the Arrow C Data, Stream and Device specifications; see colonnade_arrow.h. */
+struct ArrowSchema;
+struct ArrowArray;
+struct ArrowArrayStream;
+struct ArrowDeviceArray;
+
+typedef struct cln_import_options {
+  bool copy;    /* Copy even where sharing is possible, because the owner may still write. */
+  bool trusted; /* Skip the pass that checks offsets and dictionary indices. */
+} cln_import_options;
+
+/* An import takes over the array or stream and releases it, also on failure; the schema is only
+ * read. Memory that is already on the context's device is shared, and the rest is copied. A table
+ * is a struct array without nulls. A stream's batches become one table. */
+CLN_CHECKED cln_status cln_column_import(cln_context *context, const struct ArrowSchema *schema,
+                                         struct ArrowArray *array,
+                                         const cln_import_options *options, cln_column **out);
+CLN_CHECKED cln_status cln_table_import(cln_context *context, const struct ArrowSchema *schema,
+                                        struct ArrowArray *array, const cln_import_options *options,
+                                        cln_table **out);
+CLN_CHECKED cln_status cln_table_import_stream(cln_context *context,
+                                               struct ArrowArrayStream *stream,
+                                               const cln_import_options *options, cln_table **out);
+CLN_CHECKED cln_status cln_column_import_device(cln_context *context,
+                                                const struct ArrowSchema *schema,
+                                                struct ArrowDeviceArray *array,
+                                                const cln_import_options *options,
+                                                cln_column **out);
+CLN_CHECKED cln_status cln_table_import_device(cln_context *context,
+                                               const struct ArrowSchema *schema,
+                                               struct ArrowDeviceArray *array,
+                                               const cln_import_options *options, cln_table **out);
+CLN_CHECKED cln_status cln_type_import(const struct ArrowSchema *schema, cln_type **out);
+
+/* The plain exports give host memory: shared on the CPU, downloaded from a GPU. The device exports
+ * share. `schema` may be NULL. The schema depends on the type alone, so data too long for a type's
+ * 32-bit offsets is CLN_OVERFLOW, except in a stream, which cuts it into batches. */
+CLN_CHECKED cln_status cln_column_export(cln_context *context, const cln_column *column,
+                                         struct ArrowSchema *schema, struct ArrowArray *array);
+CLN_CHECKED cln_status cln_table_export(cln_context *context, const cln_table *table,
+                                        struct ArrowSchema *schema, struct ArrowArray *array);
+CLN_CHECKED cln_status cln_table_export_stream(cln_context *context, const cln_table *table,
+                                               struct ArrowArrayStream *stream);
+CLN_CHECKED cln_status cln_column_export_device(cln_context *context, const cln_column *column,
+                                                struct ArrowSchema *schema,
+                                                struct ArrowDeviceArray *array);
+CLN_CHECKED cln_status cln_table_export_device(cln_context *context, const cln_table *table,
+                                               struct ArrowSchema *schema,
+                                               struct ArrowDeviceArray *array);
+CLN_CHECKED cln_status cln_type_export(const cln_type *type, struct ArrowSchema *schema);
+
+/* ---- Choosing rows -------------------------------------------------------------------------- */
+
+typedef struct cln_range {
+  int64_t begin, end; /* Rows begin to end - 1. */
+} cln_range;
+
+/* Views, which share the source's memory. All their null counts come from one launch. */
+CLN_CHECKED cln_status cln_column_slice(cln_context *context, const cln_column *column,
+                                        cln_range range, cln_column **out);
+/* Writes `count` tables, one for each range. */
+CLN_CHECKED cln_status cln_slice(cln_context *context, const cln_table *table,
+                                 const cln_range *ranges, int64_t count, cln_table **out);
+/* Cuts before each of `count` ascending row numbers, and writes `count + 1` tables. */
+CLN_CHECKED cln_status cln_split(cln_context *context, const cln_table *table, const int64_t *cuts,
+                                 int64_t count, cln_table **out);
+/* The null or valid rows in each range of a column's validity mask. `out` has `count` entries. */
+CLN_CHECKED cln_status cln_count_nulls(cln_context *context, const cln_column *column,
+                                       const cln_range *ranges, int64_t count, int64_t *out);
+CLN_CHECKED cln_status cln_count_valid(cln_context *context, const cln_column *column,
+                                       const cln_range *ranges, int64_t count, int64_t *out);
+
+/* Row i of the result is row map[i]. `map` has any integer type. A null gives a null row, and a
+ * number that is negative or too large is CLN_OUT_OF_RANGE. */
+CLN_CHECKED cln_status cln_gather(cln_context *context, const cln_table *table,
+                                  const cln_column *map, cln_table **out);
+/* The rows where the boolean `mask` is true, in order. A null counts as false. */
+CLN_CHECKED cln_status cln_filter(cln_context *context, const cln_table *table,
+                                  const cln_column *mask, cln_table **out);
+/* Tables with equal types, end to end, with the first one's fields. Dictionaries are unified. */
+CLN_CHECKED cln_status cln_concatenate(cln_context *context, const cln_table *const *tables,
+                                       int64_t count, cln_table **out);
+
+/* ---- Membership ----------------------------------------------------------------------------- */
+
+/* Keys compare by value: -0.0 equals 0.0, numbers of different types compare exactly, and
+ * dictionaries compare by their keys. Nulls and NaNs inside a list or struct always match. */
+typedef struct cln_match_options {
+  bool nulls_match;
+  bool nans_differ; /* A NaN matches nothing, not even a NaN. */
+  bool nan_is_null;
+} cln_match_options;
+
+typedef enum cln_membership {
+  CLN_SEMI,  /* Rows with a match. */
+  CLN_ANTI,  /* Rows without one. */
+  CLN_NOT_IN /* SQL's NOT IN: rows that differ from every build row, whatever the nulls hold. */
+} cln_membership;
+
+/* The build side of a join, to be probed many times. It keeps its key columns alive. */
+typedef struct cln_key_set cln_key_set;
+
+CLN_CHECKED cln_status cln_key_set_create(cln_context *context, const cln_table *keys,
+                                          const cln_match_options *options, cln_key_set **out);
+CLN_API void cln_key_set_release(cln_key_set *set);
+/* The ascending numbers of the chosen rows of `keys`: int32, or int64 past 2^31 - 1 rows. */
+CLN_CHECKED cln_status cln_key_set_join(cln_context *context, const cln_key_set *set,
+                                        const cln_table *keys, cln_membership kind,
+                                        cln_column **out);
+/* One boolean, never null, for each row of `keys`. */
+CLN_CHECKED cln_status cln_key_set_contains(cln_context *context, const cln_key_set *set,
+                                            const cln_table *keys, cln_column **out);
+
+/* The same in one step, building on `right` or `haystack`. */
+CLN_CHECKED cln_status cln_membership_join(cln_context *context, const cln_table *left,
+                                           const cln_table *right, cln_membership kind,
+                                           const cln_match_options *options, cln_column **out);
+CLN_CHECKED cln_status cln_table_contains(cln_context *context, const cln_table *haystack,
+                                          const cln_table *needles,
+                                          const cln_match_options *options, cln_column **out);
+CLN_CHECKED cln_status cln_column_contains(cln_context *context, const cln_column *haystack,
+                                           const cln_column *needles,
+                                           const cln_match_options *options, cln_column **out);
+CLN_CHECKED cln_status cln_scalar_contains(cln_context *context, const cln_column *haystack,
+                                           const cln_scalar *needle,
+                                           const cln_match_options *options, bool *out);
+
+/* ---- Aggregates ----------------------------------------------------------------------------- */
+
+/* Aggregates skip nulls, and give null where there is no value (counts give 0). A result that does
+ * not fit is CLN_OVERFLOW. NaN is the greatest float. Dictionaries aggregate by value. */
+typedef enum cln_aggregate_op {
+  CLN_SUM,            /* int64, uint64, float64, decimal128 or duration. Booleans count as 0, 1. */
+  CLN_PRODUCT,        /* int64 or uint64; float64 for floats and decimals. */
+  CLN_SUM_OF_SQUARES, /* As the sum; a decimal's scale doubles. */
+  CLN_MEAN,           /* float64; times, timestamps and durations keep their type, truncated. */
+  CLN_VAR,
+  CLN_STD, /* float64 */
+  CLN_MIN,
+  CLN_MAX,   /* The value's type: any but a list, struct or map. */
+  CLN_COUNT, /* int64: values that are not null. */
+  CLN_SIZE,  /* int64: rows. */
+  CLN_ANY,
+  CLN_ALL, /* bool: whether values are other than 0. */
+  CLN_FIRST,
+  CLN_LAST, /* The value's type: any. */
+  CLN_ARGMIN,
+  CLN_ARGMAX /* int64: the first row that holds the extreme. */
+} cln_aggregate_op;
+
+typedef struct cln_aggregate {
+  int64_t column; /* In the table of values. CLN_SIZE ignores it. */
+  cln_aggregate_op op;
+  bool population;  /* Variance divides by n, not n - 1. */
+  bool or_identity; /* With no values, sums give 0, products 1, any false and all true. */
+  bool keep_nulls;  /* First and last take their row even if it is null; others give null if any is.
+                     */
+  int64_t min_count; /* Null with fewer values than this. Counts ignore it. */
+} cln_aggregate;
+
+typedef enum cln_group_order {
+  CLN_ANY_ORDER,
+  CLN_KEY_ORDER, /* Ascending by key. */
+  CLN_FIRST_SEEN /* By each group's first row. */
+} cln_group_order;
+
+typedef struct cln_groupby_options {
+  cln_group_order order;
+  bool drop_null_keys; /* Leave out rows in which any key is null. */
+  bool nulls_first;    /* In key order. */
+  bool nan_is_null;    /* In keys and in values. */
+} cln_groupby_options;
+
+/* One row a group: `out_keys` has its keys, and `out_values` a column for each aggregate. All
+ * aggregates share one grouping and one read of each column. `values` may be NULL if unused. */
+CLN_CHECKED cln_status cln_groupby(cln_context *context, const cln_table *keys,
+                                   const cln_table *values, const cln_aggregate *aggregates,
+                                   int64_t count, const cln_groupby_options *options,
+                                   cln_table **out_keys, cln_table **out_values);
+
+typedef struct cln_reduce_options {
+  bool nan_is_null;
+} cln_reduce_options;
+
+/* Aggregates whole columns in one launch, and fills in `count` scalars. */
+CLN_CHECKED cln_status cln_reduce(cln_context *context, const cln_table *table,
+                                  const cln_aggregate *aggregates, int64_t count,
+                                  const cln_reduce_options *options, cln_scalar *out);
+CLN_CHECKED cln_status cln_column_reduce(cln_context *context, const cln_column *column,
+                                         cln_aggregate_op op, const cln_reduce_options *options,
+                                         cln_scalar *out);
+/* Aggregates each segment: rows offsets[i] to offsets[i + 1] - 1. `offsets` is an int32 or int64
+ * column that never falls. Argmin and argmax count from the segment's start. */
+CLN_CHECKED cln_status cln_segmented_reduce(cln_context *context, const cln_table *table,
+                                            const cln_column *offsets,
+                                            const cln_aggregate *aggregates, int64_t count,
+                                            const cln_reduce_options *options, cln_table **out);
+/* Aggregates each list's elements, which are column 0. A null list gives null. */
+CLN_CHECKED cln_status cln_list_reduce(cln_context *context, const cln_column *lists,
+                                       const cln_aggregate *aggregates, int64_t count,
+                                       const cln_reduce_options *options, cln_table **out);
+
+/* ---- Order ---------------------------------------------------------------------------------- */
+
+typedef struct cln_sort_key {
+  bool descending;
+  bool nulls_first;
+} cln_sort_key;
+
+/* The row numbers in stable sorted order. `order` has an entry for each key, or is NULL. */
+CLN_CHECKED cln_status cln_sorted_order(cln_context *context, const cln_table *keys,
+                                        const cln_sort_key *order, bool nan_is_null,
+                                        cln_column **out);
+
+/* ---- Lists and structs ---------------------------------------------------------------------- */
+
+typedef struct cln_explode_options {
+  bool outer;     /* A null or empty list gives one null row, not none. */
+  bool positions; /* Adds "pos" before the elements: each one's place in its list, as int64. */
+} cln_explode_options;
+
+/* One row for each element of the list, fixed-size list or map in `column`, in order. */
+CLN_CHECKED cln_status cln_explode(cln_context *context, const cln_table *table, int64_t column,
+                                   const cln_explode_options *options, cln_table **out);
+CLN_CHECKED cln_status cln_list_length(cln_context *context, const cln_column *lists,
+                                       cln_column **out); /* int64 */
+/* Each list's element at `index`, which counts from the end if negative; null if there is none. */
+CLN_CHECKED cln_status cln_list_get(cln_context *context, const cln_column *lists, int64_t index,
+                                    cln_column **out);
+/* Whether each list holds `needle`; null for a null list. */
+CLN_CHECKED cln_status cln_list_contains(cln_context *context, const cln_column *lists,
+                                         const cln_scalar *needle, const cln_match_options *options,
+                                         cln_column **out);
+/* The elements of the lists that are not null, through every level of lists. */
+CLN_CHECKED cln_status cln_list_leaves(cln_context *context, const cln_column *lists,
+                                       cln_column **out);
+/* A struct's fields as columns, each null wherever the struct is. */
+CLN_CHECKED cln_status cln_struct_fields(cln_context *context, const cln_column *structs,
+                                         cln_table **out);
+
+/* ---- Dictionaries --------------------------------------------------------------------------- */
+
+/* Keys are the distinct values in ascending order, without null. `index` is an integer type, or
+ * CLN_NULL for the narrowest signed one that fits. */
+CLN_CHECKED cln_status cln_dictionary_encode(cln_context *context, const cln_column *column,
+                                             cln_type_id index, bool nan_is_null, cln_column **out);
+CLN_CHECKED cln_status cln_dictionary_decode(cln_context *context, const cln_column *column,
+                                             cln_column **out);
+/* Joins integer indices to keys, after checking that they are in range. */
+CLN_CHECKED cln_status cln_dictionary_create(cln_context *context, const cln_column *indices,
+                                             const cln_column *keys, bool ordered,
+                                             cln_column **out);
+CLN_CHECKED cln_status cln_dictionary_indices(cln_context *context, const cln_column *column,
+                                              cln_column **out);
+/* Writes `count` columns with the same values and one set of keys, in order of first appearance.
+ * The index type is the first column's, widened if the keys need it. */
+CLN_CHECKED cln_status cln_dictionary_unify(cln_context *context, const cln_column *const *columns,
+                                            int64_t count, cln_column **out);
+
+/* ---- Values --------------------------------------------------------------------------------- */
+
+/* In these, a column of one row stands for that value in every row. */
+
+typedef enum cln_comparison {
+  CLN_EQUAL,
+  CLN_NOT_EQUAL,
+  CLN_LESS,
+  CLN_LESS_EQUAL,
+  CLN_GREATER,
+  CLN_GREATER_EQUAL
+} cln_comparison;
+
+/* Compares exactly. With SQL's rules a null gives null and NaN is the greatest float. With
+ * `missing_is_false` a null or NaN gives false, or true for CLN_NOT_EQUAL. */
+CLN_CHECKED cln_status cln_compare(cln_context *context, const cln_column *left,
+                                   cln_comparison comparison, const cln_column *right,
+                                   bool missing_is_false, cln_column **out);
+
+typedef enum cln_logic_op { CLN_AND, CLN_OR, CLN_XOR, CLN_NOT } cln_logic_op;
+
+/* Three-valued logic on booleans. `right` is NULL for CLN_NOT. */
+CLN_CHECKED cln_status cln_logic(cln_context *context, const cln_column *left, cln_logic_op op,
+                                 const cln_column *right, cln_column **out);
+CLN_CHECKED cln_status cln_is_null(cln_context *context, const cln_column *column, bool nan_is_null,
+                                   cln_column **out);
+/* Replaces each null with the same row of `fill`, which has the column's type. */
+CLN_CHECKED cln_status cln_fill_null(cln_context *context, const cln_column *column,
+                                     const cln_column *fill, bool nan_is_null, cln_column **out);
+
+typedef struct cln_cast_options {
+  bool null_on_error; /* Null, not an error, for a value that does not fit or parse. */
+  bool nan_is_null;
+} cln_cast_options;
+
+/* Converts among booleans, integers, floats, decimals and strings, and between time units. A
+ * fraction is cut towards zero for an integer, and rounded half away from zero for a decimal. */
+CLN_CHECKED cln_status cln_cast(cln_context *context, const cln_column *column,
+                                const cln_type *type, const cln_cast_options *options,
+                                cln_column **out);
+
+/* ---- Strings -------------------------------------------------------------------------------- */
+
+#ifdef __cplusplus
+}
+#endif
+#endif

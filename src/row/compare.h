@@ -1,0 +1,41 @@
+/* Order and equality of two values with the same flat or string layout. Neither is null. */
+#ifndef CLN_ROW_COMPARE_H
+#define CLN_ROW_COMPARE_H
+
+#include "row/view.h"
+
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
+
+ROW_FN bool bytes_equal(byte_span a, byte_span b) {
+  if (a.size != b.size) return false;
+  for (int64_t at = 0; at < a.size; at += 8)
+    if (span_word(a, at) != span_word(b, at)) return false;
+  return true;
+}
+
+/* By unsigned bytes, which for UTF-8 is by code point. */
+ROW_FN int bytes_compare(byte_span a, byte_span b) {
+  const int64_t common = min_i64(a.size, b.size);
+  for (int64_t at = 0; at < common; at += 8) {
+    const uint64_t x = span_word(a, at), y = span_word(b, at);
+    if (x == y) continue;
+    const int shift = trailing_zeros(x ^ y) & ~7;
+    return THREE_WAY((uint8_t)(x >> shift), (uint8_t)(y >> shift));
+  }
+  return THREE_WAY(a.size, b.size);
+}
+
+ROW_FN int values_compare(const column_view *a, int64_t a_row, const column_view *b,
+                          int64_t b_row) {
+  if (a->physical == PHYSICAL_BYTES)
+    return bytes_compare(view_bytes(a, a_row), view_bytes(b, b_row));
+  if (a->physical == PHYSICAL_I128) {
+    const int128 x = view_wide(a, a_row), y = view_wide(b, b_row);
+    return THREE_WAY(x, y);
+  }
+  const uint64_t x = ordinal_of(view_word(a, a_row), a->physical);
+  const uint64_t y = ordinal_of(view_word(b, b_row), a->physical);
+  return THREE_WAY(x, y);
+}
+
+#endif
