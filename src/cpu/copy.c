@@ -1,0 +1,68 @@
+/* Copies of strings and of contiguous pieces. Both are tiled by output, so skew costs nothing. */
+#include "cpu/primitives.h"
+
+enum { SHORT_SPAN = 32, SPANS_AHEAD = 16 };
+
+CPU_CLONES static void spans_tile(const void *jobs, cpu_tile tile) {
+  const span_copy_job job = ((const span_copy_job *)jobs)[tile.job];
+  int64_t row = row_of_position(job.offsets, job.offset_width, 0, job.rows - 1, tile.begin);
+  int64_t skipped = tile.begin - load_index(job.offsets, job.offset_width, row);
+  for (int64_t at = tile.begin; at < tile.end; row++, skipped = 0) {
+    __builtin_prefetch(job.source +
+                       max_i64(0, job.starts[min_i64(row + SPANS_AHEAD, job.rows - 1)]));
+    const int64_t end = min_i64(tile.end, load_index(job.offsets, job.offset_width, row + 1));
+    if (end == at) continue;
+    const int64_t from = job.starts[row] + skipped;
+    /* A fixed size needs no call. Later rows overwrite the excess. */
+    if (end - at <= SHORT_SPAN && at + SHORT_SPAN <= tile.end &&
+        from + SHORT_SPAN <= job.source_size)
+      memcpy(job.out + at, job.source + from, SHORT_SPAN);
+    else
+      memcpy(job.out + at, job.source + from, (size_t)(end - at));
+    at = end;
+  }
+}
+
+cln_status cpu_copy_spans(call_scope *call, const span_copy_job *jobs, int64_t count) {
+  call_count_launch(call);
+  if (!count) return CLN_OK;
+  return cpu_for_jobs(call, &jobs->bytes, sizeof *jobs, count, cpu_tile_size(call, TILE_BYTES / 2),
+                      spans_tile, jobs);
+}
+
+/* A word that the tile does not fill may be shared with another. */
+ROW_FN void copy_bits(const piece_job *job, cpu_tile tile) {
+  for (int64_t at = tile.begin; at < tile.end;) {
+    const int64_t to = job->to_at + at, count = min_i64(64 - to % 64, tile.end - at);
+    const uint64_t bits = load_bits(job->from, job->from_at + at, job->from_at + at + count);
+    uint64_t *word = (uint64_t *)job->to + to / 64;
+    if (count == 64)
+      *word = bits;
+    else
+      __atomic_fetch_or(word, bits << to % 64, __ATOMIC_RELAXED);
+    at += count;
+  }
+}
+
+CPU_CLONES static void pieces_tile(const void *jobs, cpu_tile tile) {
+  const piece_job job = ((const piece_job *)jobs)[tile.job];
+  switch (job.kind) {
+  case PIECE_BYTES:
+    memcpy((char *)job.to + job.to_at + tile.begin,
+           (const char *)job.from + job.from_at + tile.begin, (size_t)(tile.end - tile.begin));
+    break;
+  case PIECE_BITS: copy_bits(&job, tile); break;
+  case PIECE_INDICES:
+    for (int64_t at = tile.begin; at < tile.end; at++)
+      store_integer(job.to, job.to_width == 4 ? 4 : 8, job.to_at + at,
+                    (uint64_t)(load_index(job.from, job.from_width, job.from_at + at) + job.shift));
+    break;
+  }
+}
+
+cln_status cpu_copy_pieces(call_scope *call, const piece_job *jobs, int64_t count) {
+  call_count_launch(call);
+  if (!count) return CLN_OK;
+  return cpu_for_jobs(call, &jobs->count, sizeof *jobs, count, cpu_tile_size(call, TILE_BYTES),
+                      pieces_tile, jobs);
+}

@@ -1,0 +1,3 @@
+#include "cpu/each_row.h"
+
+GROUP_KERNELS(DEFINE_ROW_LOOP)

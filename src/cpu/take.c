@@ -1,0 +1,155 @@
+/* Gathers. A block of the map is resolved once, into row numbers that are safe to read, and then
+ * serves every node from the L1 cache. */
+#include "cpu/primitives.h"
+
+enum { BLOCK_ROWS = 1024, BLOCK_WORDS = BLOCK_ROWS / 64, REPEAT_STEP = 8, ROWS_AHEAD = 32 };
+
+typedef struct map_block {
+  int64_t first, count;
+  int64_t rows[BLOCK_ROWS + ROWS_AHEAD]; /* 0 for a null row. */
+  uint64_t present[BLOCK_WORDS];
+  bool any_present;
+} map_block;
+
+ROW_FN void resolve_indices(const row_map *map, int width, map_block *block) {
+  const uint64_t limit = map->fault ? (uint64_t)map->source_rows : SIGN_BIT;
+  const void *indices = map->indices;
+  const int64_t first = block->first;
+  block->any_present = false;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    const int64_t count = min_i64(64, block->count - at);
+    uint64_t present = 0;
+    for (int64_t i = 0; i < count; i++) {
+      const int64_t row = load_index(indices, width, first + at + i);
+      block->rows[at + i] = (uint64_t)row < limit ? row : 0;
+      present |= (uint64_t)((uint64_t)row < limit) << i;
+    }
+    block->present[at / 64] = present;
+    block->any_present |= present != 0;
+    if (present != low_bits((int)count))
+      cpu_note_first(map->fault, first + at + trailing_zeros(~present));
+  }
+}
+
+ROW_FN int64_t repeat_start(const row_map *map, int64_t source) {
+  return load_index(map->indices, map->width, source) - map->first_offset;
+}
+
+ROW_FN void resolve_repeats(const row_map *map, map_block *block) {
+  const int64_t first = block->first, count = block->count;
+  int64_t source =
+      row_of_position(map->indices, map->width, 0, map->source_rows - 1, first + map->first_offset);
+  for (int64_t at = 0; at < count; source++) {
+    const int64_t end = min_i64(count, repeat_start(map, source + 1) - first);
+    do {
+      for (int i = 0; i < REPEAT_STEP; i++) block->rows[at + i] = source;
+      at += REPEAT_STEP;
+    } while (at < end);
+    at = end;
+  }
+  for (int64_t at = 0; at < count; at += 64) block->present[at / 64] = load_bits(NULL, at, count);
+  block->any_present = true;
+}
+
+ROW_FN void take_width(const take_job *job, const map_block *block, size_t width) {
+  const char *values = (const char *)job->values + (size_t)job->offset * width;
+  char *restrict out = (char *)job->out + (size_t)block->first * width;
+  const int64_t count = block->count;
+  for (int64_t i = 0; i < count; i++)
+    memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * width, width);
+}
+
+ROW_FN void take_values(const take_job *job, const map_block *block) {
+  if (!job->width) return;
+  if (!block->any_present) {
+    memset((char *)job->out + block->first * job->width, 0, (size_t)(block->count * job->width));
+    return;
+  }
+  switch (job->width) {
+  case 1: take_width(job, block, 1); break;
+  case 2: take_width(job, block, 2); break;
+  case 4: take_width(job, block, 4); break;
+  case 8: take_width(job, block, 8); break;
+  case 16: take_width(job, block, 16); break;
+  default: take_width(job, block, (size_t)job->width); break;
+  }
+}
+
+/* Null rows get 0. Gives the number of ones. */
+ROW_FN int64_t take_bits(const uint8_t *bits, int64_t offset, const map_block *block,
+                         uint8_t *out) {
+  int64_t ones = 0;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    uint64_t word = block->present[at / 64];
+    if (bits && word) {
+      uint64_t taken = 0;
+      for (int64_t i = min_i64(64, block->count - at) - 1; i >= 0; i--)
+        taken = 2 * taken + bit_at(bits, offset + block->rows[at + i]);
+      word &= taken;
+    }
+    memcpy(out + (block->first + at) / 8, &word, sizeof word);
+    ones += count_ones(word);
+  }
+  return ones;
+}
+
+ROW_FN void take_rows(const take_job *job, const map_block *block) {
+  for (int64_t i = 0; i < block->count; i++)
+    store_integer(job->out, job->width, block->first + i,
+                  block->present[i / 64] >> i % 64 & 1 ? (uint64_t)block->rows[i] : ~0ULL);
+}
+
+ROW_FN void take_elements(const take_job *job, const row_map *map, const map_block *block) {
+  const int64_t *starts = job->values;
+  for (int64_t i = 0; i < block->count; i++) {
+    const int64_t source = block->rows[i], start = starts ? starts[job->offset + source] : 0;
+    const int64_t place = block->first + i - repeat_start(map, source);
+    store_integer(job->out, job->width, block->first + i,
+                  start < 0 ? ~0ULL : (uint64_t)(start + place));
+  }
+}
+
+ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *block) {
+  switch (job->kind) {
+  case TAKE_VALUES: take_values(job, block); break;
+  case TAKE_BITS: take_bits(job->values, job->offset, block, job->out); break;
+  case TAKE_ROWS: take_rows(job, block); break;
+  case TAKE_ELEMENTS: take_elements(job, map, block); break;
+  }
+  if (job->out_validity)
+    cpu_add(job->null_count,
+            block->count - take_bits(job->validity, job->offset, block, job->out_validity));
+}
+
+CPU_CLONES static void take_tile(const void *batches, cpu_tile tile) {
+  const take_batch batch = ((const take_batch *)batches)[tile.job];
+  map_block block;
+  for (block.first = tile.begin; block.first < tile.end; block.first += BLOCK_ROWS) {
+    block.count = min_i64(BLOCK_ROWS, tile.end - block.first);
+    if (batch.map.repeats)
+      resolve_repeats(&batch.map, &block);
+    else if (batch.map.width == 4)
+      resolve_indices(&batch.map, 4, &block);
+    else
+      resolve_indices(&batch.map, 8, &block);
+    for (int64_t i = 0; i < batch.count; i++) {
+      const take_job job = batch.jobs[i];
+      take_node(&job, &batch.map, &block);
+    }
+  }
+}
+
+cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) {
+  call_count_launch(call);
+  if (!count) return CLN_OK;
+  int64_t widest = 1;
+  for (const take_batch *batch = batches; batch < batches + count; batch++) {
+    widest = max_i64(widest, batch->count);
+    if (batch->map.fault) *batch->map.fault = -1;
+    for (int64_t i = 0; i < batch->count; i++)
+      if (batch->jobs[i].null_count) *batch->jobs[i].null_count = 0;
+  }
+  const int64_t size = round_up(ceil_div(TILE_ROWS, widest), BLOCK_ROWS);
+  return cpu_for_jobs(call, &batches->map.rows, sizeof *batches, count, cpu_tile_size(call, size),
+                      take_tile, batches);
+}
