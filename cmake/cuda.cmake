@@ -15,7 +15,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 message(STATUS "Colonnade: building the CPU and CUDA back ends (${CMAKE_CUDA_ARCHITECTURES})")
 
-file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.cu)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS src/cuda/*.c src/cuda/*.cu)
 target_sources(colonnade_objects PRIVATE ${cuda_sources})
 set_target_properties(colonnade_objects PROPERTIES
   CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")

@@ -52,6 +52,7 @@ cln_status call_wait(call_scope *call) {
 }
 
 cln_status call_end(call_scope *call, cln_status status) {
+  call->failed = status != CLN_OK;
   if (call->entered) {
     const cln_status waited = call_wait(call);
     if (status == CLN_OK) status = waited;

@@ -15,6 +15,7 @@ typedef struct call_scope {
   void *device_state; /* The back end's, from `enter` to `leave`. */
   bool pending;       /* Work has been queued since the last wait. */
   bool entered;
+  bool failed; /* The body has failed, so the addresses that it gave for results may be gone. */
   struct owned_object *owned;
   struct call_result *results;
   struct scratch_block *blocks;

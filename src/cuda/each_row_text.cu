@@ -1,0 +1,3 @@
+#include "cuda/each_row.cuh"
+
+TEXT_KERNELS(DEFINE_ROW_LAUNCHER)
