@@ -1,0 +1,1 @@
+"""Dataframes on an NVIDIA GPU or the CPU."""
