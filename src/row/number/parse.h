@@ -1,0 +1,173 @@
+/* Text to numbers, in the ASCII syntax of Python's int, float and Decimal: space at either end, a
+ * sign, and single underscores between digits. A numeral of any length is rounded correctly, in
+ * time linear in its length.
+ */
+#ifndef CLN_ROW_NUMBER_PARSE_H
+#define CLN_ROW_NUMBER_PARSE_H
+
+#include "row/number/cast.h"
+
+enum {
+  WORD_DIGITS = 19,      /* Any number of this many digits fits 64 bits. */
+  WIDE_DIGITS = 38,      /* The same for 127 bits. */
+  DECIDING_DIGITS = 768, /* No point halfway between two doubles has more. */
+  FLOAT_PLACES = 324     /* A double's first digit is at most this far from the point. */
+};
+
+typedef enum parse_outcome { PARSED, PARSE_MALFORMED, PARSE_TOO_LARGE } parse_outcome;
+
+/* The number 0.DIGITS * 10^point. */
+typedef struct numeral {
+  const uint8_t
+      *digits;   /* From the first that is not 0, with a point and underscores among them. */
+  int64_t count; /* Up to the last that is not 0. */
+  int64_t point;
+  uint64_t leading; /* The first `leading_count` digits. */
+  int leading_count;
+  bool integral; /* Written without a point or an exponent. */
+} numeral;
+
+ROW_FN bool is_digit_byte(uint8_t byte) { return byte >= '0' && byte <= '9'; }
+ROW_FN bool is_space_byte(uint8_t byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+/* `word` has only lower-case letters. */
+ROW_FN bool spells(const uint8_t *at, const uint8_t *end, const char *word) {
+  for (; at < end && *word; at++, word++)
+    if ((*at | 0x20) != *word) return false;
+  return at == end && !*word;
+}
+
+/* Steps over a sign, and gives whether it was a minus. */
+ROW_FN bool read_sign(const uint8_t **at, const uint8_t *end) {
+  return *at < end && (**at == '+' || **at == '-') && *(*at)++ == '-';
+}
+
+ROW_FN bool joins_digits(const uint8_t *start, const uint8_t *at, const uint8_t *end) {
+  return *at == '_' && at > start && at + 1 < end && is_digit_byte(at[-1]) && is_digit_byte(at[1]);
+}
+
+/* Stops growing where no row could be long enough to make up for it. */
+ROW_FN bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *out) {
+  const bool negative = read_sign(&at, end);
+  const uint8_t *start = at;
+  int64_t exponent = 0;
+  for (; at < end; at++) {
+    if (is_digit_byte(*at))
+      exponent = min_i64(exponent * 10 + (*at - '0'), 1LL << 58);
+    else if (!joins_digits(start, at, end))
+      return false;
+  }
+  *out = negative ? -exponent : exponent;
+  return at > start;
+}
+
+ROW_FN bool read_numeral(const uint8_t *at, const uint8_t *end, numeral *out) {
+  const uint8_t *start = at;
+  numeral read = {at, 0, 0, 0, 0, false};
+  int64_t significant = 0, exponent = 0;
+  bool fractional = false;
+  for (; at < end; at++) {
+    if (*at == '.' && !fractional) {
+      fractional = true;
+    } else if (!is_digit_byte(*at)) {
+      if (!joins_digits(start, at, end)) break;
+    } else if (significant || *at != '0') {
+      if (!significant++) read.digits = at;
+      if (significant <= WORD_DIGITS) read.leading = read.leading * 10 + (*at - '0');
+      if (*at != '0') read.count = significant;
+      read.point += !fractional;
+    } else {
+      read.point -= fractional;
+    }
+  }
+  if (at - start == fractional) return false;
+  if (at < end && ((*at | 0x20) != 'e' || !read_exponent(at + 1, end, &exponent))) return false;
+  read.point += exponent;
+  read.leading_count = (int)min_i64(significant, WORD_DIGITS);
+  read.integral = !fractional && at == end;
+  *out = read;
+  return true;
+}
+
+/* Takes a numeral's first digit. After its last, there are only zeros. */
+ROW_FN uint32_t take_digit(numeral *number) {
+  if (number->count <= 0) return 0;
+  number->count--;
+  while (!is_digit_byte(*number->digits)) number->digits++;
+  return *number->digits++ - '0';
+}
+
+ROW_COLD double float_of_all_digits(numeral number, bool single) {
+  big_integer big;
+  big.count = 0;
+  int tens = (int)number.point;
+  for (int i = 0; i < DECIDING_DIGITS && number.count; i++, tens--)
+    big_multiply_add(&big, 10, take_digit(&number));
+  const int shift = rounding_shift(big_bit_length(&big), tens, tens);
+  floored scaled = big_floor(&big, tens + shift, tens);
+  scaled.inexact |= number.count > 0;
+  return round_to_float(scaled, shift, single);
+}
+
+ROW_FN double float_of_numeral(const numeral *number, bool single, const leading_bits *powers) {
+  if (!number->count || number->point < -FLOAT_PLACES) return 0;
+  if (number->point > FLOAT_PLACES) return INFINITY;
+  const int tens = (int)number->point - number->leading_count;
+  exact_number bound = {number->leading, tens, tens, false};
+  const double lower = nearest_float(bound, single, powers);
+  if (number->count <= WORD_DIGITS) return lower;
+  bound.magnitude++;
+  if (nearest_float(bound, single, powers) == lower) return lower;
+  return float_of_all_digits(*number, single);
+}
+
+/* Rounds half away from zero. Gives ALL_128_BITS if there are too many digits. */
+ROW_FN uint128 scaled_numeral(numeral number, int scale) {
+  const int64_t places = number.point + scale;
+  if (!number.count || places < 0) return 0;
+  if (places > WIDE_DIGITS) return ALL_128_BITS;
+  if (places == number.leading_count && number.count <= places) return number.leading;
+  uint128 magnitude = 0;
+  for (int64_t i = 0; i < places; i++) magnitude = magnitude * 10 + take_digit(&number);
+  return magnitude + (take_digit(&number) >= 5);
+}
+
+ROW_FN parse_outcome parse_boolean(const uint8_t *at, const uint8_t *end, int128 *out) {
+  const bool single = end - at == 1;
+  *out = (single && *at == '1') || spells(at, end, "true");
+  return *out || (single && *at == '0') || spells(at, end, "false") ? PARSED : PARSE_MALFORMED;
+}
+
+ROW_FN parse_outcome parse_float(const uint8_t *at, const uint8_t *end, const cast_rule *rule,
+                                 int128 *out) {
+  const bool negative = read_sign(&at, end);
+  numeral number;
+  double value;
+  if (read_numeral(at, end, &number))
+    value = float_of_numeral(&number, rule->to.physical == PHYSICAL_F32, rule->powers);
+  else if (spells(at, end, "inf") || spells(at, end, "infinity"))
+    value = INFINITY;
+  else if (spells(at, end, "nan"))
+    value = NAN;
+  else
+    return PARSE_MALFORMED;
+  *out = bits_of_double(negative ? -value : value);
+  return PARSED;
+}
+
+ROW_FN parse_outcome parse_text(const uint8_t *at, int64_t size, const cast_rule *rule,
+                                int128 *out) {
+  const uint8_t *end = at + size;
+  while (at < end && is_space_byte(*at)) at++;
+  while (at < end && is_space_byte(end[-1])) end--;
+  if (rule->to.physical == PHYSICAL_BIT) return parse_boolean(at, end, out);
+  if (is_float(rule->to.physical)) return parse_float(at, end, rule, out);
+  const bool negative = read_sign(&at, end);
+  numeral number;
+  if (!read_numeral(at, end, &number) || !(number.integral || rule->to.decimal))
+    return PARSE_MALFORMED;
+  const uint128 magnitude = scaled_numeral(number, rule->to.scale);
+  return fit_magnitude(magnitude, negative, &rule->to, out) ? PARSED : PARSE_TOO_LARGE;
+}
+
+#endif

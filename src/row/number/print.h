@@ -1,0 +1,127 @@
+/* Numbers to text, spelled as Python's str spells a bool, an int, a float and a Decimal. A float
+ * gets the fewest digits that read back as the same value, and the nearest such digits.
+ */
+#ifndef CLN_ROW_NUMBER_PRINT_H
+#define CLN_ROW_NUMBER_PRINT_H
+
+#include "row/number/cast.h"
+
+/* Every function here writes at `out` and gives the number of bytes. A NULL `out` only measures. */
+ROW_FN uint8_t *past(uint8_t *out, int size) { return out ? out + size : NULL; }
+
+ROW_FN int print_word(uint8_t *out, const char *word) {
+  int size = 0;
+  for (; word[size]; size++)
+    if (out) out[size] = (uint8_t)word[size];
+  return size;
+}
+
+ROW_FN int digit_count(uint128 value) {
+  int count = 1;
+  if (value >> 64) {
+    for (uint128 power = 10; count < 39 && power <= value; power *= 10) count++;
+    return count;
+  }
+  for (uint64_t power = 10; count < 20 && power <= (uint64_t)value; power *= 10) count++;
+  return count;
+}
+
+/* Divides by 10 in 32-bit steps, which spares both devices a 128-bit division. */
+ROW_FN uint32_t take_last_digit(uint128 *value) {
+  const uint64_t high = (uint64_t)(*value >> 64), low = (uint64_t)*value;
+  if (!high) {
+    *value = low / 10;
+    return (uint32_t)(low % 10);
+  }
+  const uint64_t upper = (high % 10) << 32 | low >> 32, lower = (upper % 10) << 32 | (uint32_t)low;
+  *value = (uint128)(high / 10) << 64 | (upper / 10) << 32 | lower / 10;
+  return (uint32_t)(lower % 10);
+}
+
+/* `count` digits, with a point before the last `places` of them. Zeros fill in on the left. */
+ROW_FN int print_digits(uint8_t *out, uint128 value, int count, int places) {
+  const int size = places ? (int)max_i64(count, places + 1) + 1 : count;
+  const int point = places ? size - 1 - places : -1;
+  for (int at = size - 1; out && at >= 0; at--)
+    out[at] = at == point ? '.' : (uint8_t)('0' + take_last_digit(&value));
+  return size;
+}
+
+ROW_COLD int print_scientific(uint8_t *out, uint128 value, int count, int exponent, bool decimal) {
+  int size = print_digits(out, value, count, count - 1);
+  size += print_word(past(out, size), decimal ? "E" : "e");
+  size += print_word(past(out, size), exponent < 0 ? "-" : "+");
+  const uint128 distance = magnitude_of(exponent);
+  const int width = (int)max_i64(digit_count(distance), decimal ? 1 : 2);
+  return size + print_digits(past(out, size), distance, width, 0);
+}
+
+/* An integer is a decimal of scale 0. */
+ROW_FN int print_decimal(uint8_t *out, int128 value, int scale) {
+  const int sign = value < 0 ? print_word(out, "-") : 0;
+  const uint128 digits = magnitude_of(value);
+  const int count = digit_count(digits), exponent = count - 1 - scale;
+  if (scale < 0 || exponent < -6)
+    return sign + print_scientific(past(out, sign), digits, count, exponent, true);
+  return sign + print_digits(past(out, sign), digits, count, scale);
+}
+
+/* `quarters` / 4 of a float's last place, in quarters of 10^tens. It is made odd if inexact, so it
+ * compares with even numbers as the exact value would. */
+ROW_FN uint64_t decimal_quarters(uint64_t quarters, int twos, int tens,
+                                 const leading_bits *powers) {
+  const floored scaled = floor_of(quarters, twos - tens, -tens, powers);
+  return (uint64_t)scaled.whole | scaled.inexact;
+}
+
+/* The digits of a positive float, which are worth 10^*tens each. This is Giulietti's Schubfach
+ * method: with the unit chosen so that the interval of numbers that round to the float is from 1 to
+ * 10 wide, that interval holds at least one whole number and at most one multiple of ten. */
+ROW_FN uint64_t shortest_digits(exact_number number, bool single, const leading_bits *powers,
+                                int *tens) {
+  const uint64_t significand = (uint64_t)number.magnitude, open = significand & 1;
+  /* Below a power of two, floats are twice as close. */
+  const bool lopsided =
+      significand == 1ULL << fraction_bits(single) && number.twos > least_exponent(single);
+  /* log10(2) and log10(4/3), with 32 bits of fraction. */
+  *tens = (int)((number.twos * 1292913986LL - (lopsided ? 536607788 : 0)) >> 32);
+  const uint64_t low =
+      decimal_quarters(4 * significand - 2 + lopsided, number.twos, *tens, powers) + open;
+  const uint64_t middle = decimal_quarters(4 * significand, number.twos, *tens, powers);
+  const uint64_t high = decimal_quarters(4 * significand + 2, number.twos, *tens, powers) - open;
+  const uint64_t below = middle / 4, round = below / 10 * 10;
+  if (below >= 10 && low <= 4 * round) return round;
+  if (below >= 10 && 4 * (round + 10) <= high) return round + 10;
+  if (low > 4 * below) return below + 1;
+  if (4 * (below + 1) > high) return below;
+  return below + (middle + (below & 1) > 4 * below + 2);
+}
+
+ROW_FN int print_float(uint8_t *out, double value, bool single, const leading_bits *powers) {
+  if (word_is_nan(bits_of_double(value))) return print_word(out, "nan");
+  const int sign = bits_of_double(value) & SIGN_BIT ? print_word(out, "-") : 0;
+  out = past(out, sign);
+  if (!is_finite(value)) return sign + print_word(out, "inf");
+  if (value == 0) return sign + print_word(out, "0.0");
+  int tens = 0;
+  uint64_t digits = shortest_digits(exact_of_float(value, single), single, powers, &tens);
+  for (; digits % 10000 == 0; tens += 4) digits /= 10000;
+  for (; digits % 10 == 0; tens++) digits /= 10;
+  int count = digit_count(digits);
+  const int exponent = count - 1 + tens;
+  if (exponent < -4 || exponent >= 16)
+    return sign + print_scientific(out, digits, count, exponent, false);
+  for (; tens >= 0; tens--, count++) digits *= 10; /* A whole number ends in ".0". */
+  return sign + print_digits(out, digits, count, -tens);
+}
+
+ROW_FN int print_value(uint8_t *out, const column_view *view, int64_t row, const cast_rule *rule) {
+  if (view->physical == PHYSICAL_BIT)
+    return print_word(out, view_word(view, row) ? "True" : "False");
+  if (is_float(view->physical))
+    return print_float(out, double_of_bits(view_word(view, row)), view->physical == PHYSICAL_F32,
+                       rule->powers);
+  return print_decimal(out, view_wide(view, row), rule->from.scale);
+}
+
+#endif
