@@ -23,6 +23,11 @@ cln_status gather_columns(call_scope *call, const row_map *map, const cln_column
 /* The map that an integer column stands for. Its values must be below `source_rows`. */
 cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t source_rows,
                          row_map *out);
+/* Fails unless each integer that is not null is from 0 to `limit - 1`. */
+cln_status check_indices(call_scope *call, const cln_column *indices, int64_t limit);
+/* Sets up the kernel that measures the rows of a string or list column that `map` chooses. */
+cln_status measure_spans_job(call_scope *call, const cln_column *column, row_numbers map,
+                             int64_t rows, int64_t *total, measure_spans_args *out);
 
 /* ---- filter.c ---- */
 
@@ -56,6 +61,13 @@ cln_status dictionary_lookup(call_scope *call, const cln_column *dictionary,
                              const cln_column *per_key, const cln_column **out);
 cln_status dictionary_unify(call_scope *call, const cln_column *const *columns, int64_t count,
                             const cln_column **out);
+
+/* ---- explode.c ---- */
+
+/* The elements of the lists that are not null, in order. */
+cln_status list_elements(call_scope *call, const cln_column *lists, const cln_column **out);
+/* Fails unless a caller's column holds lists or maps. A dictionary of them is decoded. */
+cln_status lists_check(call_scope *call, const cln_column *column, const cln_column **out);
 
 /* ---- scalar.c ---- */
 

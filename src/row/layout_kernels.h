@@ -4,9 +4,11 @@
 
 #include "row/kernel.h"
 
+// clang-format off
 #define LAYOUT_KERNELS(X) \
-  X(sequence)             \
-  X(check_offsets) X(check_indices) X(is_present) X(measure_spans) X(span_bounds) X(list_element)
+  X(sequence) X(check_offsets) X(check_indices) X(is_present) X(valid_rows) X(measure_spans) \
+  X(span_bounds) X(list_element) X(fixed_elements) X(any_in_span) X(remap_indices)
+// clang-format on
 
 typedef struct sequence_args {
   row_job job;
@@ -63,20 +65,47 @@ ROW_FN int64_t is_present_row(const is_present_args *args, int64_t row) {
          (!args->within.validity || view_valid(&args->within, row));
 }
 
+/* A row map that keeps each valid row in place and has -1 for each null. */
+typedef struct valid_rows_args {
+  row_job job;
+  column_view view;
+  void *out;
+  int32_t width;
+} valid_rows_args;
+
+ROW_FN int64_t valid_rows_row(const valid_rows_args *args, int64_t row) {
+  store_integer(args->out, args->width, row, view_valid(&args->view, row) ? (uint64_t)row : ~0ULL);
+  return 1;
+}
+
+/* Row numbers that may be unchecked. NULL `indices` take the rows in order. */
+typedef struct row_numbers {
+  const void *indices;
+  int64_t source_rows;
+  int32_t width;
+} row_numbers;
+
+/* Gives -1 for a number that is out of range. */
+ROW_FN int64_t source_row(const row_numbers *map, int64_t row) {
+  if (!map->indices) return row;
+  const int64_t source = load_index(map->indices, map->width, row);
+  return (uint64_t)source < (uint64_t)map->source_rows ? source : -1;
+}
+
 /* The start and length of the string or list in each mapped row; a null has length 0. With
  * `outer`, an empty span has length 1 and start -1. Returns the length. */
 typedef struct measure_spans_args {
   row_job job;
   column_view view;
-  const void *map; /* NULL takes the rows in order. */
+  row_numbers map;
   int64_t *starts; /* May be NULL. */
   void *lengths;
-  int32_t map_width, length_width;
+  int32_t length_width;
   bool outer;
 } measure_spans_args;
 
 ROW_FN int64_t measure_spans_row(const measure_spans_args *args, int64_t row) {
-  const int64_t source = args->map ? load_index(args->map, args->map_width, row) : row;
+  const int64_t source = source_row(&args->map, row);
   int64_t start = -1, length = 0;
   if (source >= 0 && view_valid(&args->view, source)) {
     start = view_start(&args->view, source);
@@ -107,7 +136,7 @@ typedef struct list_element_args {
   row_job job;
   column_view view;
   int64_t index;
-  int64_t *out;
+  int64_t *out; /* May be NULL. */
 } list_element_args;
 
 ROW_FN int64_t list_element_row(const list_element_args *args, int64_t row) {
@@ -115,8 +144,55 @@ ROW_FN int64_t list_element_row(const list_element_args *args, int64_t row) {
                 length = view_start(&args->view, row + 1) - start;
   const int64_t place = args->index < 0 ? args->index + length : args->index;
   const bool found = view_valid(&args->view, row) && place >= 0 && place < length;
-  args->out[row] = found ? start + place : -1;
+  if (args->out) args->out[row] = found ? start + place : -1;
   return found;
+}
+
+/* The child row of each element of the mapped fixed-size lists, or -1. */
+typedef struct fixed_elements_args {
+  row_job job;
+  column_view view;
+  row_numbers map;
+  void *out;
+  int32_t width;
+} fixed_elements_args;
+
+ROW_FN int64_t fixed_elements_row(const fixed_elements_args *args, int64_t row) {
+  const int64_t list = row / args->view.list_size, source = source_row(&args->map, list);
+  const int64_t place = row - list * args->view.list_size;
+  const int64_t element = source < 0 ? -1 : view_start(&args->view, source) + place;
+  store_integer(args->out, args->width, row, (uint64_t)element);
+  return 1;
+}
+
+/* Whether any of a list's elements has its bit set. Element e has bit `e + shift`. */
+typedef struct any_in_span_args {
+  row_job job;
+  column_view view;
+  const uint8_t *bits;
+  int64_t shift;
+} any_in_span_args;
+
+ROW_FN int64_t any_in_span_row(const any_in_span_args *args, int64_t row) {
+  const int64_t end = view_start(&args->view, row + 1) + args->shift;
+  for (int64_t at = view_start(&args->view, row) + args->shift; at < end; at += 64)
+    if (load_bits(args->bits, at, end)) return 1;
+  return 0;
+}
+
+/* Replaces each index i with row i of `codes`. Returns whether both are valid. */
+typedef struct remap_indices_args {
+  row_job job;
+  column_view view, codes;
+  void *out;
+  int32_t width;
+} remap_indices_args;
+
+ROW_FN int64_t remap_indices_row(const remap_indices_args *args, int64_t row) {
+  const int64_t index = (int64_t)view_word(&args->view, row);
+  const bool valid = view_valid(&args->view, row) && view_valid(&args->codes, index);
+  store_integer(args->out, args->width, row, valid ? view_word(&args->codes, index) : 0);
+  return valid;
 }
 
 #endif
