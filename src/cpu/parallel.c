@@ -13,21 +13,19 @@ void cpu_threads_prepare(void) {
   pthread_once(&once, watch_forks);
 }
 
-static int thread_count(const call_scope *call) {
+int cpu_thread_count(const call_scope *call) {
   return call->context->threads ? call->context->threads : omp_get_max_threads();
 }
 
-int64_t cpu_share_size(const call_scope *call, int64_t units, int64_t least) {
-  const int64_t shares = call->context->forced.tiny_tiles
-                             ? max_i64(thread_count(call), LEAST_TINY_SHARES)
-                             : max_i64(1, min_i64(thread_count(call), units / least));
-  return round_up(max_i64(1, ceil_div(units, shares)), 64);
+int64_t cpu_share_count(const call_scope *call, int64_t units, int64_t least) {
+  if (call->context->forced.tiny_tiles) return max_i64(cpu_thread_count(call), LEAST_TINY_SHARES);
+  return max_i64(1, min_i64(cpu_thread_count(call), units / least));
 }
 
 void cpu_for_tiles(const call_scope *call, int64_t units, int64_t size, tile_function *run,
                    const void *shared) {
   const int64_t tiles = ceil_div(units, size);
-  const int threads = thread_count(call);
+  const int threads = cpu_thread_count(call);
   if (tiles < 2 || threads < 2) {
     for (int64_t i = 0; i < tiles; i++)
       run(shared, (cpu_tile){0, i, i * size, min_i64(units, (i + 1) * size)});

@@ -38,9 +38,15 @@ static inline int64_t cpu_tile_size(const call_scope *call, int64_t usual) {
   return call->context->forced.tiny_tiles ? TINY_TILE : usual;
 }
 
-/* A tile size that gives each thread one tile, for loops that keep a large state for each. No tile
- * but the only one is much smaller than `least`. */
-int64_t cpu_share_size(const call_scope *call, int64_t units, int64_t least);
+int cpu_thread_count(const call_scope *call);
+
+/* For loops that keep a large state for each tile: how many threads can have `least` units each. */
+int64_t cpu_share_count(const call_scope *call, int64_t units, int64_t least);
+
+/* A tile size that makes at most that many tiles. */
+static inline int64_t cpu_share_size(const call_scope *call, int64_t units, int64_t least) {
+  return round_up(max_i64(1, ceil_div(units, cpu_share_count(call, units, least))), 64);
+}
 
 /* Runs `ceil_div(units, size)` tiles. `size` comes from cpu_tile_size or cpu_share_size, or is 1 to
  * run a list of tasks. */

@@ -4,8 +4,10 @@
 
 #include "cpu/parallel.h"
 
-#define CPU_PRIMITIVES(X) \
-  X(each_row) X(count_bits) X(select) X(take) X(scan) X(copy_spans) X(copy_pieces)
+#define CPU_PRIMITIVES(X)                                                                        \
+  X(each_row)                                                                                    \
+  X(count_bits) X(select) X(take) X(scan) X(copy_spans) X(copy_pieces) X(build_set) X(probe_set) \
+      X(group) X(fold_groups) X(fold_columns) X(partition) X(sort)
 
 #define DECLARE_PRIMITIVE(name) __typeof__(*((backend *)NULL)->name) cpu_##name;
 CPU_PRIMITIVES(DECLARE_PRIMITIVE)

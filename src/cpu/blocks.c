@@ -1,0 +1,160 @@
+#include "cpu/blocks.h"
+
+ROW_FN void read_bitmap(const uint8_t *bits, int64_t first, int64_t count, uint64_t *out) {
+  for (int64_t at = 0; at < count; at += 64)
+    out[at / 64] = load_bits(bits, first + at, first + count);
+}
+
+/* Only the bitmaps of the key can take a row's word away, so they are read a word at a time. */
+ROW_FN void read_plain_keys(const row_keys *keys, int form, key_block *restrict block) {
+  row_keys gapless = *keys;
+  gapless.few[0].view.validity = gapless.few[0].comparable = NULL;
+  const int64_t first = block->first, count = block->count;
+  for (int64_t i = 0; i < count; i++) key_read(&gapless, form, first + i, &block->words[i]);
+  const key_node *node = &keys->few[0];
+  read_bitmap(node->view.validity, node->view.offset + first, count, block->present);
+  for (int64_t at = 0; at < count; at += 64) {
+    block->nulls[at / 64] =
+        keys->keep_nulls ? load_bits(NULL, at, count) & ~block->present[at / 64] : 0;
+    block->present[at / 64] &= load_bits(node->comparable, first + at, first + count);
+  }
+}
+
+ROW_FN void read_each_key(const row_keys *keys, int form, key_block *restrict block) {
+  for (int64_t at = 0; at < block->count; at += 64) {
+    uint64_t present = 0, nulls = 0;
+    for (int64_t i = 0; i < min_i64(64, block->count - at); i++) {
+      uint64_t word = 0;
+      const key_class kind = key_read(keys, form, block->first + at + i, &word);
+      block->words[at + i] = word;
+      present |= (uint64_t)(kind == KEY_PRESENT) << i;
+      nulls |= (uint64_t)(kind == KEY_NULL) << i;
+    }
+    block->present[at / 64] = present;
+    block->nulls[at / 64] = nulls;
+  }
+}
+
+ROW_FN void add_digits(const row_keys *keys, key_node node, int physical,
+                       key_block *restrict block) {
+  node.view.physical = (uint8_t)physical;
+  node.view.validity = node.comparable = NULL;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    const int64_t first = block->first + at, count = min_i64(64, block->count - at);
+    uint64_t present = 0;
+    for (int64_t i = 0; i < count; i++)
+      present |=
+          (uint64_t)(key_pack_digit(keys, &node, first + i, &block->words[at + i]) == KEY_PRESENT)
+          << i;
+    block->present[at / 64] &= present;
+  }
+}
+
+ROW_FN bool has_only_full_integers(const row_keys *keys) {
+  const key_node *nodes = key_nodes(keys);
+  for (int i = 0; i < keys->node_count; i++)
+    if (!is_integer(nodes[i].view.physical) || nodes[i].view.validity || nodes[i].comparable)
+      return false;
+  return true;
+}
+
+ROW_FN void pack_by_column(const row_keys *keys, key_block *block) {
+  memset(block->words, 0, (size_t)block->count * sizeof *block->words);
+  memset(block->nulls, 0, sizeof block->nulls);
+  read_bitmap(NULL, 0, block->count, block->present);
+  const key_node *nodes = key_nodes(keys);
+  for (int i = 0; i < keys->node_count; i++) {
+    switch (nodes[i].view.physical) {
+#define DIGITS_CASE(physical, type) \
+  case physical: add_digits(keys, nodes[i], physical, block); break;
+      INTEGER_PHYSICALS(DIGITS_CASE)
+#undef DIGITS_CASE
+    default: break;
+    }
+  }
+}
+
+CPU_CLONES static void read_keys(const row_keys *keys, key_block *block) {
+  switch (keys->form) {
+  case KEYS_WORD32: read_plain_keys(keys, KEYS_WORD32, block); break;
+  case KEYS_WORD64: read_plain_keys(keys, KEYS_WORD64, block); break;
+  case KEYS_TEXT: read_plain_keys(keys, KEYS_TEXT, block); break;
+  case KEYS_HASHED: read_each_key(keys, KEYS_HASHED, block); break;
+  default:
+    if (has_only_full_integers(keys))
+      pack_by_column(keys, block);
+    else
+      read_each_key(keys, KEYS_PACKED, block);
+  }
+}
+
+void cpu_read_keys(const row_keys *keys, int64_t first, int64_t end, key_block *block) {
+  block->first = first;
+  block->count = min_i64(BLOCK_ROWS, end - first);
+  read_keys(keys, block);
+}
+
+ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t count,
+                             uint64_t *restrict room) {
+  const void *values = view->values;
+  first += view->offset;
+  if (physical_width(view->physical) == 8) return (const uint64_t *)values + first;
+  switch (view->physical) {
+#define WIDEN_CASE(physical, type)                                                        \
+  case physical:                                                                          \
+    for (int64_t i = 0; i < count; i++) room[i] = load_word(values, physical, first + i); \
+    break;
+    INTEGER_PHYSICALS(WIDEN_CASE)
+    WIDEN_CASE(PHYSICAL_F32, float)
+#undef WIDEN_CASE
+  case PHYSICAL_BIT:
+    for (int64_t at = 0; at < count; at += 64) {
+      const uint64_t bits = load_bits(values, first + at, first + count);
+      for (uint64_t i = 0; i < 64; i++) room[at + (int64_t)i] = bits >> i & 1;
+    }
+    break;
+  default: memset(room, 0, (size_t)count * sizeof *room);
+  }
+  return room;
+}
+
+ROW_FN void read_coded_values(const fold_job *given, value_block *restrict block) {
+  const fold_job job = *given;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    uint64_t present = 0;
+    for (int64_t i = 0; i < min_i64(64, block->count - at); i++) {
+      uint64_t word = 0;
+      present |= (uint64_t)job_read(&job, block->first + at + i, &word) << i;
+      block->room[at + i] = word;
+    }
+    block->present[at / 64] = present;
+  }
+  block->words = block->room;
+}
+
+ROW_FN void drop_nans(value_block *block) {
+  for (int64_t at = 0; at < block->count; at += 64) {
+    const int64_t count = min_i64(64, block->count - at);
+    uint64_t nans = 0;
+    for (int64_t i = 0; i < count; i++) nans |= (uint64_t)word_is_nan(block->words[at + i]) << i;
+    block->present[at / 64] &= ~nans;
+  }
+}
+
+CPU_CLONES static void read_values(const fold_job *job, value_block *block) {
+  if (job_has_codes(job)) {
+    read_coded_values(job, block);
+    return;
+  }
+  const column_view *view = &job->values;
+  block->words = widen(view, block->first, block->count, block->room);
+  read_bitmap(view->validity, view->offset + block->first, block->count, block->present);
+  if (view->physical == PHYSICAL_NULL) memset(block->present, 0, sizeof block->present);
+  if (job->nan_is_null) drop_nans(block);
+}
+
+void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_block *block) {
+  block->first = first;
+  block->count = min_i64(BLOCK_ROWS, end - first);
+  read_values(job, block);
+}

@@ -1,0 +1,43 @@
+/* Reads keys and values a block at a time, as 64-bit words with a bitmap of the rows that have one.
+ * The loops that follow then depend on no type, and find their input in the L1 cache. */
+#ifndef CLN_CPU_BLOCKS_H
+#define CLN_CPU_BLOCKS_H
+
+#include "cpu/parallel.h"
+
+enum { BLOCK_ROWS = 1024, BLOCK_WORDS = BLOCK_ROWS / 64 };
+
+/* Bitmaps are clear from `count` to the end of its word. */
+typedef struct key_block {
+  int64_t first, count;
+  uint64_t present[BLOCK_WORDS], nulls[BLOCK_WORDS]; /* KEY_PRESENT and KEY_NULL rows. */
+  _Alignas(CACHE_LINE) uint64_t words[BLOCK_ROWS];
+} key_block;
+
+typedef struct value_block {
+  int64_t first, count;
+  const uint64_t *words; /* In the column itself, or in `room`. */
+  uint64_t present[BLOCK_WORDS];
+  _Alignas(CACHE_LINE) uint64_t room[BLOCK_ROWS];
+} value_block;
+
+/* Each reads the rows from `first`, up to `end` or as many as fit. */
+void cpu_read_keys(const row_keys *keys, int64_t first, int64_t end, key_block *block);
+void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_block *block);
+
+ROW_FN bool job_wants(const fold_job *job, int fold) { return job->folds & FOLD_BIT(fold); }
+
+/* Eight bytes that are each 0 or 1, as bits. */
+ROW_FN uint8_t pack_flags(const uint8_t *flags) {
+  uint64_t word;
+  memcpy(&word, flags, sizeof word);
+  return (uint8_t)(word * 0x0102040810204080ULL >> 56);
+}
+
+/* Runs the statement that follows with `index` at each set bit of a block's bitmap. */
+#define FOR_SET_BITS(index, bits, count)                           \
+  for (int64_t base_ = 0, index = 0; base_ < (count); base_ += 64) \
+    for (uint64_t left_ = (bits)[base_ / 64];                      \
+         left_ && (index = base_ + trailing_zeros(left_), true); left_ &= left_ - 1)
+
+#endif

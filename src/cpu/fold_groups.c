@@ -1,0 +1,269 @@
+/* Folds by group, with no atomics: every state has one owner.
+ *
+ * Threads split the rows while private copies of the states cost little beside them, and the copies
+ * are merged at the end. Threads left over split the columns, and then the groups. A thread that
+ * owns some of the groups reads every id and skips the rows of others.
+ */
+#include "cpu/blocks.h"
+#include "cpu/primitives.h"
+
+enum {
+  STRIP_BLOCKS = 8, /* Ids are resolved for a strip, and then serve each column in turn. */
+  ROWS_PER_COPIED_GROUP = 4,
+  MOST_OWNED_GROUPS = 1 << 30
+};
+
+typedef struct group_fold_work {
+  const fold_plan *plan;
+  const fold_job *jobs;
+  int64_t count;
+  int64_t row_shares, share_rows;
+  int64_t job_shares;
+  int64_t group_shares, share_groups;
+  /* The states of each row share but the first: every job's, then the sizes. Then `seen`. */
+  uint64_t *copies;
+  int64_t *job_starts;
+  int64_t sizes_start, seen_cells, copy_cells;
+} group_fold_work;
+
+typedef struct id_block {
+  int64_t first, count;
+  bool all_kept;
+  uint64_t kept[BLOCK_WORDS];
+  uint32_t ids[BLOCK_ROWS]; /* Counted from the thread's first group. */
+} id_block;
+
+static uint64_t *copy_of(const group_fold_work *work, int64_t row_share) {
+  return work->copies + (row_share - 1) * work->copy_cells;
+}
+
+/* Gives whether a row that is not null was left out of every group. */
+ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int64_t groups,
+                          id_block *restrict block) {
+  ids.view.physical = (uint8_t)physical;
+  const int64_t first = ids.view.offset + block->first;
+  uint64_t strays = 0;
+  block->all_kept = true;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    const int64_t count = min_i64(64, block->count - at);
+    const uint64_t valid = load_bits(ids.view.validity, first + at, first + block->count);
+    uint64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+      const int64_t own = group_of_word(&ids, load_word(ids.view.values, physical, first + at + i));
+      const uint64_t is_valid = valid >> i & 1;
+      const uint64_t id = (uint64_t)((is_valid ? own : ids.null_group) - first_group);
+      strays |= is_valid & (uint64_t)own >> 63;
+      kept |= (uint64_t)(id < (uint64_t)groups) << i;
+      block->ids[at + i] = (uint32_t)id;
+    }
+    block->kept[at / 64] = kept;
+    block->all_kept &= kept == low_bits((int)count);
+  }
+  return strays;
+}
+
+CPU_CLONES static bool resolve_ids(const group_ids *ids, int64_t first_group, int64_t groups,
+                                   id_block *block) {
+  switch (physical_width(ids->view.physical)) {
+  case 1: return resolve_width(*ids, PHYSICAL_U8, first_group, groups, block);
+  case 2: return resolve_width(*ids, PHYSICAL_U16, first_group, groups, block);
+  case 4: return resolve_width(*ids, PHYSICAL_U32, first_group, groups, block);
+  default: return resolve_width(*ids, PHYSICAL_U64, first_group, groups, block);
+  }
+}
+
+/* Runs the statement that follows for each row in `bits`, without reading them if that is all. */
+#define FOR_ROWS(index, all, bits, count, ...)                     \
+  if (all)                                                         \
+    for (int64_t index = 0; index < (count); index++) __VA_ARGS__; \
+  else                                                             \
+    FOR_SET_BITS(index, bits, count) __VA_ARGS__
+
+ROW_FN void count_rows(const id_block *block, uint64_t *restrict sizes, uint8_t *restrict seen) {
+  const uint32_t *ids = block->ids;
+  const int64_t count = block->count;
+  if (sizes) {
+    FOR_ROWS(i, block->all_kept, block->kept, count, sizes[ids[i]]++);
+  }
+  if (seen) {
+    FOR_ROWS(i, block->all_kept, block->kept, count, seen[ids[i]] = 1);
+  }
+}
+
+ROW_FN void update_fold(const fold_job *job, int fold, int kind, const id_block *block,
+                        const value_block *values, bool all, uint64_t *restrict states) {
+  const int64_t first = block->first, count = block->count;
+  const uint64_t *words = values->words;
+  const size_t cells = job->cells;
+  uint64_t *cell = states + job->first_cell[fold];
+  FOR_ROWS(
+      i, all, values->present, count,
+      fold_update(job, fold, kind, cell + block->ids[i] * cells, 1, words[i], first + i, false));
+}
+
+ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
+                         const value_block *values, bool all, uint64_t *states) {
+#define UPDATE_IF_WANTED(fold) \
+  if (job_wants(job, fold)) update_fold(job, fold, kind, block, values, all, states);
+  COMMON_FOLDS(UPDATE_IF_WANTED)
+  all = false; /* Rare folds get the general loop alone. */
+  RARE_FOLDS(UPDATE_IF_WANTED)
+#undef UPDATE_IF_WANTED
+}
+
+CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, uint64_t *states) {
+  const fold_job job = *given;
+  value_block values;
+  cpu_read_values(given, block->first, block->first + block->count, &values);
+  bool all = block->all_kept;
+  for (int64_t at = 0; at < block->count; at += 64) {
+    uint64_t missing = block->kept[at / 64] & ~values.present[at / 64];
+    values.present[at / 64] &= block->kept[at / 64];
+    all &= !missing;
+    for (; missing && job_wants(&job, FOLD_MISSING); missing &= missing - 1)
+      states[(size_t)block->ids[at + trailing_zeros(missing)] * job.cells +
+             job.first_cell[FOLD_MISSING]]++;
+  }
+  switch (job.kind) {
+  case VALUE_FLOAT: update_folds(&job, VALUE_FLOAT, block, &values, all, states); break;
+  case VALUE_INTEGER: update_folds(&job, VALUE_INTEGER, block, &values, all, states); break;
+  default: update_folds(&job, VALUE_WIDE, block, &values, false, states); break;
+  }
+}
+
+/* What one thread owns. */
+typedef struct fold_share {
+  uint64_t *copy; /* NULL for the first row share, which updates the results themselves. */
+  int64_t first_job, end_job, first_group, groups;
+  uint64_t *sizes;
+  uint8_t *seen;
+} fold_share;
+
+static void fold_strip(const group_fold_work *work, const fold_share *share, int64_t first,
+                       int64_t end) {
+  id_block blocks[STRIP_BLOCKS];
+  const int64_t count = ceil_div(end - first, BLOCK_ROWS);
+  for (int64_t i = 0; i < count; i++) {
+    blocks[i].first = first + i * BLOCK_ROWS;
+    blocks[i].count = min_i64(BLOCK_ROWS, end - blocks[i].first);
+    if (resolve_ids(&work->plan->ids, share->first_group, share->groups, &blocks[i]))
+      cpu_add(work->plan->strays, 1);
+    count_rows(&blocks[i], share->sizes, share->seen);
+  }
+  for (int64_t j = share->first_job; j < share->end_job; j++) {
+    const fold_job *job = &work->jobs[j];
+    uint64_t *states = share->copy ? share->copy + work->job_starts[j] : job->states;
+    for (int64_t i = 0; i < count; i++)
+      fold_block(job, &blocks[i], states + share->first_group * job->cells);
+  }
+}
+
+/* `seen` is kept as a byte for each group, which a row can set without reading it. */
+static uint8_t *seen_bytes(const group_fold_work *work, int64_t row_share) {
+  return (uint8_t *)(work->copies + (work->row_shares - 1) * work->copy_cells +
+                     row_share * work->seen_cells);
+}
+
+static void fold_share_tile(const void *shared, cpu_tile tile) {
+  const group_fold_work *work = shared;
+  const fold_plan *plan = work->plan;
+  const int64_t row_share = tile.index % work->row_shares,
+                job_share = tile.index / work->row_shares % work->job_shares,
+                group_share = tile.index / work->row_shares / work->job_shares;
+  fold_share share = {.copy = row_share ? copy_of(work, row_share) : NULL,
+                      .first_job = work->count * job_share / work->job_shares,
+                      .end_job = work->count * (job_share + 1) / work->job_shares,
+                      .first_group = group_share * work->share_groups};
+  share.groups = min_i64(work->share_groups, plan->ids.groups - share.first_group);
+  if (plan->sizes && !job_share)
+    share.sizes = (share.copy ? share.copy + work->sizes_start : plan->sizes) + share.first_group;
+  if (plan->seen && !job_share) share.seen = seen_bytes(work, row_share) + share.first_group;
+  const int64_t end = min_i64(plan->ids.rows, (row_share + 1) * work->share_rows),
+                strip = (int64_t)STRIP_BLOCKS * BLOCK_ROWS;
+  for (int64_t first = row_share * work->share_rows; first < end; first += strip)
+    fold_strip(work, &share, first, min_i64(end, first + strip));
+}
+
+ROW_FN void merge_fold(const fold_job *job, int fold, int kind, const uint64_t *from,
+                       cpu_tile tile) {
+  for (int64_t group = tile.begin; group < tile.end; group++) {
+    const int64_t cell = group * job->cells + job->first_cell[fold];
+    fold_merge(job, fold, kind, job->states + cell, 1, from + cell, 1, false);
+  }
+}
+
+static void merge_tile(const void *shared, cpu_tile tile) {
+  const group_fold_work *work = shared;
+  const fold_job job = work->jobs[tile.job];
+  for (int64_t share = 1; share < work->row_shares; share++) {
+    const uint64_t *from = copy_of(work, share) + work->job_starts[tile.job];
+#define MERGE_IF_WANTED(fold) \
+  if (job_wants(&job, fold)) merge_fold(&job, fold, job.kind, from, tile);
+    MERGE_IF_WANTED(FOLD_MISSING)
+    VALUE_FOLDS(MERGE_IF_WANTED)
+#undef MERGE_IF_WANTED
+  }
+}
+
+static void merge_counts_tile(const void *shared, cpu_tile tile) {
+  const group_fold_work *work = shared;
+  uint64_t *sizes = work->plan->sizes;
+  for (int64_t share = 1; sizes && share < work->row_shares; share++) {
+    const uint64_t *from = copy_of(work, share) + work->sizes_start;
+    for (int64_t group = tile.begin; group < tile.end; group++) sizes[group] += from[group];
+  }
+  uint8_t *seen = work->plan->seen;
+  for (int64_t share = 0; seen && share < work->row_shares; share++) {
+    const uint8_t *from = seen_bytes(work, share);
+    for (int64_t group = tile.begin; group < tile.end; group += 8)
+      seen[group / 8] |= pack_flags(from + group);
+  }
+}
+
+static void divide_work(const call_scope *call, group_fold_work *work) {
+  const group_ids *ids = &work->plan->ids;
+  const int64_t plan = call->context->forced.plan;
+  const int64_t threads = cpu_share_count(call, ids->rows * max_i64(1, work->count), TILE_ROWS);
+  const int64_t affordable = ids->rows / ROWS_PER_COPIED_GROUP / max_i64(1, ids->groups);
+  work->row_shares = max_i64(1, min_i64(threads, affordable));
+  if (plan == PLAN_SMALL_TABLE) work->row_shares = threads;
+  if (plan == PLAN_LARGE_TABLE) work->row_shares = 1;
+  work->job_shares = max_i64(1, min_i64(threads / work->row_shares, work->count));
+  const int64_t group_shares = threads / work->row_shares / work->job_shares;
+  work->share_rows = ceil_div(ids->rows, work->row_shares);
+  work->share_groups = min_i64(MOST_OWNED_GROUPS, max_i64(1, ceil_div(ids->groups, group_shares)));
+  work->group_shares = max_i64(1, ceil_div(ids->groups, work->share_groups));
+}
+
+static cln_status make_copies(call_scope *call, group_fold_work *work) {
+  const int64_t groups = work->plan->ids.groups, line = CACHE_LINE / 8;
+  CALL_ARRAY(call, work->job_starts, work->count);
+  for (int64_t i = 0; i < work->count; i++)
+    work->job_starts[i] = round_up(groups * work->jobs[i].cells, line);
+  work->sizes_start = cpu_counts_to_starts(work->job_starts, work->count);
+  work->copy_cells = work->sizes_start + (work->plan->sizes ? round_up(groups, line) : 0);
+  work->seen_cells = work->plan->seen ? round_up(groups, CACHE_LINE) / 8 : 0;
+  const int64_t cells =
+      (work->row_shares - 1) * work->copy_cells + work->row_shares * work->seen_cells;
+  TRY(call_memory(call, cells, sizeof(uint64_t), &work->copies));
+  cpu_set_bytes(call, work->copies, 0, (size_t)cells * sizeof(uint64_t));
+  return CLN_OK;
+}
+
+cln_status cpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_job *jobs,
+                           int64_t count) {
+  call_count_launch(call);
+  if (plan->strays) *plan->strays = 0;
+  group_fold_work work = {.plan = plan, .jobs = jobs, .count = count};
+  divide_work(call, &work);
+  TRY(make_copies(call, &work));
+  cpu_for_tiles(call, work.row_shares * work.job_shares * work.group_shares, 1, fold_share_tile,
+                &work);
+  const int64_t size = cpu_tile_size(call, round_up(TILE_ROWS / work.row_shares + 1, 64));
+  if (work.row_shares > 1)
+    TRY(cpu_for_jobs(call, &plan->ids.groups, 0, count, size, merge_tile, &work));
+  if (plan->sizes || plan->seen)
+    cpu_for_tiles(call, plan->ids.groups, size, merge_counts_tile, &work);
+  call_free(call, work.copies);
+  return CLN_OK;
+}
