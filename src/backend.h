@@ -34,6 +34,10 @@ typedef struct row_map {
   /* Host. If set, the map is a caller's and unchecked. It gets the first position whose number is
    * negative or too large, or -1. Such a position is never read through. */
   int64_t *fault;
+  /* Host. If set, `indices` is NULL and the source rows are this mask's set rows, in order. `rows`
+   * is then only the room in the outputs, and `selected` (host, may be NULL) gets their number. */
+  const row_mask *mask;
+  int64_t *selected;
   int32_t width; /* 4 or 8 */
   bool repeats;
   bool has_nulls; /* Whether a row number may be negative. */

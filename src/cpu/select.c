@@ -1,7 +1,9 @@
 /* Counts and lists the set rows of masks. */
+#include "cpu/select.h"
+
 #include "cpu/primitives.h"
 
-enum { COUNT_TILE_BITS = 1 << 21, SELECT_TILE_ROWS = 1 << 17 };
+enum { COUNT_TILE_BITS = 1 << 21, CHUNK_ROWS = 1 << 12, LISTED_ROWS = 1024 };
 
 ROW_FN uint64_t whole_word(const uint8_t *bits, int64_t byte) {
   uint64_t word;
@@ -55,54 +57,91 @@ cln_status cpu_count_bits(call_scope *call, const row_mask *masks, int64_t count
                       count_range_tile, &work);
 }
 
-typedef struct select_work {
-  row_mask mask;
-  void *out;
-  int64_t *starts; /* Of each tile's output, and one more. */
-  int32_t width;
-} select_work;
-
-static void count_tile(const void *shared, cpu_tile tile) {
-  const select_work *work = shared;
-  work->starts[tile.index] = count_rows(&work->mask, tile.begin, tile.end);
+static void count_chunks_tile(const void *shared, cpu_tile tile) {
+  const mask_index *index = shared;
+  for (int64_t first = tile.begin; first < tile.end; first += index->chunk_rows)
+    index->ranks[first / index->chunk_rows] =
+        count_rows(&index->mask, first, min_i64(tile.end, first + index->chunk_rows));
 }
 
-/* While the tile has room, writes eight numbers at a time whether or not the word has so many,
- * which leaves few branches to mispredict. */
-ROW_FN void list_rows(const select_work *work, cpu_tile tile, int width) {
-  const row_mask mask = work->mask;
-  void *out = work->out;
-  int64_t at = work->starts[tile.index];
-  const int64_t end = work->starts[tile.index + 1];
-  for (int64_t first = tile.begin; at < end; first += 64) {
-    uint64_t word = mask_word(&mask, first / 64);
-    const int64_t next = at + count_ones(word);
-    for (; word && at + 8 <= end; at += 8)
-      for (int i = 0; i < 8; i++, word &= word - 1)
-        store_integer(out, width, at + i, (uint64_t)(first + trailing_zeros(word | SIGN_BIT)));
-    for (; word; word &= word - 1)
-      store_integer(out, width, at++, (uint64_t)(first + trailing_zeros(word)));
-    at = next;
+cln_status cpu_index_mask(call_scope *call, const row_mask *mask, mask_index *out) {
+  *out = (mask_index){.mask = *mask, .chunk_rows = cpu_tile_size(call, CHUNK_ROWS)};
+  out->chunks = ceil_div(mask->rows, out->chunk_rows);
+  CALL_ARRAY(call, out->ranks, out->chunks);
+  cpu_for_tiles(call, mask->rows, cpu_tile_size(call, COUNT_TILE_BITS), count_chunks_tile, out);
+  out->total = cpu_counts_to_starts(out->ranks, out->chunks);
+  return CLN_OK;
+}
+
+mask_cursor cpu_seek_rank(const mask_index *index, int64_t rank) {
+  const int64_t chunk = row_of_position(index->ranks, 8, 0, index->chunks - 1, rank);
+  int64_t skip = rank - index->ranks[chunk], word = chunk * index->chunk_rows / 64;
+  uint64_t bits = mask_word(&index->mask, word);
+  for (; count_ones(bits) <= skip; bits = mask_word(&index->mask, ++word)) skip -= count_ones(bits);
+  for (; skip; skip--) bits &= bits - 1;
+  return (mask_cursor){word, bits};
+}
+
+/* The places of the set bits of each byte. */
+static _Alignas(CACHE_LINE) int64_t places_of_byte[256][8];
+
+__attribute__((constructor)) static void fill_places(void) {
+  for (uint64_t byte = 0; byte < 256; byte++) {
+    int64_t *place = places_of_byte[byte];
+    for (uint64_t bits = byte; bits; bits &= bits - 1) *place++ = trailing_zeros(bits);
   }
 }
 
-CPU_CLONES static void list_tile(const void *shared, cpu_tile tile) {
-  const select_work *work = shared;
-  if (work->width == 4)
-    list_rows(work, tile, 4);
-  else
-    list_rows(work, tile, 8);
+/* Writes eight numbers for each byte, and moves on by as many as were meant. */
+ROW_FN void list_word(uint64_t bits, int64_t first, int64_t *restrict rows) {
+  for (int64_t at = 0; at < 64; at += 8, bits >>= 8) {
+    const int64_t *places = places_of_byte[bits & 0xFF];
+#pragma omp simd
+    for (int i = 0; i < 8; i++) rows[i] = first + at + places[i];
+    rows += count_ones(bits & 0xFF);
+  }
+}
+
+CPU_CLONES static void list_rows(row_mask mask, mask_cursor *cursor, int64_t count, int64_t *rows) {
+  int64_t word = cursor->word, at = 0;
+  uint64_t bits = cursor->bits;
+  for (;; bits = mask_word(&mask, ++word)) {
+    if (!bits) continue;
+    list_word(bits, word * 64, rows + at);
+    at += count_ones(bits);
+    if (at >= count) break;
+  }
+  *cursor = (mask_cursor){word, bits & ~low_bits((int)(rows[count - 1] % 64) + 1)};
+}
+
+void cpu_list_rows(const row_mask *mask, mask_cursor *cursor, int64_t count, int64_t *rows) {
+  list_rows(*mask, cursor, count, rows);
+}
+
+typedef struct select_work {
+  mask_index index;
+  void *out;
+  int32_t width;
+} select_work;
+
+CPU_CLONES static void select_tile(const void *shared, cpu_tile tile) {
+  const select_work work = *(const select_work *)shared;
+  mask_cursor cursor = cpu_seek_rank(&work.index, tile.begin);
+  int64_t rows[LISTED_ROWS + LIST_SLACK];
+  for (int64_t first = tile.begin; first < tile.end; first += LISTED_ROWS) {
+    const int64_t count = min_i64(LISTED_ROWS, tile.end - first);
+    cpu_list_rows(&work.index.mask, &cursor, count, rows);
+    for (int64_t i = 0; i < count; i++)
+      store_integer(work.out, work.width == 4 ? 4 : 8, first + i, (uint64_t)rows[i]);
+  }
 }
 
 cln_status cpu_select(call_scope *call, const row_mask *mask, void *out, int32_t width,
                       int64_t *count) {
   call_count_launch(call);
-  const int64_t size = cpu_tile_size(call, SELECT_TILE_ROWS), tiles = ceil_div(mask->rows, size);
-  select_work work = {*mask, out, NULL, width};
-  CALL_ARRAY(call, work.starts, tiles + 1);
-  cpu_for_tiles(call, mask->rows, size, count_tile, &work);
-  const int64_t total = cpu_counts_to_starts(work.starts, tiles + 1);
-  cpu_for_tiles(call, mask->rows, size, list_tile, &work);
-  if (count) *count = total;
+  select_work work = {.out = out, .width = width};
+  TRY(cpu_index_mask(call, mask, &work.index));
+  cpu_for_tiles(call, work.index.total, cpu_tile_size(call, 2L * TILE_ROWS), select_tile, &work);
+  if (count) *count = work.index.total;
   return CLN_OK;
 }

@@ -1,12 +1,18 @@
 /* Gathers. A block of the map is resolved once, into row numbers that are safe to read, and then
  * serves every node from the L1 cache. */
 #include "cpu/primitives.h"
+#include "cpu/select.h"
 
-enum { BLOCK_ROWS = 1024, BLOCK_WORDS = BLOCK_ROWS / 64, REPEAT_STEP = 8, ROWS_AHEAD = 32 };
+enum {
+  BLOCK_ROWS = 1024,
+  BLOCK_WORDS = BLOCK_ROWS / 64,
+  REPEAT_STEP = 8,
+  CACHED_SOURCE_ROWS = 1 << 17
+};
 
 typedef struct map_block {
   int64_t first, count;
-  int64_t rows[BLOCK_ROWS + ROWS_AHEAD]; /* 0 for a null row. */
+  int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
   bool any_present;
 } map_block;
@@ -47,7 +53,11 @@ ROW_FN void resolve_repeats(const row_map *map, map_block *block) {
     } while (at < end);
     at = end;
   }
-  for (int64_t at = 0; at < count; at += 64) block->present[at / 64] = load_bits(NULL, at, count);
+}
+
+ROW_FN void mark_all_present(map_block *block) {
+  for (int64_t at = 0; at < block->count; at += 64)
+    block->present[at / 64] = load_bits(NULL, at, block->count);
   block->any_present = true;
 }
 
@@ -121,35 +131,68 @@ ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *
             block->count - take_bits(job->validity, job->offset, block, job->out_validity));
 }
 
-CPU_CLONES static void take_tile(const void *batches, cpu_tile tile) {
-  const take_batch batch = ((const take_batch *)batches)[tile.job];
+typedef struct take_pass {
+  take_batch batch; /* Its map has the true number of rows. */
+  mask_index index;
+} take_pass;
+
+CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
+  const take_pass *pass = (const take_pass *)passes + tile.job;
+  const row_map map = pass->batch.map;
+  mask_cursor cursor = map.mask ? cpu_seek_rank(&pass->index, tile.begin) : (mask_cursor){0};
   map_block block;
   for (block.first = tile.begin; block.first < tile.end; block.first += BLOCK_ROWS) {
     block.count = min_i64(BLOCK_ROWS, tile.end - block.first);
-    if (batch.map.repeats)
-      resolve_repeats(&batch.map, &block);
-    else if (batch.map.width == 4)
-      resolve_indices(&batch.map, 4, &block);
+    mark_all_present(&block);
+    if (map.mask)
+      cpu_list_rows(map.mask, &cursor, block.count, block.rows);
+    else if (map.repeats)
+      resolve_repeats(&map, &block);
+    else if (map.width == 4)
+      resolve_indices(&map, 4, &block);
     else
-      resolve_indices(&batch.map, 8, &block);
-    for (int64_t i = 0; i < batch.count; i++) {
-      const take_job job = batch.jobs[i];
-      take_node(&job, &batch.map, &block);
+      resolve_indices(&map, 8, &block);
+    for (int64_t i = 0; i < pass->batch.count; i++) {
+      const take_job job = pass->batch.jobs[i];
+      take_node(&job, &map, &block);
     }
   }
+}
+
+static cln_status start_pass(call_scope *call, take_pass *pass) {
+  row_map *map = &pass->batch.map;
+  if (map->fault) *map->fault = -1;
+  for (int64_t i = 0; i < pass->batch.count; i++)
+    if (pass->batch.jobs[i].null_count) *pass->batch.jobs[i].null_count = 0;
+  if (!map->mask) return CLN_OK;
+  TRY(cpu_index_mask(call, map->mask, &pass->index));
+  map->rows = pass->index.total;
+  if (map->selected) *map->selected = map->rows;
+  return CLN_OK;
+}
+
+/* Random reads of a large source go one node at a time, which then has the cache to itself. */
+static bool goes_by_node(const row_map *map) {
+  return !map->mask && !map->repeats && !map->ascending && map->source_rows > CACHED_SOURCE_ROWS;
 }
 
 cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) {
   call_count_launch(call);
   if (!count) return CLN_OK;
-  int64_t widest = 1;
+  take_pass *passes = NULL;
+  int64_t pass_count = 0, widest = 1;
   for (const take_batch *batch = batches; batch < batches + count; batch++) {
-    widest = max_i64(widest, batch->count);
-    if (batch->map.fault) *batch->map.fault = -1;
-    for (int64_t i = 0; i < batch->count; i++)
-      if (batch->jobs[i].null_count) *batch->jobs[i].null_count = 0;
+    take_pass pass = {.batch = *batch};
+    TRY(start_pass(call, &pass));
+    const int64_t parts = goes_by_node(&batch->map) ? max_i64(1, batch->count) : 1;
+    pass.batch.count /= parts;
+    widest = max_i64(widest, pass.batch.count);
+    for (int64_t i = 0; i < parts; i++) {
+      if (i) pass.batch.jobs++;
+      CALL_PUSH(call, passes, pass_count, pass);
+    }
   }
-  const int64_t size = round_up(ceil_div(TILE_ROWS, widest), BLOCK_ROWS);
-  return cpu_for_jobs(call, &batches->map.rows, sizeof *batches, count, cpu_tile_size(call, size),
-                      take_tile, batches);
+  const int64_t size = round_up(ceil_div(2L * TILE_ROWS, widest), BLOCK_ROWS);
+  return cpu_for_jobs(call, &passes->batch.map.rows, sizeof *passes, pass_count,
+                      cpu_tile_size(call, size), take_tile, passes);
 }
