@@ -116,8 +116,9 @@ typedef struct probe_rule {
 /* What a sample says of the keys. It steers a plan and can be wrong. */
 typedef struct key_hints {
   int64_t groups;
-  bool skewed;    /* A few keys hold a large share of the rows. */
-  bool clustered; /* Neighbouring rows tend to share a key. */
+  double top_share; /* Of the rows, held by the commonest key. */
+  bool skewed;      /* A few keys hold a large share of the rows. */
+  bool clustered;   /* Neighbouring rows tend to share a key. */
 } key_hints;
 
 /* Numbers the distinct keys from 0, in any order and with no gaps. KEY_NULL rows are one group. */
@@ -200,8 +201,8 @@ typedef struct backend {
   /* Folds whole columns of `rows` rows. Here `states` are host addresses, which get the results. */
   cln_status (*fold_columns)(call_scope *call, int64_t rows, const fold_job *jobs, int64_t count);
   /* Reorders columns so that rows whose `(word - base) >> shift` are equal lie together, with the
-   * key's hash for `word` if `by_hash` is set. That number is below 256, and rows without a word
-   * count as 0. The order within a part is unspecified. */
+   * key's hash for `word` if `by_hash` is set. Only that number's low 8 bits count, and
+   * rows without a word count as 0. The order within a part is unspecified. */
   cln_status (*partition)(call_scope *call, const row_keys *keys, bool by_hash, uint64_t base,
                           int shift, const partition_job *jobs, int64_t count);
   /* Writes the row numbers in the order of `words`, whose low `bits` bits may be set and which it

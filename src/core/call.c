@@ -17,6 +17,7 @@ typedef struct owned_object {
   struct owned_object *next;
   const object *held;
   const void *memory; /* Set for call_memory, so that call_free can find it. */
+  int64_t number;
 } owned_object;
 
 struct call_result {
@@ -112,7 +113,7 @@ cln_status call_own(call_scope *call, const object *held) {
     object_release(held);
     return CLN_OUT_OF_MEMORY;
   }
-  *owned = (owned_object){.next = call->owned, .held = held};
+  *owned = (owned_object){.next = call->owned, .held = held, .number = call->owned_count++};
   call->owned = owned;
   return CLN_OK;
 }
@@ -162,4 +163,11 @@ void call_free(call_scope *call, const void *memory) {
     *link = (*link)->next;
     return;
   }
+}
+
+cln_status call_release_since(call_scope *call, call_mark mark) {
+  TRY(call_wait(call));
+  for (; call->owned && call->owned->number >= mark.owned; call->owned = call->owned->next)
+    object_release(call->owned->held);
+  return CLN_OK;
 }

@@ -17,6 +17,7 @@ typedef struct call_scope {
   bool entered;
   bool failed; /* The body has failed, so the addresses that it gave for results may be gone. */
   struct owned_object *owned;
+  int64_t owned_count; /* Ever, so it numbers them. */
   struct call_result *results;
   struct scratch_block *blocks;
   char *scratch_next, *scratch_end;
@@ -82,6 +83,18 @@ cln_status call_memory(call_scope *call, int64_t count, size_t size, void *out);
 cln_status call_zeroed_memory(call_scope *call, int64_t count, size_t size, void *out);
 /* Frees memory from call_memory before the call ends. Queued work may still use it. */
 void call_free(call_scope *call, const void *memory);
+
+/* A point in the call to return to, for a loop or a retry that would pile up temporaries. */
+typedef struct call_mark {
+  int64_t owned;
+} call_mark;
+
+static inline call_mark call_mark_here(const call_scope *call) {
+  const call_mark mark = {call->owned_count};
+  return mark;
+}
+/* Waits, then gives up every object that the call came to own after `mark`. */
+cln_status call_release_since(call_scope *call, call_mark mark);
 
 /* The width of offsets or row numbers that must reach `largest`. */
 static inline int32_t call_index_width(const call_scope *call, int64_t largest) {

@@ -105,7 +105,7 @@ ROW_FN key_class key_hash_columns(const row_keys *keys, int64_t row, uint64_t *w
   uint64_t hash = 0;
   for (int i = 0; i < keys->node_count; i = nodes[i].end) {
     const key_class kind = key_classify(keys, &nodes[i], row, true);
-    if (kind == KEY_ABSENT) return KEY_ABSENT;
+    if (kind == KEY_ABSENT || (kind == KEY_NULL && nodes[0].end == keys->node_count)) return kind;
     if (kind == KEY_NULL)
       hash = hash_step(hash, NULL_HASH);
     else if (node_is_nested(&nodes[i]))

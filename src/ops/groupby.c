@@ -1,0 +1,223 @@
+/* Groupby: number the groups, fold every column once, finish the aggregates, then order them. */
+#include "ops/aggregate.h"
+#include "ops/grouping.h"
+
+enum {
+  GUESSING_JOBS = 2, /* With more columns, a pass for the keys' range is cheap beside a retry. */
+  TABLE_BYTES_PER_GROUP = 32,
+  PART_BITS = 8
+};
+
+typedef struct groupby {
+  cln_groupby_options options;
+  grouping groups;
+  aggregation plan;
+  const cln_column *const *values;
+  const cln_column *slots; /* The direct groups that have rows. */
+  const cln_column *order; /* Of the output rows; NULL if they needed no sort. */
+  const cln_column **out;  /* The keys, then the aggregates. */
+  int64_t rows;
+} groupby;
+
+static bool can_partition(const cln_column *column) {
+  return physical_width(column->type->physical) && !column->null_count &&
+         !type_is(column->type, CLN_DICTIONARY);
+}
+
+static bool should_partition(const call_scope *call, const groupby *run) {
+  const grouping *groups = &run->groups;
+  if (run->plan.needs_row_order || form_is_hashed(groups->plan.keys.form) ||
+      !groups->plan.keys.rows)
+    return false;
+  for (int64_t i = 0; i < groups->count; i++)
+    if (!can_partition(groups->sources[i])) return false;
+  for (int64_t i = 0; i < run->plan.job_count; i++)
+    if (!can_partition(run->values[run->plan.job_columns[i]])) return false;
+  if (call->context->forced.plan != PLAN_AUTO) return call->context->forced.plan == PLAN_PARTITIONS;
+  int64_t widest = 1; /* Columns are folded in turn, so one column's states are live at once. */
+  for (int64_t i = 0; i < run->plan.job_count; i++)
+    widest = max_i64(widest, run->plan.jobs[i].cells);
+  const int64_t group_bytes = max_i64(8 * widest, groups->direct ? 0 : TABLE_BYTES_PER_GROUP);
+  return !groups->hints.clustered &&
+         groups->hints.groups > call->context->device.partition_above / group_bytes;
+}
+
+/* Reorders the rows so that those close together update the same part of the table and states,
+ * which then stays in the cache. */
+static cln_status partition_rows(call_scope *call, groupby *run) {
+  grouping *groups = &run->groups;
+  const int64_t count = groups->count + run->plan.job_count;
+  const cln_column **moved = NULL;
+  partition_job *jobs = NULL;
+  CALL_ARRAY(call, moved, count);
+  CALL_ARRAY(call, jobs, count);
+  for (int64_t i = 0; i < count; i++) {
+    const cln_column *source = i < groups->count
+                                   ? groups->sources[i]
+                                   : run->values[run->plan.job_columns[i - groups->count]];
+    const int32_t width = physical_width(source->type->physical);
+    cln_column *column = NULL;
+    TRY(column_new_flat(call, source->type, source->length, &column));
+    jobs[i] = (partition_job){(const char *)source->values + source->offset * width,
+                              (void *)column->values, width};
+    moved[i] = column;
+    if (i >= groups->count) run->plan.jobs[i - groups->count].values = column_view_of(column);
+  }
+  const key_plan *plan = &groups->plan;
+  const bool offset_words = groups->direct && plan->keys.form != KEYS_PACKED;
+  const uint64_t base =
+      offset_words ? word_of_ordinal(plan->nodes[0].lowest, plan->nodes[0].view.physical) : 0;
+  const int shift =
+      (int)max_i64(0, (groups->direct ? bit_length(plan->last_word) : 64) - PART_BITS);
+  TRY(call->backend->partition(call, &plan->keys, !groups->direct, base, shift, jobs, count));
+  return grouping_rebind(call, groups, moved);
+}
+
+static cln_status select_used_slots(call_scope *call, const fold_plan *folding,
+                                    const cln_column **out) {
+  row_mask used = {.bits = folding->seen, .rows = folding->ids.groups};
+  if (!used.bits) {
+    is_zero_args sized = {.job.rows = used.rows,
+                          .invert = true,
+                          .view = {.values = folding->sizes, .physical = PHYSICAL_U64}};
+    TRY(call_memory(call, bitmap_bytes(used.rows), 1, &sized.job.bits));
+    TRY(EACH_ROW(call, is_zero, &sized, 1));
+    used.bits = sized.job.bits;
+  }
+  return select_rows(call, &used, out);
+}
+
+static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice) {
+  grouping *groups = &run->groups;
+  const call_mark start = call_mark_here(call);
+  int64_t strays = 0;
+  TRY(grouping_assign(call, groups));
+  fold_plan folding = {
+      .ids = groups->ids, .hints = groups->hints, .strays = groups->guessed ? &strays : NULL};
+  TRY(aggregation_fold(call, &run->plan, &folding, run->plan.needs_sizes, groups->direct));
+  *choice = (group_choice){.sizes = folding.sizes};
+  run->slots = NULL;
+  run->rows = groups->ids.groups;
+  if (!groups->direct) return CLN_OK;
+  TRY(select_used_slots(call, &folding, &run->slots));
+  TRY(call_wait(call));
+  choice->slots = run->slots->values;
+  choice->slot_width = physical_width(run->slots->type->physical);
+  run->rows = run->slots->length;
+  if (!strays) return CLN_OK;
+  TRY(call_release_since(call, start));
+  TRY(grouping_widen(call, groups));
+  return fold_rows(call, run, choice);
+}
+
+/* Direct groups are numbered in key order, with null last. */
+static bool already_in_key_order(const groupby *run) {
+  for (int64_t i = 0; i < run->groups.count; i++)
+    if (type_is(run->out[i]->type, CLN_DICTIONARY) ||
+        (run->options.nulls_first && run->out[i]->null_count))
+      return false;
+  return run->groups.direct;
+}
+
+/* `count` leaves out the column of first rows, which follows the others. */
+static cln_status order_output(call_scope *call, groupby *run, int64_t count) {
+  if (run->options.order == CLN_ANY_ORDER || run->rows < 2) return CLN_OK;
+  if (run->options.order == CLN_FIRST_SEEN) {
+    TRY(sorted_order(call, &run->out[count], 1, NULL, false, &run->order));
+  } else {
+    if (already_in_key_order(run)) return CLN_OK;
+    cln_sort_key *order = NULL;
+    CALL_ARRAY(call, order, run->groups.count);
+    for (int64_t i = 0; i < run->groups.count; i++) order[i].nulls_first = run->options.nulls_first;
+    TRY(sorted_order(call, run->out, run->groups.count, order, run->options.nan_is_null,
+                     &run->order));
+  }
+  const row_map map = {.indices = run->order->values,
+                       .rows = run->rows,
+                       .source_rows = run->rows,
+                       .width = physical_width(run->order->type->physical)};
+  const cln_column **unordered = run->out;
+  CALL_ARRAY(call, run->out, count);
+  return gather_columns(call, &map, unordered, count, run->out);
+}
+
+/* `keep_row_order` forbids moving rows, so that the ids still describe the input afterwards. */
+static cln_status run_groupby(call_scope *call, const cln_column *const *keys, int64_t key_count,
+                              const cln_table *values, const cln_aggregate *aggregates,
+                              int64_t count, bool keep_row_order, groupby *run) {
+  REQUIRE((unsigned)run->options.order <= CLN_FIRST_SEEN, CLN_INVALID_ARGUMENT,
+          "%d is not an order of groups", (int)run->options.order);
+  cln_aggregate *wanted = NULL;
+  CALL_ARRAY(call, wanted, count + 1);
+  CALL_ARRAY(call, run->out, key_count + count + 1);
+  for (int64_t i = 0; i < count; i++) wanted[i] = aggregates[i];
+  wanted[count] = (cln_aggregate){.column = ROW_NUMBER_COLUMN, .op = CLN_FIRST};
+  run->values = values ? values->columns : NULL;
+  TRY(aggregation_plan(call, run->values, values ? values->count : 0, wanted,
+                       count + (run->options.order == CLN_FIRST_SEEN), run->options.nan_is_null,
+                       false, &run->plan));
+
+  grouping *groups = &run->groups;
+  group_choice choice;
+  TRY(grouping_plan(call, keys, key_count, &run->options, run->plan.job_count <= GUESSING_JOBS,
+                    groups));
+  if (!keep_row_order && should_partition(call, run)) TRY(partition_rows(call, run));
+  TRY(fold_rows(call, run, &choice));
+  const gather_request examples = {groups->examples, groups->sources, run->out, key_count};
+  if (groups->direct) TRY(grouping_unpack(call, groups, run->slots, run->out));
+  TRY(aggregation_finish(call, &run->plan, &choice, run->rows, groups->direct ? NULL : &examples,
+                         run->out + key_count));
+  return order_output(call, run, key_count + count);
+}
+
+cln_status group_rows(call_scope *call, const cln_column *const *keys, int64_t count,
+                      const cln_groupby_options *options, const cln_column **ids,
+                      const cln_column **out_keys) {
+  groupby run = {.options = OPTIONS(cln_groupby_options, options)};
+  TRY(run_groupby(call, keys, count, NULL, NULL, 0, true, &run));
+  memcpy(out_keys, run.out, (size_t)count * sizeof(cln_column *));
+  invert_order_args invert = {.job.rows = run.rows};
+  if (run.order)
+    invert.order = run.order->values,
+    invert.order_width = physical_width(run.order->type->physical);
+  if (run.slots)
+    invert.slots = run.slots->values, invert.slot_width = physical_width(run.slots->type->physical);
+  TRY(call_memory(call, run.groups.ids.groups, sizeof(int64_t), &invert.ranks));
+  TRY(EACH_ROW(call, invert_order, &invert, 1));
+
+  rank_of_group_args rank = {.job.rows = run.groups.ids.rows,
+                             .ids = run.groups.ids,
+                             .ranks = invert.ranks,
+                             .rank_width = 8,
+                             .width = call_index_width(call, run.rows)};
+  cln_column *column = NULL;
+  TRY(column_new_flat(call, index_type(rank.width), rank.job.rows, &column));
+  rank.out = (void *)column->values;
+  if (run.options.drop_null_keys) TRY(column_validity_job(call, column, &rank.job));
+  TRY(EACH_ROW(call, rank_of_group, &rank, 1));
+  *ids = column;
+  return call_wait(call);
+}
+
+static cln_status group_table(call_scope *call, const cln_table *keys, const cln_table *values,
+                              const cln_aggregate *aggregates, int64_t count,
+                              const cln_groupby_options *options, cln_table **out_keys,
+                              cln_table **out_values) {
+  TRY(table_check(call, keys));
+  TRY(aggregates_check(call, values, aggregates, count));
+  REQUIRE(!values || !values->count || values->rows == keys->rows, CLN_INVALID_ARGUMENT,
+          "the keys have %lld rows, but the values have %lld", (long long)keys->rows,
+          (long long)values->rows);
+  groupby run = {.options = OPTIONS(cln_groupby_options, options)};
+  TRY(run_groupby(call, keys->columns, keys->count, values, aggregates, count, false, &run));
+  TRY(table_result(call, keys->schema, run.out, keys->count, run.rows, out_keys));
+  return table_result(call, NULL, run.out + keys->count, count, run.rows, out_values);
+}
+
+cln_status cln_groupby(cln_context *context, const cln_table *keys, const cln_table *values,
+                       const cln_aggregate *aggregates, int64_t count,
+                       const cln_groupby_options *options, cln_table **out_keys,
+                       cln_table **out_values) {
+  RUN_CALL(context,
+           group_table(call, keys, values, aggregates, count, options, out_keys, out_values));
+}

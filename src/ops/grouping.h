@@ -1,0 +1,41 @@
+/* Assigns rows to groups. Integer keys in a small range are their own group numbers ("direct"), and
+ * the rest are numbered through a hash table. A sample chooses; if it misleads, a step is redone.
+ */
+#ifndef CLN_OPS_GROUPING_H
+#define CLN_OPS_GROUPING_H
+
+#include "ops/keys.h"
+
+typedef struct grouping {
+  const cln_column **sources; /* The key columns. */
+  const cln_column **words;   /* The same as the encoder reads them, with codes for dictionaries. */
+  int64_t count;
+  key_rules rules;
+  key_plan plan;
+  key_hints hints;
+  bool direct;
+  bool guessed;  /* The range is a sample's. Fold with `strays`, and if any, call grouping_widen. */
+  group_ids ids; /* Set by grouping_assign. Direct groups may have no rows. */
+  row_map examples; /* A row of each group, unless they are direct. */
+} grouping;
+
+cln_status grouping_plan(call_scope *call, const cln_column *const *keys, int64_t count,
+                         const cln_groupby_options *options, bool may_guess, grouping *out);
+/* Replaces a guessed range with the true one, which may end direct addressing. */
+cln_status grouping_widen(call_scope *call, grouping *groups);
+/* Points the grouping at the same key columns, reordered. None may be a dictionary. */
+cln_status grouping_rebind(call_scope *call, grouping *groups, const cln_column **keys);
+cln_status grouping_assign(call_scope *call, grouping *groups);
+/* Queues the keys of the direct groups that `slots` lists. */
+cln_status grouping_unpack(call_scope *call, const grouping *groups, const cln_column *slots,
+                           const cln_column **out);
+
+/* ---- groupby.c ---- */
+
+/* `ids` gets each row's group, numbered in the order asked for, and null for a dropped row.
+ * `out_keys` gets `count` columns with a row for each group. */
+cln_status group_rows(call_scope *call, const cln_column *const *keys, int64_t count,
+                      const cln_groupby_options *options, const cln_column **ids,
+                      const cln_column **out_keys);
+
+#endif

@@ -1,0 +1,110 @@
+/* Brings key columns to the types that the encoder compares. */
+#include "ops/keys.h"
+
+static cln_status decode_nested(call_scope *call, const cln_column *column,
+                                const cln_column **out) {
+  TRY(dictionary_decode(call, column, &column));
+  *out = column;
+  if (!column->type->has_dictionary) return CLN_OK;
+  const int32_t count = column->type->info.child_count;
+  const cln_column **children = NULL;
+  const cln_type **types = NULL;
+  TRY(decode_dictionaries(call, column->children, count, &children));
+  CALL_ARRAY(call, types, count);
+  for (int32_t i = 0; i < count; i++) types[i] = children[i]->type;
+  const cln_type *type = NULL;
+  cln_column *decoded = NULL;
+  TRY(type_with_children(call, column->type, types, &type));
+  TRY(column_alias(call, column, type, &decoded));
+  for (int32_t i = 0; i < count; i++) column_set_child(decoded, i, children[i]);
+  *out = decoded;
+  return CLN_OK;
+}
+
+cln_status decode_dictionaries(call_scope *call, const cln_column *const *columns, int64_t count,
+                               const cln_column ***out) {
+  CALL_ARRAY(call, *out, count);
+  for (int64_t i = 0; i < count; i++) TRY(decode_nested(call, columns[i], &(*out)[i]));
+  return CLN_OK;
+}
+
+/* Types that compare with one another share a family. */
+static cln_type_id family_of(const cln_type *type) {
+  if (type_is_number(type)) return CLN_FLOAT64;
+  if (type_is_list(type)) return CLN_LIST;
+  if (type_is(type, CLN_DATE64)) return CLN_DATE32;
+  return type_is(type, CLN_TIME64) ? CLN_TIME32 : type->info.id;
+}
+
+cln_status check_comparable(const cln_type *type, const cln_type *like) {
+  if (type_is(type, CLN_NULL) || type_is(like, CLN_NULL)) return CLN_OK;
+  REQUIRE(family_of(type) == family_of(like), CLN_TYPE_ERROR,
+          "%s keys cannot be compared with %s keys", cln_type_name(type), cln_type_name(like));
+  REQUIRE(!type->info.zone == !like->info.zone, CLN_TYPE_ERROR,
+          "timestamps with a zone cannot be compared with those without");
+  REQUIRE(type->info.child_count == like->info.child_count, CLN_TYPE_ERROR,
+          "structs of %d and %d fields cannot be compared", type->info.child_count,
+          like->info.child_count);
+  return CLN_OK;
+}
+
+/* One stored step is worth 10^-scale, and 864 times that for a date32. */
+static int decimal_scale(const cln_type *type) {
+  if (type_is(type, CLN_DATE32)) return -2;
+  if (type_is(type, CLN_DATE64)) return 3;
+  return type->info.scale + 3 * (int)type->info.unit;
+}
+
+static cln_status queue_presence(call_scope *call, const cln_column *column, bool nan_is_null,
+                                 row_job job) {
+  const is_present_args present = {
+      .job = job, .view = column_view_of(column), .nan_is_null = nan_is_null};
+  return EACH_ROW(call, is_present, &present, 1);
+}
+
+cln_status find_missing(call_scope *call, const cln_column *column, bool nan_is_null,
+                        row_mask *present, int64_t *missing) {
+  *present = (row_mask){.bits = column->validity, .offset = column->offset, .rows = column->length};
+  *missing = column->null_count;
+  if (!type_is(column->type, CLN_NULL) && !(nan_is_null && is_float(column->type->physical)))
+    return CLN_OK;
+  row_job job = {.rows = column->length, .zeros = missing};
+  TRY(call_memory(call, bitmap_bytes(column->length), 1, &job.bits));
+  TRY(queue_presence(call, column, nan_is_null, job));
+  *present = (row_mask){.bits = job.bits, .rows = column->length};
+  return call_wait(call);
+}
+
+cln_status convert_keys(call_scope *call, const cln_column *column, const cln_type *like,
+                        bool nan_is_null, const cln_column **out, const uint8_t **comparable) {
+  const int days = type_is(column->type, CLN_DATE32) - type_is(like, CLN_DATE32);
+  convert_key_args convert = {.job.rows = column->length,
+                              .view = column_view_of(column),
+                              .physical = like->physical,
+                              .tens = decimal_scale(like) - decimal_scale(column->type),
+                              .twos = 5 * days,
+                              .threes = 3 * days};
+  *out = column;
+  if (column->type->physical == like->physical && !convert.tens && !days) return CLN_OK;
+
+  /* A row kernel stores no bits. Booleans become bytes, which give the same words. */
+  const bool nothing_matches = type_is(like, CLN_NULL);
+  if (nothing_matches || type_is(like, CLN_BOOL)) like = cln_type_of(CLN_UINT8);
+  convert.physical = like->physical;
+  cln_column *converted = NULL;
+  TRY(column_new_flat(call, like, column->length, &converted));
+  convert.out = (void *)converted->values;
+  TRY(call_zeroed_memory(call, ceil_div(column->length, 64), 8, &convert.job.bits));
+  if (nothing_matches)
+    TRY(call->backend->fill(call, convert.out, 0, (size_t)column->length));
+  else
+    TRY(EACH_ROW(call, convert_key, &convert, 1));
+  *comparable = convert.job.bits;
+  *out = converted;
+  if (!nan_is_null || !is_float(column->type->physical))
+    return column_copy_nulls(call, converted, column);
+  row_job validity = {0};
+  TRY(column_validity_job(call, converted, &validity));
+  TRY(queue_presence(call, column, true, validity));
+  return call_wait(call);
+}

@@ -1,0 +1,34 @@
+/* Key sets: the build side of semi joins, anti joins and `contains`. */
+#ifndef CLN_OPS_MEMBERSHIP_H
+#define CLN_OPS_MEMBERSHIP_H
+
+#include "ops/keys.h"
+
+struct cln_key_set {
+  object header;
+  const cln_table *table; /* The keys, with dictionaries decoded. */
+  const object *set;      /* The back end's. */
+  cln_match_options options;
+  int64_t missing; /* Null rows, if there is one key column. */
+  key_plan plan;
+  key_node nodes[];
+};
+
+/* The set is owned by the call. */
+cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
+                         const cln_match_options *options, const cln_key_set **out);
+/* Queues a boolean column of the rows that `kind` chooses. */
+cln_status key_set_probe(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
+                         cln_membership kind, const cln_column **out);
+/* The same for NOT IN on several key columns, which hold no dictionary. */
+cln_status not_in_many_keys(call_scope *call, const cln_key_set *set,
+                            const cln_column *const *columns, const cln_column **out);
+
+static inline row_mask mask_of_booleans(const cln_column *column) {
+  return (row_mask){.bits = column->values,
+                    .validity = column->null_count ? column->validity : NULL,
+                    .offset = column->offset,
+                    .rows = column->length};
+}
+
+#endif
