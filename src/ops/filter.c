@@ -1,8 +1,8 @@
 /* Filter: the rows that a mask chooses, in order. */
 #include "ops/ops.h"
 
-/* Up to this size, room for every row number costs less than a wait to count them. */
-enum { UNCOUNTED_SELECT_BYTES = 64 << 20 };
+/* Up to these sizes, room for every row costs less than a wait to count those that are chosen. */
+enum { UNCOUNTED_SELECT_BYTES = 64 << 20, UNCOUNTED_FILTER_ROWS = 1 << 15 };
 
 static cln_status count_rows(call_scope *call, const row_mask *mask, int64_t *rows) {
   const int64_t *counts = NULL;
@@ -24,15 +24,40 @@ cln_status select_rows(call_scope *call, const row_mask *mask, const cln_column 
   return call_wait(call);
 }
 
+/* Whether the size of a column depends on its number of rows alone. */
+static bool is_fixed_width(const cln_type *type) {
+  if (!type_is(type, CLN_STRUCT)) return type->physical < PHYSICAL_BYTES;
+  for (int32_t i = 0; i < type->info.child_count; i++)
+    if (!is_fixed_width(type->info.children[i])) return false;
+  return true;
+}
+
+/* Cuts a new fixed-width column to the rows that were written. */
+static void shorten(cln_column *node, int64_t rows) {
+  node->length = rows;
+  if (type_is(node->type, CLN_NULL)) node->null_count = rows;
+  for (int32_t i = 0; type_is(node->type, CLN_STRUCT) && i < node->type->info.child_count; i++)
+    shorten((cln_column *)node->children[i], rows);
+}
+
 cln_status filter_columns(call_scope *call, const row_mask *mask, const cln_column *const *columns,
                           int64_t count, const cln_column **out, int64_t *rows) {
-  const cln_column *numbers = NULL;
-  TRY(select_rows(call, mask, &numbers));
-  row_map map;
-  TRY(map_of_column(call, numbers, mask->rows, &map));
-  map.ascending = true;
-  *rows = map.rows;
-  return gather_columns(call, &map, columns, count, out);
+  row_map map = {.mask = mask, .rows = mask->rows, .source_rows = mask->rows, .ascending = true};
+  bool uncounted = mask->rows <= UNCOUNTED_FILTER_ROWS && !call->context->forced.tiny_tiles;
+  for (int64_t i = 0; i < count && uncounted; i++) uncounted = is_fixed_width(columns[i]->type);
+  if (uncounted) {
+    CALL_ARRAY(call, map.selected, 1);
+    TRY(gather_columns(call, &map, columns, count, out));
+    TRY(call_wait(call));
+    *rows = *map.selected;
+    for (int64_t i = 0; i < count; i++) shorten((cln_column *)out[i], *rows);
+    return CLN_OK;
+  }
+  TRY(count_rows(call, mask, rows));
+  map.rows = *rows;
+  if (map.rows < mask->rows) return gather_columns(call, &map, columns, count, out);
+  for (int64_t i = 0; i < count; i++) out[i] = columns[i];
+  return CLN_OK;
 }
 
 static cln_status filter_table(call_scope *call, const cln_table *table, const cln_column *mask,
