@@ -149,10 +149,10 @@ typedef struct fill_values_args {
 
 ROW_FN int64_t fill_values_row(const fill_values_args *args, int64_t row) {
   const bool missing = view_missing(&args->view, row, args->nan_is_null);
-  const column_view *source = missing ? &args->fill.view : &args->view;
-  const int64_t source_row = missing ? row & args->fill.row_bits : row;
-  store_wide(args->out, source->physical, row, view_wide(source, source_row));
-  return view_valid(source, source_row);
+  const int64_t fill_row = row & args->fill.row_bits;
+  store_wide(args->out, args->view.physical, row,
+             missing ? view_wide(&args->fill.view, fill_row) : view_wide(&args->view, row));
+  return !missing || view_valid(&args->fill.view, fill_row);
 }
 
 /* Where each row's value lies once the fill has been put after the column. */

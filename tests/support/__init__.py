@@ -1,0 +1,1 @@
+"""Data generators and oracles that the test suites share."""
