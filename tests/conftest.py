@@ -8,6 +8,7 @@ import functools
 import gc
 import os
 import random
+import re
 
 import pytest
 
@@ -80,5 +81,6 @@ def strained(context, request):
 
 @pytest.fixture
 def rng(request):
-    """Seeded by the test's name and by COLONNADE_SEED."""
-    return random.Random(request.node.name + os.environ.get("COLONNADE_SEED", ""))
+    """Seeded by the test's name and by COLONNADE_SEED, and alike on every device."""
+    name = re.sub(r"cuda(:\d+)?", "cpu", request.node.name)
+    return random.Random(name + os.environ.get("COLONNADE_SEED", ""))

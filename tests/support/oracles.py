@@ -36,8 +36,13 @@ def key_of(value, nan_is_null=False, nulls_first=False):
     return 1, value
 
 
-def ops_for(type):
+def ops_for(type, tame=True):
+    """For extreme values, leaves out float arithmetic whose overflow depends on the order."""
     type = data.value_type(type)
+    if not tame and types.is_floating(type):
+        return [*ANY_TYPE, *ORDERED, "any", "all"]
+    if not tame and types.is_decimal(type):
+        return [op for op in ops_for(type) if op != "product"]
     if types.is_nested(type) or types.is_null(type):
         return ANY_TYPE
     if types.is_temporal(type):
@@ -140,6 +145,14 @@ def random_options(rng):
     }
 
 
+def cells_of(array, groups, from_start):
+    values = data.plain(array)
+    return [
+        None if rows is None else [(row - from_start * rows[0], values[row]) for row in rows]
+        for rows in groups
+    ]
+
+
 class Answers:
     """What each (column, op, options) request gives for each group of row numbers.
 
@@ -148,22 +161,14 @@ class Answers:
 
     def __init__(self, arrays, requests, groups, nan_is_null=False, from_start=False):
         self.requests, self.overflowing, self.expected = [], [], []
-        columns = [data.plain(array) for array in arrays]
+        columns = [cells_of(array, groups, from_start) for array in arrays]
         for column, op, options in requests:
-            type, values = arrays[column].type, columns[column]
+            type = arrays[column].type
             request = (column, _core.Aggregate(op, **options))
             try:
                 results = [
-                    None
-                    if rows is None
-                    else aggregate(
-                        op,
-                        type,
-                        [(row - from_start * rows[0], values[row]) for row in rows],
-                        nan_is_null,
-                        **options,
-                    )
-                    for rows in groups
+                    None if cells is None else aggregate(op, type, cells, nan_is_null, **options)
+                    for cells in columns[column]
                 ]
             except OverflowError:
                 self.overflowing.append(request)

@@ -9,7 +9,12 @@ PLANS = {
     for number, plan in enumerate(["auto", "direct", "small", "large", "partitions", "generic"])
     for strain, settings in STRAINS.items()
 }
+UNSTRAINED = {name: settings for name, settings in PLANS.items() if name.endswith("plain")}
 SETTINGS = [*PLANS["auto-harsh"], "text_plan", "fail_allocation"]
+
+
+def some(rng, count):
+    return dict(rng.sample(list(PLANS.items()), count))
 
 
 def force(context, settings):
