@@ -1,9 +1,5 @@
 /* Dictionaries: encoding, decoding, and giving several columns one set of keys. */
-#include "ops/ops.h"
-
-cln_status group_rows(call_scope *call, const cln_column *const *keys, int64_t count,
-                      const cln_groupby_options *options, const cln_column **ids,
-                      const cln_column **out_keys);
+#include "ops/grouping.h"
 
 cln_status dictionary_lookup(call_scope *call, const cln_column *dictionary,
                              const cln_column *per_key, const cln_column **out) {

@@ -1,5 +1,5 @@
 /* Filter: the rows that a mask chooses, in order. */
-#include "ops/ops.h"
+#include "ops/membership.h"
 
 /* Up to these sizes, room for every row costs less than a wait to count those that are chosen. */
 enum { UNCOUNTED_SELECT_BYTES = 64 << 20, UNCOUNTED_FILTER_ROWS = 1 << 15 };
@@ -69,7 +69,7 @@ static cln_status filter_table(call_scope *call, const cln_table *table, const c
   REQUIRE(mask->length == table->rows, CLN_INVALID_ARGUMENT,
           "the mask has %lld rows, but the table has %lld", (long long)mask->length,
           (long long)table->rows);
-  const row_mask chosen = {mask->values, column_view_of(mask).validity, mask->offset, mask->length};
+  const row_mask chosen = mask_of_booleans(mask);
   const cln_column **columns = NULL;
   CALL_ARRAY(call, columns, table->count);
   int64_t rows = 0;

@@ -3,11 +3,12 @@
 #define CLN_ROW_LAYOUT_KERNELS_H
 
 #include "row/kernel.h"
+#include "row/sort_word.h"
 
 // clang-format off
 #define LAYOUT_KERNELS(X) \
   X(sequence) X(check_offsets) X(check_indices) X(is_present) X(valid_rows) X(measure_spans) \
-  X(span_bounds) X(list_element) X(fixed_elements) X(any_in_span) X(remap_indices)
+  X(span_bounds) X(list_element) X(fixed_elements) X(any_in_span) X(remap_indices) X(sort_word)
 // clang-format on
 
 typedef struct sequence_args {
