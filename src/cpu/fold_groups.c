@@ -28,7 +28,7 @@ typedef struct group_fold_work {
 
 typedef struct id_block {
   int64_t first, count;
-  bool all_kept;
+  bool all_kept, any_kept;
   uint64_t kept[BLOCK_WORDS];
   uint32_t ids[BLOCK_ROWS]; /* Counted from the thread's first group. */
 } id_block;
@@ -43,7 +43,7 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
   ids.view.physical = (uint8_t)physical;
   const int64_t first = ids.view.offset + block->first;
   uint64_t strays = 0;
-  block->all_kept = true;
+  block->all_kept = true, block->any_kept = false;
   for (int64_t at = 0; at < block->count; at += 64) {
     const int64_t count = min_i64(64, block->count - at);
     const uint64_t valid = load_bits(ids.view.validity, first + at, first + block->count);
@@ -57,6 +57,7 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
       block->ids[at + i] = (uint32_t)id;
     }
     block->kept[at / 64] = kept;
+    block->any_kept |= kept != 0;
     block->all_kept &= kept == low_bits((int)count);
   }
   return strays;
@@ -154,7 +155,7 @@ static void fold_strip(const group_fold_work *work, const fold_share *share, int
     const fold_job *job = &work->jobs[j];
     uint64_t *states = share->copy ? share->copy + work->job_starts[j] : job->states;
     for (int64_t i = 0; i < count; i++)
-      fold_block(job, &blocks[i], states + share->first_group * job->cells);
+      if (blocks[i].any_kept) fold_block(job, &blocks[i], states + share->first_group * job->cells);
   }
 }
 

@@ -8,6 +8,7 @@ enum { BITMAP_BITS_PER_KEY = 32, SMALL_BITMAP_BITS = 1 << 18, FORCED_BITMAP_BITS
 
 typedef struct key_set {
   object header;
+  object *memory; /* Of the table or the bitmap. The set may outlive its call. */
   hash_table table;
   uint64_t *bitmap; /* NULL for a table. Bit `span` is clear, and stands for all other words. */
   uint64_t flip, lowest, span;
@@ -96,7 +97,10 @@ static cln_status build_bitmap(call_scope *call, build_work *work) {
   const int64_t rows = work->keys->rows,
                 size = cpu_share_size(call, rows, max_i64(TILE_ROWS, work->bitmap_words));
   work->copies = ceil_div(rows, size);
-  TRY(call_memory(call, work->copies * work->bitmap_words, sizeof(uint64_t), &work->set->bitmap));
+  device_buffer *buffer = NULL;
+  TRY(call_buffer(call, work->copies * work->bitmap_words * 8, &buffer));
+  work->set->memory = object_retain(&buffer->header);
+  work->set->bitmap = buffer->data;
   cpu_for_tiles(call, rows, size, mark_tile, work);
   cpu_for_tiles(call, work->bitmap_words, TILE_ROWS, merge_bitmaps_tile, work);
   return CLN_OK;
@@ -112,7 +116,10 @@ static void insert_tile(const void *shared, cpu_tile tile) {
   }
 }
 
-static void destroy_set(object *set) { free(set); }
+static void destroy_set(object *set) {
+  object_release(((key_set *)set)->memory);
+  free(set);
+}
 
 cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
   call_count_launch(call);
@@ -128,6 +135,7 @@ cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
   if (!form_is_hashed(keys->form) && plan <= PLAN_DIRECT) TRY(measure_range(call, &work));
   if (set->span) return build_bitmap(call, &work);
   TRY(cpu_table_create(call, keys->rows, keys->rows, 0, &set->table));
+  set->memory = object_retain(&set->table.buffer->header);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), insert_tile, &work);
   return CLN_OK;
 }

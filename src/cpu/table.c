@@ -17,7 +17,8 @@ cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int sl
           : min_i64(SPARSE_SLOTS_PER_KEY * keys, SPARSE_BYTES / (int64_t)slot_bytes);
   const int64_t slots = max_i64(max_i64(2 * keys, sparse), most + 1);
   *out = (hash_table){.slots = (uint64_t)slots, .slot_shift = slot_shift};
-  TRY(call_memory(call, slots + 1, slot_bytes, &out->cells));
+  TRY(call_buffer(call, (slots + 1) * (int64_t)slot_bytes, &out->buffer));
+  out->cells = out->buffer->data;
   cpu_set_bytes(call, out->cells, 0, (size_t)(slots + 1) * slot_bytes);
   return CLN_OK;
 }

@@ -10,6 +10,7 @@
 #include "cpu/blocks.h"
 
 typedef struct hash_table {
+  device_buffer *buffer; /* Owned by the call. */
   uint64_t *cells; /* Each slot is an entry, then `1 << slot_shift` less one cells for the user. */
   uint64_t slots;
   int slot_shift;
