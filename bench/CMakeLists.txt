@@ -1,0 +1,17 @@
+# The program carries the cases and check figures of targets.tsv, so that it runs from anywhere.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS targets.tsv)
+file(STRINGS targets.tsv rows REGEX "/")
+list(TRANSFORM rows REPLACE "^([^\t]+)\t.*\t([^\t]+)$" "{\"\\1\", \\2},")
+list(JOIN rows "\n" rows)
+file(CONFIGURE OUTPUT targets.inc CONTENT "${rows}\n")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(colonnade-bench ${sources})
+target_include_directories(colonnade-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(colonnade-bench PRIVATE colonnade_static OpenMP::OpenMP_C)
+set_target_properties(colonnade-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TARGET CUDA::cudart_static)
+  target_compile_definitions(colonnade-bench PRIVATE BENCH_WITH_CUDA)
+  target_link_libraries(colonnade-bench PRIVATE CUDA::cudart_static)
+endif()
+install(TARGETS colonnade-bench)
