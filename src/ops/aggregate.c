@@ -26,13 +26,17 @@ typedef struct finishing {
 static cln_status add_picked(call_scope *call, finishing *work, const planned_aggregate *aggregate,
                              finish_group_args job, bool nullable, const cln_column **out) {
   TRY(call_memory(call, job.job.rows, sizeof(int64_t), &job.out));
+  const cln_column *const *source = &aggregate->pick;
+  if (type_is(aggregate->pick->type, CLN_DICTIONARY) && job.rule.fold >= FOLD_ARGMIN) {
+    job.codes = column_view_of(aggregate->pick);
+    source = aggregate->pick->children;
+  }
   const row_map map = {.indices = job.out,
                        .rows = job.job.rows,
-                       .source_rows = aggregate->pick->length,
+                       .source_rows = (*source)->length,
                        .width = 8,
                        .has_nulls = nullable};
-  CALL_PUSH(call, work->gathers, work->gather_count,
-            (gather_request){map, &aggregate->pick, out, 1});
+  CALL_PUSH(call, work->gathers, work->gather_count, (gather_request){map, source, out, 1});
   CALL_PUSH(call, work->jobs, work->job_count, job);
   return CLN_OK;
 }
@@ -80,11 +84,7 @@ cln_status aggregation_finish(call_scope *call, const aggregation *plan, const g
   if (work.job_count) TRY(EACH_ROW(call, finish_group, work.jobs, work.job_count));
   if (work.gather_count) TRY(gather_many(call, work.gathers, work.gather_count));
   TRY(call_wait(call));
-  for (int64_t i = 0; i < plan->count; i++) {
-    const planned_aggregate *aggregate = &plan->aggregates[i];
-    if (faults[i] >= 0) return aggregate_overflow(aggregate);
-    if (aggregate->rule.op == CLN_MIN || aggregate->rule.op == CLN_MAX)
-      TRY(dictionary_decode(call, out[i], &out[i]));
-  }
+  for (int64_t i = 0; i < plan->count; i++)
+    if (faults[i] >= 0) return aggregate_overflow(&plan->aggregates[i]);
   return CLN_OK;
 }

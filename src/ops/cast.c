@@ -17,7 +17,7 @@ static void compute_powers(void) {
         halves_of(floor_without_table(1, 127 - log2_of_fives(fives), fives).whole);
 }
 
-cln_status stage_powers(call_scope *call, const leading_bits **out) {
+static cln_status stage_powers(call_scope *call, const leading_bits **out) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, compute_powers);
   return call->backend->stage(call, powers_of_five, sizeof powers_of_five, (const void **)out);
@@ -30,8 +30,8 @@ static number_format format_of(const cln_type *type) {
                          .decimal = type_is_decimal(type)};
 }
 
-static cln_status make_rule(call_scope *call, const cln_type *from, const cln_type *to,
-                            cast_rule *rule) {
+cln_status make_cast_rule(call_scope *call, const cln_type *from, const cln_type *to,
+                          cast_rule *rule) {
   *rule = (cast_rule){.from = format_of(from), .to = format_of(to), .divisor = 1, .factor = 1};
   if (types_share_clock(from, to)) {
     /* A date64 counts milliseconds, but holds whole days. */
@@ -78,7 +78,7 @@ static cln_status cast_to_flat(call_scope *call, const cln_column *column, const
                         .out = boolean ? NULL : (void *)result->values,
                         .null_on_error = options.null_on_error,
                         .nan_is_null = options.nan_is_null}};
-  TRY(make_rule(call, column->type, type, &jobs[0].rule));
+  TRY(make_cast_rule(call, column->type, type, &jobs[0].rule));
   if (column->null_count || options.null_on_error || options.nan_is_null)
     TRY(column_validity_job(call, result, &jobs[0].job));
   jobs[1] = jobs[0];
@@ -98,7 +98,7 @@ static cln_status cast_to_string(call_scope *call, const cln_column *column, con
   print_number_args args = {.job = {.rows = column->length, .total = &result->span_end},
                             .view = column_view_of(column),
                             .nan_is_null = nan_is_null};
-  TRY(make_rule(call, column->type, type, &args.rule));
+  TRY(make_cast_rule(call, column->type, type, &args.rule));
   TRY(call_memory(call, column->length, sizeof *args.lengths, &args.lengths));
   if (column->null_count || nan_is_null) TRY(column_validity_job(call, result, &args.job));
   TRY(EACH_ROW(call, print_number, &args, 1));

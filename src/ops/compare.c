@@ -1,4 +1,5 @@
 /* Exact comparison of two columns, row by row. */
+#include "ops/keys.h"
 #include "ops/values.h"
 
 static const uint8_t accepted_outcomes[] = {
@@ -7,20 +8,10 @@ static const uint8_t accepted_outcomes[] = {
     [CLN_GREATER] = WHEN_GREATER, [CLN_GREATER_EQUAL] = WHEN_GREATER | WHEN_EQUAL,
 };
 
-static cln_status check_comparable(const cln_type *a, const cln_type *b) {
-  if (type_is(a, CLN_NULL) || type_is(b, CLN_NULL)) return CLN_OK;
-  REQUIRE((type_is_number(a) && type_is_number(b)) || types_share_clock(a, b) ||
-              (a->physical == PHYSICAL_BYTES && b->physical == PHYSICAL_BYTES),
-          CLN_TYPE_ERROR, "cannot compare %s with %s", cln_type_name(a), cln_type_name(b));
-  REQUIRE(!a->info.zone == !b->info.zone, CLN_TYPE_ERROR,
-          "cannot compare a time that has a zone with one that has none");
-  return CLN_OK;
-}
-
 /* Whether values_compare can order them. */
 static bool ordered_alike(const compare_args *args) {
   const int a = args->left.view.physical, b = args->right.view.physical;
-  return args->left_scale == args->right_scale && args->left_factor == args->right_factor &&
+  return args->rule.from.scale == args->rule.to.scale && args->rule.factor == args->rule.divisor &&
          (a == b || (is_float(a) && is_float(b)) || (is_signed(a) && is_signed(b)));
 }
 
@@ -35,11 +26,7 @@ static cln_status compare_plain(call_scope *call, const cln_column *left, const 
   args.job = (row_job){.rows = rows, .bits = (uint8_t *)result->values};
   args.left = operand_of(left);
   args.right = operand_of(right);
-  args.left_scale = a->info.scale;
-  args.right_scale = b->info.scale;
-  args.left_factor = type_is_temporal(a) ? type_nanoseconds(a) : 1;
-  args.right_factor = type_is_temporal(b) ? type_nanoseconds(b) : 1;
-  if (args.left_scale != args.right_scale) TRY(stage_powers(call, &args.powers));
+  TRY(make_cast_rule(call, a, b, &args.rule));
   TRY(ordered_alike(&args) ? EACH_ROW(call, compare_alike, &args, 1)
                            : EACH_ROW(call, compare_mixed, &args, 1));
   return args.nan_is_missing ? CLN_OK : inherit_nulls(call, result, args.left, args.right);
@@ -83,7 +70,10 @@ static cln_status compare(call_scope *call, const cln_column *left, cln_comparis
           (int)comparison);
   int64_t rows = 0;
   TRY(check_operands(call, left, right, &rows));
-  TRY(check_comparable(type_of_values(left->type), type_of_values(right->type)));
+  const cln_type *a = type_of_values(left->type), *b = type_of_values(right->type);
+  TRY(check_comparable(a, b));
+  REQUIRE(!type_is_nested(a) && !type_is_nested(b), CLN_TYPE_ERROR,
+          "cannot compare %s with %s row by row", cln_type_name(a), cln_type_name(b));
   const compare_args args = {.accepted = accepted_outcomes[comparison],
                              .nan_is_missing = missing_is_false};
   const cln_column *result = NULL;

@@ -1,5 +1,6 @@
 /* Brings key columns to the types that the encoder compares. */
 #include "ops/keys.h"
+#include "ops/values.h"
 
 static cln_status decode_nested(call_scope *call, const cln_column *column,
                                 const cln_column **out) {
@@ -32,27 +33,19 @@ cln_status decode_dictionaries(call_scope *call, const cln_column *const *column
 static cln_type_id family_of(const cln_type *type) {
   if (type_is_number(type)) return CLN_FLOAT64;
   if (type_is_list(type)) return CLN_LIST;
-  if (type_is(type, CLN_DATE64)) return CLN_DATE32;
-  return type_is(type, CLN_TIME64) ? CLN_TIME32 : type->info.id;
+  return type_is(type, CLN_BINARY) ? CLN_STRING : type->info.id;
 }
 
 cln_status check_comparable(const cln_type *type, const cln_type *like) {
   if (type_is(type, CLN_NULL) || type_is(like, CLN_NULL)) return CLN_OK;
-  REQUIRE(family_of(type) == family_of(like), CLN_TYPE_ERROR,
-          "%s keys cannot be compared with %s keys", cln_type_name(type), cln_type_name(like));
+  REQUIRE(family_of(type) == family_of(like) || types_share_clock(type, like), CLN_TYPE_ERROR,
+          "cannot compare %s with %s", cln_type_name(type), cln_type_name(like));
   REQUIRE(!type->info.zone == !like->info.zone, CLN_TYPE_ERROR,
-          "timestamps with a zone cannot be compared with those without");
+          "cannot compare a time that has a zone with one that has none");
   REQUIRE(type->info.child_count == like->info.child_count, CLN_TYPE_ERROR,
-          "structs of %d and %d fields cannot be compared", type->info.child_count,
+          "cannot compare structs of %d and %d fields", type->info.child_count,
           like->info.child_count);
   return CLN_OK;
-}
-
-/* One stored step is worth 10^-scale, and 864 times that for a date32. */
-static int decimal_scale(const cln_type *type) {
-  if (type_is(type, CLN_DATE32)) return -2;
-  if (type_is(type, CLN_DATE64)) return 3;
-  return type->info.scale + 3 * (int)type->info.unit;
 }
 
 static cln_status queue_presence(call_scope *call, const cln_column *column, bool nan_is_null,
@@ -77,15 +70,13 @@ cln_status find_missing(call_scope *call, const cln_column *column, bool nan_is_
 
 cln_status convert_keys(call_scope *call, const cln_column *column, const cln_type *like,
                         bool nan_is_null, const cln_column **out, const uint8_t **comparable) {
-  const int days = type_is(column->type, CLN_DATE32) - type_is(like, CLN_DATE32);
-  convert_key_args convert = {.job.rows = column->length,
-                              .view = column_view_of(column),
-                              .physical = like->physical,
-                              .tens = decimal_scale(like) - decimal_scale(column->type),
-                              .twos = 5 * days,
-                              .threes = 3 * days};
+  convert_key_args convert = {.job.rows = column->length, .view = column_view_of(column)};
+  const cast_rule *rule = &convert.rule;
+  TRY(make_cast_rule(call, column->type, like, &convert.rule));
   *out = column;
-  if (column->type->physical == like->physical && !convert.tens && !days) return CLN_OK;
+  if (rule->from.physical == rule->to.physical && rule->from.scale == rule->to.scale &&
+      rule->factor == rule->divisor)
+    return CLN_OK;
 
   /* A row kernel stores no bits. Booleans become bytes, which give the same words. */
   const bool nothing_matches = type_is(like, CLN_NULL);

@@ -144,7 +144,7 @@ static cln_status segmented_reduce(call_scope *call, const cln_table *table,
   TRY(EACH_ROW(call, span_bounds, &bounds, 1));
   TRY(call_wait(call));
   REQUIRE(fault < 0, CLN_OUT_OF_RANGE,
-          "segment %lld runs backwards, or outside the table's %lld rows", (long long)fault,
+          "the offsets of segment %lld fall, or leave the table's %lld rows", (long long)fault,
           (long long)table->rows);
   const cln_range span =
       segment_count ? (cln_range){bounds.out[0], bounds.out[1]} : (cln_range){0, 0};

@@ -30,8 +30,8 @@ cln_status combine_booleans(call_scope *call, operand left, logic_rule rule, ope
 
 /* ---- cast.c ---- */
 
-/* The table that floor_of reads, where kernels can read it. */
-cln_status stage_powers(call_scope *call, const leading_bits **out);
+cln_status make_cast_rule(call_scope *call, const cln_type *from, const cln_type *to,
+                          cast_rule *rule);
 cln_status cast_column(call_scope *call, const cln_column *column, const cln_type *type,
                        cln_cast_options options, const cln_column **out);
 

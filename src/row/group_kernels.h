@@ -2,15 +2,14 @@
 #ifndef CLN_ROW_GROUP_KERNELS_H
 #define CLN_ROW_GROUP_KERNELS_H
 
-#include "row/convert.h"
 #include "row/finish.h"
 #include "row/keys.h"
 
-#define GROUP_KERNELS(X)                                                             \
-  X(convert_key)                                                                     \
-  X(bit_of_code)                                                                     \
-  X(mark_rows) X(is_zero) X(sample_key) X(direct_id) X(unpack_digit) X(finish_group) \
-      X(invert_order) X(rank_of_group)
+#define GROUP_KERNELS(X)                                                                \
+  X(bit_of_code)                                                                        \
+  X(mark_rows)                                                                          \
+  X(is_zero) X(sample_key) X(direct_id) X(unpack_digit) X(finish_group) X(invert_order) \
+      X(rank_of_group)
 
 /* The bit that `per_key` has for each row's dictionary index. */
 typedef struct bit_of_code_args {
@@ -128,6 +127,7 @@ typedef struct finish_group_args {
   finish_rule rule;
   group_choice groups;
   const uint64_t *states;
+  column_view codes; /* If given, the row that a fold kept is turned into its dictionary index. */
   void *out;
   int32_t cells;
   bool wants_value;
@@ -147,6 +147,8 @@ ROW_FN int64_t finish_group_row(const finish_group_args *args, int64_t row) {
           : aggregate_finish(&args->rule, args->states + group * args->cells, size, &value);
   if (segmented && args->rule.op >= CLN_ARGMIN)
     value -= view_start(segments, row) - view_start(segments, 0);
+  if (args->codes.values && outcome == FINISH_VALUE)
+    value = view_word(&args->codes, (int64_t)value);
   if (args->wants_value) return outcome == FINISH_VALUE && value != 0;
   if (args->out)
     store_wide(args->out, args->rule.out_physical, row, outcome == FINISH_VALUE ? value : -1);

@@ -2,7 +2,6 @@
 #ifndef CLN_ROW_VALUE_KERNELS_H
 #define CLN_ROW_VALUE_KERNELS_H
 
-#include "row/compare.h"
 #include "row/kernel.h"
 #include "row/number/parse.h"
 #include "row/number/print.h"
@@ -10,7 +9,7 @@
 /* clang-format off */
 #define VALUE_KERNELS(X) \
   X(compare_alike) X(compare_mixed) X(logic) X(is_missing) X(fill_values) X(fill_sources) \
-  X(cast_number) X(parse_number) X(print_number)
+  X(cast_number) X(convert_key) X(parse_number) X(print_number)
 /* clang-format on */
 
 /* A column, or one value that stands for every row. */
@@ -26,29 +25,12 @@ enum { WHEN_LESS = 1, WHEN_EQUAL = 2, WHEN_GREATER = 4, WHEN_MISSING = 8 };
 typedef struct compare_args {
   row_job job;
   operand left, right;
-  const leading_bits *powers;
-  int64_t left_factor, right_factor; /* Bring two time units together; 1 for numbers. */
-  int32_t left_scale, right_scale;
+  cast_rule rule;   /* From the left type to the right. */
   uint8_t accepted; /* The WHEN_ outcomes that give true. */
   bool nan_is_missing;
 } compare_args;
 
 typedef compare_args compare_alike_args, compare_mixed_args;
-
-ROW_FN int mixed_order(const compare_args *args, int64_t left_row, int64_t right_row) {
-  const column_view *left = &args->left.view, *right = &args->right.view;
-  const bool left_float = is_float(left->physical), right_float = is_float(right->physical);
-  const int128 x = view_wide(left, left_row) * args->left_factor;
-  const int128 y = view_wide(right, right_row) * args->right_factor;
-  if (!left_float && !right_float && args->left_scale == args->right_scale) return THREE_WAY(x, y);
-  const double a = double_of_bits((uint64_t)x), b = double_of_bits((uint64_t)y);
-  if (left_float && !is_finite(a)) return a < 0 ? -1 : 1;
-  if (right_float && !is_finite(b)) return b < 0 ? 1 : -1;
-  return exact_compare(
-      left_float ? exact_of_float(a, false) : exact_of_decimal(x, args->left_scale),
-      right_float ? exact_of_float(b, false) : exact_of_decimal(y, args->right_scale),
-      args->powers);
-}
 
 ROW_FN int64_t compare_operands(const compare_args *args, int64_t row, bool alike) {
   const column_view *left = &args->left.view, *right = &args->right.view;
@@ -56,8 +38,9 @@ ROW_FN int64_t compare_operands(const compare_args *args, int64_t row, bool alik
   if (view_missing(left, left_row, args->nan_is_missing) ||
       view_missing(right, right_row, args->nan_is_missing))
     return (args->accepted & WHEN_MISSING) != 0;
-  const int order = alike ? values_compare(left, left_row, right, right_row)
-                          : mixed_order(args, left_row, right_row);
+  const int order =
+      alike ? values_compare(left, left_row, right, right_row)
+            : mixed_order(view_wide(left, left_row), view_wide(right, right_row), &args->rule);
   return args->accepted >> (order + 1) & 1;
 }
 
@@ -66,7 +49,7 @@ ROW_FN int64_t compare_alike_row(const compare_args *args, int64_t row) {
   return compare_operands(args, row, true);
 }
 
-/* For other numbers and times, of which at most one is a float. */
+/* For other numbers and times. */
 ROW_FN int64_t compare_mixed_row(const compare_args *args, int64_t row) {
   return compare_operands(args, row, false);
 }
@@ -195,10 +178,25 @@ ROW_FN int64_t cast_number_row(const cast_args *args, int64_t row) {
   const column_view *view = &args->view;
   if (view_missing(view, row, args->nan_is_null)) return finish_cast(args, row, false, false, 0);
   int128 value = 0;
-  const bool fits = is_float(view->physical)
-                        ? cast_float(double_of_bits(view_word(view, row)), &args->rule, &value)
-                        : cast_wide(view_wide(view, row), &args->rule, &value);
+  const bool fits = cast_value(view_wide(view, row), &args->rule, &value);
   return finish_cast(args, row, true, fits, value);
+}
+
+/* Converts a key to the other side's type. Returns whether that holds it exactly. */
+typedef struct convert_key_args {
+  row_job job;
+  column_view view;
+  cast_rule rule;
+  void *out;
+  int32_t physical;
+} convert_key_args;
+
+ROW_FN int64_t convert_key_row(const convert_key_args *args, int64_t row) {
+  const int128 key = view_wide(&args->view, row);
+  int128 value = 0;
+  const bool fits = cast_value(key, &args->rule, &value);
+  store_wide(args->out, args->physical, row, value);
+  return fits && mixed_order(key, value, &args->rule) == 0;
 }
 
 ROW_FN int64_t parse_number_row(const cast_args *args, int64_t row) {

@@ -201,11 +201,12 @@ def test_dictionaries_group_and_aggregate_by_value(planned):
 
 def test_launches_do_not_grow_with_columns(context, rng):
     keys = table_of(context, random_array(rng, pa.int32(), 500, distinct=20))
-    kinds = [random_array(rng, type, 500, tame=True) for type in (pa.float64(), pa.string())]
+    types = pa.float64(), pa.string(), data.DICTIONARIES[0]
+    kinds = [random_array(rng, type, 500, tame=True) for type in types]
 
     def cost(copies):
         values = table_of(context, *kinds * copies)
-        requests = [(i, op) for i in range(2 * copies) for op in ("min", "count", "last")]
+        requests = [(i, op) for i in range(3 * copies) for op in ("min", "count", "last")]
         before = context.counters()
         _core.groupby(context, keys, values, requests, order="key")
         after = context.counters()

@@ -152,10 +152,10 @@ def landmarks_in(type):
     return [data.from_stored(type, value) for value in stored if low <= value <= high]
 
 
-@pytest.mark.parametrize("left_type", data.NUMBERS[1:] + data.DICTIONARIES[1:], ids=str)
+@pytest.mark.parametrize("left_type", data.NUMBERS + data.DICTIONARIES[1:], ids=str)
 def test_numbers_of_any_two_types_match_exactly(context, rng, left_type):
     left = array_of(rng, left_type, [*landmarks_in(left_type), None])
-    for right_type in [*data.NUMBERS[1:], data.DICTIONARIES[1], pa.null()]:
+    for right_type in [*data.NUMBERS, data.DICTIONARIES[1], pa.null()]:
         values = [None] if right_type == pa.null() else [*landmarks_in(right_type), None]
         right = array_of(rng, right_type, [value for value in values if rng.random() < 0.8])
         print(left_type, "in", right_type)
@@ -166,6 +166,8 @@ def test_numbers_of_any_two_types_match_exactly(context, rng, left_type):
     ("left", "right"),
     [
         (pa.timestamp("s"), pa.timestamp("ns")),
+        (pa.timestamp("s"), pa.date32()),
+        (pa.date32(), pa.date64()),
         (pa.duration("ns"), pa.duration("ms")),
         (pa.time32("s"), pa.time32("ms")),
         (pa.string(), pa.large_string()),
@@ -181,7 +183,8 @@ def test_related_types_match(context, rng, left, right):
     for type, rows in [(left, 60), (right, 12)]:
         values = random_values(rng, type, rows, nulls=0.1)
         if pa.types.is_temporal(type):
-            values += [seconds * 10**9 // data.nanoseconds(type) for seconds in (1, 77, rows)]
+            step = 10**9 if pa.types.is_time(type) else data.DAY
+            values += [count * step // data.nanoseconds(type) for count in (1, 77, rows)]
         sides.append([array_of(rng, type, values)])
     check_membership(context, *sides)
     check_membership(context, *sides, nulls_match=True)

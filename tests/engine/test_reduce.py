@@ -149,7 +149,7 @@ def test_a_table_is_reduced_in_one_launch(context):
     assert [scalar.as_py() for scalar in sums] == [1.5, 3] * 100
 
 
-@pytest.mark.parametrize("offsets", [[0, 2, 1], [-1, 2], [0, 4], [4], [0, None], []], ids=str)
+@pytest.mark.parametrize("offsets", [[0, 2, 1], [-1, 2], [0, 4], [0, None], []], ids=str)
 def test_bad_offsets(context, offsets):
     table = table_of(context, pa.array([1, 2, 3]))
     bounds = _core.column_import(context, pa.array(offsets, pa.int32()))

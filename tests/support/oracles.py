@@ -118,11 +118,11 @@ def aggregate(op, type, cells, nan_is_null=False, **options):
     values = [value for _, value in present]
     if op in ("count", "size"):
         return len(present if op == "count" else cells)
-    if len(values) < options.get("min_count", 0):
-        return None
     if options.get("keep_nulls") and op in ("first", "last"):
-        values = [None if is_missing(value, nan_is_null) else value for _, value in cells]
+        values = [value for _, value in cells]
     elif options.get("keep_nulls") and len(present) < len(cells):
+        return None
+    if len(values) < options.get("min_count", 0):
         return None
     if not values:
         return IDENTITIES.get(op) if options.get("or_identity") else None

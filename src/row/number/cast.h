@@ -1,7 +1,9 @@
-/* One value from one numeric or time type to another. Values travel as store_wide takes them. */
+/* Converts a value from one numeric or time type to another, and orders values of two such types.
+ * Values travel as store_wide takes them. */
 #ifndef CLN_ROW_NUMBER_CAST_H
 #define CLN_ROW_NUMBER_CAST_H
 
+#include "row/compare.h"
 #include "row/number/exact.h"
 
 typedef struct number_format {
@@ -44,8 +46,9 @@ ROW_FN bool cast_float(double value, const cast_rule *rule, int128 *out) {
     return true;
   }
   if (is_float(to)) {
-    *out = bits_of_double(value);
-    return to == PHYSICAL_F64 || is_finite((float)value) || !is_finite(value);
+    const double nearest = to == PHYSICAL_F32 ? (float)value : value;
+    *out = bits_of_double(nearest);
+    return is_finite(nearest) || !is_finite(value);
   }
   if (!rule->to.decimal && fabs(value) < 0x1p63) {
     *out = (int64_t)value;
@@ -79,6 +82,27 @@ ROW_FN bool cast_wide(int128 value, const cast_rule *rule, int128 *out) {
   }
   if (rule->factor > 1) value *= rule->factor;
   return fit_magnitude(magnitude_of(value), value < 0, &rule->to, out);
+}
+
+/* Gives false if the value does not fit. */
+ROW_FN bool cast_value(int128 value, const cast_rule *rule, int128 *out) {
+  return is_float(rule->from.physical) ? cast_float(double_of_bits((uint64_t)value), rule, out)
+                                       : cast_wide(value, rule, out);
+}
+
+/* The exact order of `x`, of the rule's first type, and `y`, of its second. NaN is the greatest. */
+ROW_FN int mixed_order(int128 x, int128 y, const cast_rule *rule) {
+  const bool x_float = is_float(rule->from.physical), y_float = is_float(rule->to.physical);
+  if (x_float && y_float)
+    return THREE_WAY(ordinal_of((uint64_t)x, PHYSICAL_F64), ordinal_of((uint64_t)y, PHYSICAL_F64));
+  if (!x_float && !y_float && rule->from.scale == rule->to.scale)
+    return THREE_WAY(x * rule->factor, y * rule->divisor);
+  const double a = double_of_bits((uint64_t)x), b = double_of_bits((uint64_t)y);
+  if (x_float && !is_finite(a)) return a < 0 ? -1 : 1;
+  if (y_float && !is_finite(b)) return b < 0 ? 1 : -1;
+  return exact_compare(x_float ? exact_of_float(a, false) : exact_of_decimal(x, rule->from.scale),
+                       y_float ? exact_of_float(b, false) : exact_of_decimal(y, rule->to.scale),
+                       rule->powers);
 }
 
 #endif
