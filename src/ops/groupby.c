@@ -110,6 +110,27 @@ static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice
   return fold_rows(call, run, choice);
 }
 
+/* A group's key comes from any one of its rows. That must not show in the sign of a zero, or as NaN
+ * in place of null. */
+static cln_status settle_float_keys(call_scope *call, groupby *run) {
+  canonical_float_args *jobs = NULL;
+  int64_t count = 0;
+  for (int64_t i = 0; i < run->groups.count; i++) {
+    const cln_column *keys = run->out[i];
+    if (!is_float(keys->type->physical)) continue;
+    cln_column *settled = NULL;
+    TRY(column_new_flat(call, keys->type, keys->length, &settled));
+    canonical_float_args job = {.view = column_view_of(keys),
+                                .out = (void *)settled->values,
+                                .nan_is_null = run->options.nan_is_null};
+    TRY(column_validity_job(call, settled, &job.job));
+    CALL_PUSH(call, jobs, count, job);
+    run->out[i] = settled;
+  }
+  if (count) TRY(EACH_ROW(call, canonical_float, jobs, count));
+  return call_wait(call);
+}
+
 /* Direct groups are numbered in key order, with null last. */
 static bool already_in_key_order(const groupby *run) {
   for (int64_t i = 0; i < run->groups.count; i++)
@@ -167,6 +188,7 @@ static cln_status run_groupby(call_scope *call, const cln_column *const *keys, i
   if (groups->direct) TRY(grouping_unpack(call, groups, run->slots, run->out));
   TRY(aggregation_finish(call, &run->plan, &choice, run->rows, groups->direct ? NULL : &examples,
                          run->out + key_count));
+  TRY(settle_float_keys(call, run));
   return order_output(call, run, key_count + count);
 }
 

@@ -7,9 +7,8 @@
 
 #define GROUP_KERNELS(X)                                                                \
   X(bit_of_code)                                                                        \
-  X(mark_rows)                                                                          \
-  X(is_zero) X(sample_key) X(direct_id) X(unpack_digit) X(finish_group) X(invert_order) \
-      X(rank_of_group)
+  X(canonical_float) X(mark_rows) X(is_zero) X(sample_key) X(direct_id) X(unpack_digit) \
+      X(finish_group) X(invert_order) X(rank_of_group)
 
 /* The bit that `per_key` has for each row's dictionary index. */
 typedef struct bit_of_code_args {
@@ -109,6 +108,20 @@ ROW_FN int64_t unpack_digit_row(const unpack_digit_args *args, int64_t row) {
   if (args->wants_value) return word == 1;
   if (args->out) store_integer(args->out, args->width, row, word);
   return digit <= args->last_digit;
+}
+
+/* Writes one zero and one NaN for all of them. Returns whether the row has a value. */
+typedef struct canonical_float_args {
+  row_job job;
+  column_view view;
+  void *out;
+  bool nan_is_null;
+} canonical_float_args;
+
+ROW_FN int64_t canonical_float_row(const canonical_float_args *args, int64_t row) {
+  const uint64_t ordinal = ordinal_of(view_word(&args->view, row), PHYSICAL_F64);
+  store_word(args->out, args->view.physical, row, word_of_ordinal(ordinal, PHYSICAL_F64));
+  return !view_missing(&args->view, row, args->nan_is_null);
 }
 
 /* Which groups become output rows, and where their sizes are. */

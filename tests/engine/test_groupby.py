@@ -185,8 +185,8 @@ def test_known_answers(context, rng, type, values, op, expected):
 
 def test_zeros_are_one_group_and_so_are_nans(planned):
     keys = pa.array([-0.0, math.nan, 0.0, data.OTHER_NAN, -0.0, None, math.inf])
-    expected = [[0, math.inf, math.nan, None], [3, 1, 2, 1]]
-    assert key_of(grouped(planned, keys, keys, "size")) == key_of(expected)
+    expected = [[0.0, math.inf, math.nan, None], [3, 1, 2, 1]]
+    assert repr(grouped(planned, keys, keys, "size")) == repr(expected)
     assert grouped(planned, keys, keys, "size", nan_is_null=True) == [
         [0, math.inf, None],
         [3, 1, 3],

@@ -117,7 +117,7 @@ def test_few_rows(context, rng, left_rows):
         check_membership(context, *sides, **random_options(rng))
 
 
-@pytest.mark.parametrize("flags", itertools.product([False, True], repeat=3), ids=str)
+@pytest.mark.parametrize("flags", list(itertools.product([False, True], repeat=3)), ids=str)
 def test_every_option(context, rng, flags):
     values = [1.0, -0.0, 0.0, math.nan, data.OTHER_NAN, None, 2.0]
     for type, build in itertools.product(

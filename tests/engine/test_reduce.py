@@ -128,7 +128,12 @@ def test_known_answers(strained):
     assert reduced(strained, pa.array([2 * 10**9] * 2, pa.int32()), "sum") == [4 * 10**9]
     assert reduced(strained, pa.array([2**62] * 4), "mean") == [2**62]
     assert reduced(strained, pa.array([4000000000, 4000000002]), "var") == [2]
-    assert reduced(strained, pa.chunked_array([[2, None], [4]]), "mean") == [3]
+    batches = _core.table_import_stream(
+        strained, pa.table([pa.chunked_array([[2, None], [4]])], ["a"])
+    )
+    assert _core.column_reduce(strained, batches.column(0), "mean").as_py() == 3
+    extremes = pa.array([1 - 10**38, 10**38 - 1], pa.decimal128(38, 0))
+    assert reduced(strained, extremes, "var") == [pytest.approx(2e76)]
     assert math.isnan(*reduced(strained, pa.array([math.nan] * 2), "min"))
 
 
