@@ -1,5 +1,14 @@
 #include "cpu/blocks.h"
 
+/* Asks for the block after the one at `first`, so that it arrives while this one is worked on. */
+ROW_FN void fetch_next_block(const column_view *view, int64_t first) {
+  const int64_t width = physical_width(view->physical);
+  const uintptr_t next =
+      (uintptr_t)view->values + (uintptr_t)((view->offset + first + BLOCK_ROWS) * width);
+  for (int64_t at = 0; at < BLOCK_ROWS * width; at += CACHE_LINE)
+    __builtin_prefetch((const char *)next + at);
+}
+
 ROW_FN void read_bitmap(const uint8_t *bits, int64_t first, int64_t count, uint64_t *out) {
   for (int64_t at = 0; at < count; at += 64)
     out[at / 64] = load_bits(bits, first + at, first + count);
@@ -92,6 +101,8 @@ void cpu_read_keys(const row_keys *keys, int64_t first, int64_t end, key_block *
   block->first = first;
   block->count = min_i64(BLOCK_ROWS, end - first);
   read_keys(keys, block);
+  for (int64_t i = block->count; i % 64; i++) block->words[i] = 0;
+  fetch_next_block(&keys->few[0].view, first);
 }
 
 ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t count,
@@ -133,6 +144,12 @@ ROW_FN void read_coded_values(const fold_job *given, value_block *restrict block
 }
 
 ROW_FN void drop_nans(value_block *block) {
+  uint64_t largest = 0;
+  for (int64_t i = 0; i < block->count; i++) {
+    const uint64_t magnitude = block->words[i] & ~SIGN_BIT;
+    largest = magnitude > largest ? magnitude : largest;
+  }
+  if (!word_is_nan(largest)) return;
   for (int64_t at = 0; at < block->count; at += 64) {
     const int64_t count = min_i64(64, block->count - at);
     uint64_t nans = 0;
@@ -157,4 +174,5 @@ void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_bloc
   block->first = first;
   block->count = min_i64(BLOCK_ROWS, end - first);
   read_values(job, block);
+  fetch_next_block(job_has_codes(job) ? &job->codes : &job->values, first);
 }

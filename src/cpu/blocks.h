@@ -5,9 +5,9 @@
 
 #include "cpu/parallel.h"
 
-enum { BLOCK_ROWS = 1024, BLOCK_WORDS = BLOCK_ROWS / 64 };
+enum { BLOCK_ROWS = 512, BLOCK_WORDS = BLOCK_ROWS / 64 };
 
-/* Bitmaps are clear from `count` to the end of its word. */
+/* Bitmaps are clear from `count` to the next multiple of 64, and so are the words of keys. */
 typedef struct key_block {
   int64_t first, count;
   uint64_t present[BLOCK_WORDS], nulls[BLOCK_WORDS]; /* KEY_PRESENT and KEY_NULL rows. */
@@ -27,6 +27,12 @@ void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_bloc
 
 ROW_FN bool job_wants(const fold_job *job, int fold) { return job->folds & FOLD_BIT(fold); }
 
+ROW_FN bool all_set(const uint64_t *bits, int64_t count) {
+  int64_t ones = 0;
+  for (int64_t at = 0; at < count; at += 64) ones += count_ones(bits[at / 64]);
+  return ones == count;
+}
+
 /* Eight bytes that are each 0 or 1, as bits. */
 ROW_FN uint8_t pack_flags(const uint8_t *flags) {
   uint64_t word;
@@ -39,5 +45,12 @@ ROW_FN uint8_t pack_flags(const uint8_t *flags) {
   for (int64_t base_ = 0, index = 0; base_ < (count); base_ += 64) \
     for (uint64_t left_ = (bits)[base_ / 64];                      \
          left_ && (index = base_ + trailing_zeros(left_), true); left_ &= left_ - 1)
+
+/* The same for one expression, which gets a plain loop if `all` the bits are set. */
+#define FOR_ROWS(index, all, bits, count, ...)                                             \
+  if (all)                                                                                 \
+    _Pragma("GCC unroll 4") for (int64_t index = 0; index < (count); index++) __VA_ARGS__; \
+  else                                                                                     \
+    FOR_SET_BITS(index, bits, count) __VA_ARGS__
 
 #endif

@@ -3,8 +3,16 @@
  * number of threads. */
 #include "cpu/blocks.h"
 #include "cpu/primitives.h"
+#include "cpu/select.h"
 
-enum { LANES = 64, COLUMN_TILE_ROWS = 1 << 16, LANE_FOLDS = FOLD_MOMENTS + 1 };
+enum {
+  LANES = 64,
+  LEAST_TILE_ROWS = 1 << 16,
+  MOST_TILE_ROWS = 1 << 24,
+  TILES_WANTED = 64,
+  REMEMBERED_CODES = 2048,
+  LANE_FOLDS = FOLD_MOMENTS + 1
+};
 
 typedef struct lane_states {
   _Alignas(CACHE_LINE) uint64_t cells[LANE_FOLDS][MAX_FOLD_CELLS * LANES];
@@ -75,6 +83,47 @@ ROW_FN void update_folds(const fold_job *job, int kind, const value_block *block
 #undef UPDATE_IF_WANTED
 }
 
+/* The entries of a dictionary that a tile has folded. Folding one again changes no minimum, maximum
+ * or truth, so a block whose whole range of codes has been seen needs no look at its values. */
+typedef struct seen_codes {
+  uint8_t flags[REMEMBERED_CODES];
+} seen_codes;
+
+ROW_FN bool repeats_change_nothing(const fold_job *job) {
+  return job_has_codes(job) && !(job->folds & ~(FOLD_BIT(FOLD_MISSING) | FOLD_BIT(FOLD_MIN) |
+                                                FOLD_BIT(FOLD_MAX) | FOLD_BIT(FOLD_TRUTH)));
+}
+
+/* A negative code, which only a null row can hold, is above all others. */
+ROW_FN bool codes_all_seen(const column_view *codes, const seen_codes *seen, int64_t first,
+                           int64_t count) {
+  uint64_t lowest = 0, highest = 0;
+#define RANGE_CASE(type)                                                      \
+  case sizeof(type): {                                                        \
+    const type *values = (const type *)codes->values + codes->offset + first; \
+    type low = values[0], high = low;                                         \
+    for (int64_t i = 0; i < count; i++) {                                     \
+      low = values[i] < low ? values[i] : low;                                \
+      high = values[i] > high ? values[i] : high;                             \
+    }                                                                         \
+    lowest = low, highest = high;                                             \
+    break;                                                                    \
+  }
+  switch (physical_width(codes->physical)) {
+    RANGE_CASE(uint8_t)
+    RANGE_CASE(uint16_t) RANGE_CASE(uint32_t) RANGE_CASE(uint64_t) default : break;
+  }
+#undef RANGE_CASE
+  return highest < REMEMBERED_CODES && !memchr(seen->flags + lowest, 0, highest - lowest + 1);
+}
+
+ROW_FN void remember_codes(const fold_job *job, const value_block *block, seen_codes *seen) {
+  FOR_SET_BITS(i, block->present, block->count) {
+    const int64_t code = job_value_row(job, block->first + i);
+    if (code < REMEMBERED_CODES) seen->flags[code] = 1;
+  }
+}
+
 CPU_CLONES static void fold_rows(const fold_job *given, int64_t begin, int64_t end,
                                  uint64_t *state) {
   const fold_job job = *given;
@@ -84,8 +133,18 @@ CPU_CLONES static void fold_rows(const fold_job *given, int64_t begin, int64_t e
     if (job_wants(given, fold)) memset(lanes.cells[fold], 0, sizeof lanes.cells[fold]);
   int64_t missing = end - begin;
   value_block block;
+  seen_codes seen;
+  const bool skips = repeats_change_nothing(&job);
+  if (skips) memset(&seen, 0, sizeof seen);
   for (int64_t first = begin; first < end; first += BLOCK_ROWS) {
+    const int64_t count = min_i64(BLOCK_ROWS, end - first);
+    if (skips && codes_all_seen(&job.codes, &seen, first, count)) {
+      missing -= cpu_count_rows(&(row_mask){.bits = job.codes.validity, .offset = job.codes.offset},
+                                first, first + count);
+      continue;
+    }
     cpu_read_values(given, first, end, &block);
+    if (skips) remember_codes(&job, &block, &seen);
     for (int64_t at = 0; at < block.count; at += 64) {
       const uint64_t present = block.present[at / 64];
       missing -= count_ones(present);
@@ -123,7 +182,8 @@ static void fold_tasks(const void *shared, cpu_tile tasks) {
 
 cln_status cpu_fold_columns(call_scope *call, int64_t rows, const fold_job *jobs, int64_t count) {
   call_count_launch(call);
-  column_fold_work work = {jobs, rows, cpu_tile_size(call, COLUMN_TILE_ROWS), 0, 0, NULL};
+  const int64_t size = min_i64(MOST_TILE_ROWS, round_up(rows / TILES_WANTED + 1, LEAST_TILE_ROWS));
+  column_fold_work work = {jobs, rows, cpu_tile_size(call, size), 0, 0, NULL};
   work.tiles = ceil_div(rows, work.tile_rows);
   for (int64_t i = 0; i < count; i++)
     work.state_cells = max_i64(work.state_cells, round_up(jobs[i].cells, CACHE_LINE / 8));

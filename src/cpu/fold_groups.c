@@ -8,7 +8,7 @@
 #include "cpu/primitives.h"
 
 enum {
-  STRIP_BLOCKS = 8, /* Ids are resolved for a strip, and then serve each column in turn. */
+  STRIP_BLOCKS = 16, /* Ids are resolved for a strip, and then serve each column in turn. */
   ROWS_PER_COPIED_GROUP = 4,
   MOST_OWNED_GROUPS = 1 << 30
 };
@@ -43,7 +43,21 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
   ids.view.physical = (uint8_t)physical;
   const int64_t first = ids.view.offset + block->first;
   uint64_t strays = 0;
-  block->all_kept = true, block->any_kept = false;
+  block->all_kept = block->any_kept = true;
+  if (!ids.view.validity) {
+    uint64_t highest = 0;
+    for (int64_t i = 0; i < block->count; i++) {
+      const uint64_t id =
+          (uint64_t)(group_of_word(&ids, load_word(ids.view.values, physical, first + i)) -
+                     first_group);
+      highest = id > highest ? id : highest;
+      block->ids[i] = (uint32_t)id;
+    }
+    for (int64_t at = 0; at < block->count; at += 64)
+      block->kept[at / 64] = load_bits(NULL, at, block->count);
+    if (highest < (uint64_t)groups) return false;
+  }
+  block->any_kept = false;
   for (int64_t at = 0; at < block->count; at += 64) {
     const int64_t count = min_i64(64, block->count - at);
     const uint64_t valid = load_bits(ids.view.validity, first + at, first + block->count);
@@ -72,13 +86,6 @@ CPU_CLONES static bool resolve_ids(const group_ids *ids, int64_t first_group, in
   default: return resolve_width(*ids, PHYSICAL_U64, first_group, groups, block);
   }
 }
-
-/* Runs the statement that follows for each row in `bits`, without reading them if that is all. */
-#define FOR_ROWS(index, all, bits, count, ...)                     \
-  if (all)                                                         \
-    for (int64_t index = 0; index < (count); index++) __VA_ARGS__; \
-  else                                                             \
-    FOR_SET_BITS(index, bits, count) __VA_ARGS__
 
 ROW_FN void count_rows(const id_block *block, uint64_t *restrict sizes, uint8_t *restrict seen) {
   const uint32_t *ids = block->ids;

@@ -42,10 +42,11 @@ ROW_FN void write_ids(const group_work *work, const key_block *block, const tabl
                       int width) {
   void *ids = (char *)work->job->ids + block->first * width;
   const uint64_t *cells = work->table.cells;
-  memset(ids, 0xFF, (size_t)(block->count * width));
-  FOR_SET_BITS(i, block->present, block->count) {
-    store_integer(ids, width, i, await_number(cells + search->cells[i]));
-  }
+  const int64_t count = block->count;
+  const bool all = all_set(block->present, count);
+  for (int64_t i = 0; !all && i < count; i++) store_integer(ids, width, i, ~0ULL);
+  FOR_ROWS(i, all, block->present, count,
+           store_integer(ids, width, i, await_number(cells + search->cells[i])));
   FOR_SET_BITS(i, block->nulls, block->count) {
     store_integer(ids, width, i, null_number(work, block->first + i));
   }

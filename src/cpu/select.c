@@ -11,7 +11,7 @@ ROW_FN uint64_t whole_word(const uint8_t *bits, int64_t byte) {
   return word;
 }
 
-/* Set rows from `begin` to `end`. Both bitmaps share an offset, so they need no shifting. */
+/* Both bitmaps share an offset, so they need no shifting. */
 CPU_CLONES static int64_t count_rows(const row_mask *mask, int64_t begin, int64_t end) {
   const uint8_t *a = mask->bits ? mask->bits : mask->validity;
   const uint8_t *b = mask->validity ? mask->validity : a;
@@ -24,6 +24,10 @@ CPU_CLONES static int64_t count_rows(const row_mask *mask, int64_t begin, int64_
     ones += count_ones(whole_word(a, first_byte + 8 * i) & whole_word(b, first_byte + 8 * i));
   at += 64 * words;
   return ones + count_ones(load_bits(a, at, end) & load_bits(b, at, end));
+}
+
+int64_t cpu_count_rows(const row_mask *mask, int64_t begin, int64_t end) {
+  return count_rows(mask, begin, end);
 }
 
 typedef struct count_work {

@@ -20,6 +20,9 @@ typedef struct mask_cursor {
   uint64_t bits;
 } mask_cursor;
 
+/* The set rows from `begin` to `end`. */
+int64_t cpu_count_rows(const row_mask *mask, int64_t begin, int64_t end);
+
 cln_status cpu_index_mask(call_scope *call, const row_mask *mask, mask_index *out);
 /* A cursor at the set row that has `rank` others before it. */
 mask_cursor cpu_seek_rank(const mask_index *index, int64_t rank);

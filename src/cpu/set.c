@@ -147,26 +147,14 @@ typedef struct probe_work {
   uint64_t *out;
 } probe_work;
 
-/* Bits of rows that are not present are unspecified, here and in probe_table. */
+/* Bits of rows that are not present are unspecified. */
 ROW_FN void probe_bitmap(const key_set *set, const key_block *block, uint64_t *found) {
   for (int64_t at = 0; at < block->count; at += 64) {
-    const int64_t count = min_i64(64, block->count - at);
     uint64_t bits = 0;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < 64; i++) {
       const uint64_t place = bitmap_place(set, block->words[at + i]);
       bits |= (set->bitmap[place / 64] >> place % 64 & 1) << i;
     }
-    found[at / 64] = bits;
-  }
-}
-
-ROW_FN void probe_table(const probe_work *work, key_block *block, uint64_t *found) {
-  table_search search;
-  memset(search.found, 0, sizeof search.found);
-  cpu_table_find(&work->set->table, work->build, work->keys, block, &search);
-  for (int64_t at = 0; at < block->count; at += 64) {
-    uint64_t bits = 0;
-    for (int64_t i = 0; i < 64; i += 8) bits |= (uint64_t)pack_flags(search.found + at + i) << i;
     found[at / 64] = bits;
   }
 }
@@ -176,16 +164,16 @@ CPU_CLONES static void probe_tile(const void *shared, cpu_tile tile) {
   const key_set set = *work->set;
   const probe_rule rule = work->rule;
   key_block block;
-  uint64_t found[BLOCK_WORDS];
+  table_search search;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
     cpu_read_keys(work->keys, first, tile.end, &block);
     if (set.bitmap)
-      probe_bitmap(&set, &block, found);
+      probe_bitmap(&set, &block, search.found);
     else
-      probe_table(work, &block, found);
+      cpu_table_find(&set.table, work->build, work->keys, &block, &search);
     for (int64_t at = 0; at < block.count; at += 64) {
       const uint64_t present = block.present[at / 64], nulls = block.nulls[at / 64];
-      const uint64_t bits = (found[at / 64] & present) | (rule.null_found ? nulls : 0) |
+      const uint64_t bits = (search.found[at / 64] & present) | (rule.null_found ? nulls : 0) |
                             (rule.absent_found ? ~(present | nulls) : 0);
       work->out[(first + at) / 64] =
           (rule.invert ? ~bits : bits) & load_bits(NULL, at, block.count);

@@ -2,30 +2,24 @@
 
 #include "cpu/primitives.h"
 
-enum {
-  SPARSE_SLOTS_PER_KEY = 16,
-  SPARSE_BYTES = 1 << 19, /* A table up to this size stays in cache, so it may be mostly empty. */
-  SLOTS_AHEAD = 48
-};
+/* The emptier a table, the fewer rounds a search takes. It may be as empty as a cache allows. */
+enum { NEAR_BYTES = 1 << 19, NEAR_SLOTS_PER_KEY = 16, FAR_BYTES = 1 << 23, FAR_SLOTS_PER_KEY = 6 };
 
 cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int slot_shift,
                             hash_table *out) {
-  const size_t slot_bytes = sizeof(uint64_t) << slot_shift;
-  const int64_t sparse =
-      call->context->forced.plan == PLAN_LARGE_TABLE
-          ? 0
-          : min_i64(SPARSE_SLOTS_PER_KEY * keys, SPARSE_BYTES / (int64_t)slot_bytes);
-  const int64_t slots = max_i64(max_i64(2 * keys, sparse), most + 1);
+  const int64_t slot_bytes = 8L << slot_shift;
+  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * keys, NEAR_BYTES / slot_bytes), min_i64(FAR_SLOTS_PER_KEY * keys, FAR_BYTES / slot_bytes));
+  const int64_t slots = max_i64(most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? keys : max_i64(2 * keys, roomy));
   *out = (hash_table){.slots = (uint64_t)slots, .slot_shift = slot_shift};
-  TRY(call_buffer(call, (slots + 1) * (int64_t)slot_bytes, &out->buffer));
+  TRY(call_buffer(call, (slots + 1) * slot_bytes, &out->buffer));
   out->cells = out->buffer->data;
-  cpu_set_bytes(call, out->cells, 0, (size_t)(slots + 1) * slot_bytes);
+  cpu_set_bytes(call, out->cells, 0, (size_t)((slots + 1) * slot_bytes));
   return CLN_OK;
 }
 
 typedef struct row_list {
   int64_t count;
-  uint16_t rows[BLOCK_ROWS + SLOTS_AHEAD];
+  uint16_t rows[BLOCK_ROWS];
 } row_list;
 
 /* One block's search. `hashed` and `inserts` are constants wherever this is inlined. */
@@ -37,13 +31,26 @@ typedef struct searcher {
   bool hashed, inserts;
 } searcher;
 
-ROW_FN uint64_t next_cell(const searcher *s, uint64_t cell) {
-  cell += 1ULL << s->table.slot_shift;
-  return cell == s->table.slots << s->table.slot_shift ? 0 : cell;
+ROW_FN bool outgrows_cache(const hash_table *table) {
+  return table->slots * sizeof(uint64_t) << table->slot_shift > NEAR_BYTES;
 }
 
 ROW_FN uint64_t entry_at(const searcher *s, uint64_t cell) {
   return __atomic_load_n(&s->table.cells[cell], __ATOMIC_RELAXED);
+}
+
+ROW_FN bool may_match(const searcher *s, uint64_t entry, uint64_t word) {
+  return (entry ^ word) <= (s->hashed ? s->keys->row_mask : 0);
+}
+
+ROW_FN void mark_found(const searcher *s, int64_t i, bool found) {
+  if (!s->inserts) s->search->found[i >> 6] |= (uint64_t)found << (i & 63);
+}
+
+ROW_FN void step_on(const searcher *s, int64_t i) {
+  uint64_t cell = s->search->cells[i] + (1ULL << s->table.slot_shift);
+  s->search->cells[i] = cell = cell == s->table.slots << s->table.slot_shift ? 0 : cell;
+  __builtin_prefetch(&s->table.cells[cell]);
 }
 
 /* Gives what another thread put in the slot first, or 0 if this row has it. */
@@ -55,111 +62,141 @@ ROW_FN uint64_t claim(const searcher *s, int64_t i, uint64_t entry) {
   return seen;
 }
 
-ROW_FN void settle_zero_word(const searcher *s, int64_t i) {
-  const uint64_t cell = s->search->cells[i] = s->table.slots << s->table.slot_shift;
-  s->search->found[i] = entry_at(s, cell) != 0;
-  if (s->inserts && !s->search->found[i]) claim(s, i, 1);
-}
-
-/* Finds each row's home slot, and lists the rows to search. */
-ROW_FN void start_search(const searcher *s, row_list *restrict pending) {
+/* Finds each row's home slot, and reads what is in it. */
+ROW_FN void read_homes(const searcher *s, uint64_t *restrict entries) {
   const row_keys keys = *s->keys;
-  const int64_t count = s->block->count;
+  const int64_t count = round_up(s->block->count, 64);
   uint64_t *restrict words = s->block->words, *restrict cells = s->search->cells;
+  /* As hash_slot, but in 32 bits, which vectors can multiply. */
+  const int coarseness = (int)max_i64(0, bit_length(s->table.slots) - 32);
+  const uint32_t homes = (uint32_t)(s->table.slots >> coarseness);
+  const uint64_t shift = (uint64_t)(coarseness + s->table.slot_shift),
+                 zero_cell = s->table.slots << s->table.slot_shift;
   for (int64_t i = 0; i < count; i++) {
     if (s->hashed) words[i] |= keys.row_mask + 1; /* No entry is then 0. */
-    cells[i] = key_hash(&keys, s->hashed ? KEYS_HASHED : KEYS_WORD64, words[i]);
+    const uint64_t hash = key_hash(&keys, s->hashed ? KEYS_HASHED : KEYS_WORD64, words[i]);
+    const uint64_t home = (hash >> 32) * homes >> 32 << shift;
+    cells[i] = words[i] ? home : zero_cell;
   }
-  for (int64_t i = 0; i < count; i++)
-    cells[i] = hash_slot(cells[i], s->table.slots) << s->table.slot_shift;
-  int64_t listed = 0;
-  for (int64_t at = 0; at < count; at += 64) {
-    const int64_t length = min_i64(64, count - at);
-    uint64_t rows = s->block->present[at / 64], zeros = 0;
-    for (int64_t i = 0; i < length && !s->hashed; i++) zeros |= (uint64_t)(words[at + i] == 0) << i;
-    for (uint64_t left = zeros & rows; left; left &= left - 1)
-      settle_zero_word(s, at + trailing_zeros(left));
-    rows &= ~zeros;
-    if (rows == ~0ULL) {
-      for (int i = 0; i < 64; i++) pending->rows[listed + i] = (uint16_t)(at + i);
-      listed += 64;
-    } else {
-      for (; rows; rows &= rows - 1)
-        pending->rows[listed++] = (uint16_t)(at + trailing_zeros(rows));
+  if (outgrows_cache(&s->table)) {
+    memset(entries, 0, (size_t)count * sizeof *entries);
+    FOR_SET_BITS(i, s->block->present, count) __builtin_prefetch(&s->table.cells[cells[i]], 0, 2);
+    FOR_SET_BITS(i, s->block->present, count) entries[i] = entry_at(s, cells[i]);
+    return;
+  }
+#pragma GCC unroll 8
+  for (int64_t i = 0; i < count; i++) entries[i] = entry_at(s, cells[i]);
+}
+
+ROW_FN void list_bits(uint64_t bits, int64_t first, row_list *list) {
+  int64_t count = list->count;
+  if (bits == ~0ULL)
+    for (int i = 0; i < 64; i++) list->rows[count++] = (uint16_t)(first + i);
+  else
+    for (; bits; bits &= bits - 1) list->rows[count++] = (uint16_t)(first + trailing_zeros(bits));
+  list->count = count;
+}
+
+/* The word 0 is stored as 1 in its own slot. */
+ROW_FN uint64_t stored_word(const searcher *s, int64_t i) {
+  const uint64_t word = s->block->words[i];
+  return s->hashed || word ? word : 1;
+}
+
+/* The first round, which settles most rows, compares whole vectors. */
+ROW_FN void first_round(const searcher *s, row_list *pending, row_list *likely) {
+  uint64_t entries[BLOCK_ROWS];
+  read_homes(s, entries);
+  pending->count = likely->count = 0;
+  for (int64_t at = 0; at < s->block->count; at += 64) {
+    uint64_t matches = 0, taken = 0;
+    for (int64_t i = 0; i < 64; i++) {
+      matches |= (uint64_t)may_match(s, entries[at + i], stored_word(s, at + i)) << i;
+      taken |= (uint64_t)(s->inserts || entries[at + i]) << i;
     }
+    const uint64_t present = s->block->present[at / 64];
+    s->search->found[at / 64] = s->hashed ? 0 : matches & present;
+    if (s->hashed) list_bits(matches & present, at, likely);
+    list_bits(present & taken & ~matches, at, pending);
   }
-  memset(pending->rows + listed, 0, SLOTS_AHEAD * sizeof *pending->rows);
-  pending->count = listed;
+  for (int64_t at = 0; !s->inserts && at < pending->count; at++) step_on(s, pending->rows[at]);
 }
 
 /* Leaves in `pending` the rows that met another key. Rows whose hash matched go in `likely`. */
-ROW_FN void search_round(const searcher *s, row_list *pending, row_list *likely) {
-  const uint64_t hash_bits = s->hashed ? ~s->keys->row_mask : ~0ULL;
+ROW_FN void next_round(const searcher *s, row_list *pending, row_list *likely) {
   const int64_t count = pending->count, first = s->block->first;
-  int64_t kept = 0, matched = 0;
+  int64_t kept = 0, matched = likely->count;
   for (int64_t at = 0; at < count; at++) {
-    __builtin_prefetch(&s->table.cells[s->search->cells[pending->rows[at + SLOTS_AHEAD]]]);
     const uint16_t i = pending->rows[at];
-    const uint64_t word = s->block->words[i];
+    const uint64_t word = stored_word(s, i);
     uint64_t entry = entry_at(s, s->search->cells[i]);
     if (s->inserts && !entry)
       entry = claim(s, i, key_entry(s->hashed ? KEYS_HASHED : KEYS_WORD64, word, first + i));
-    const bool matches = !((entry ^ word) & hash_bits);
-    if (!s->inserts) s->search->found[i] = matches;
+    const bool matches = may_match(s, entry, word);
+    if (s->hashed)
+      likely->rows[matched] = i;
+    else
+      mark_found(s, i, matches);
+    matched += s->hashed && matches;
     pending->rows[kept] = i;
     kept += (entry != 0) & !matches;
-    if (s->hashed) likely->rows[matched] = i;
-    matched += matches;
   }
   pending->count = kept;
   likely->count = matched;
+  for (int64_t at = 0; at < kept; at++) step_on(s, pending->rows[at]);
 }
 
-/* Compares the keys of rows whose hash matched, and puts those that differ back in `pending`. */
-ROW_FN void confirm(const searcher *s, int form, const row_list *likely, row_list *pending) {
-  const column_view *text = &s->owner->few[0].view;
-  uint64_t entries[BLOCK_ROWS];
-  for (int64_t at = 0; at < likely->count; at++) {
-    entries[at] = entry_at(s, s->search->cells[likely->rows[at]]);
-    if (form == KEYS_TEXT)
-      __builtin_prefetch((const char *)text->offsets +
-                         (text->offset + (int64_t)(entries[at] & s->keys->row_mask)) *
-                             text->offset_width);
-  }
-  for (int64_t at = 0; form == KEYS_TEXT && at < likely->count; at++) {
-    const byte_span span = view_bytes(text, (int64_t)(entries[at] & s->keys->row_mask));
+ROW_FN void fetch_strings(const row_keys *owner, const uint64_t *entries, int64_t count) {
+  const column_view *text = &owner->few[0].view;
+  for (int64_t at = 0; at < count; at++)
+    __builtin_prefetch((const char *)text->offsets +
+                       (text->offset + (int64_t)(entries[at] & owner->row_mask)) *
+                           text->offset_width);
+  for (int64_t at = 0; at < count; at++) {
+    const byte_span span = view_bytes(text, (int64_t)(entries[at] & owner->row_mask));
     __builtin_prefetch(span.data);
     __builtin_prefetch(span.data + span.size);
   }
-  for (int64_t at = 0; at < likely->count; at++) {
-    const uint16_t i = likely->rows[at];
-    if (!key_matches(s->keys, form, s->block->first + i, s->block->words[i], s->owner, entries[at]))
-      pending->rows[pending->count++] = i;
-  }
 }
 
-ROW_FN void search_block(searcher s, bool hashed) {
-  s.hashed = hashed;
+/* Compares the keys of rows whose hash matched, and puts those that differ back in `pending`. */
+ROW_FN void confirm(const searcher *s, int form, row_list *likely, row_list *pending) {
+  const row_keys keys = *s->keys, owner = *s->owner;
+  const int64_t count = likely->count, first = s->block->first;
+  uint64_t entries[BLOCK_ROWS];
+  for (int64_t at = 0; at < count; at++)
+    entries[at] = entry_at(s, s->search->cells[likely->rows[at]]);
+  if (form == KEYS_TEXT && outgrows_cache(&s->table)) fetch_strings(&owner, entries, count);
+  for (int64_t at = 0; at < count; at++) {
+    const uint16_t i = likely->rows[at];
+    if (key_matches(&keys, form, first + i, entries[at], &owner, entries[at])) {
+      mark_found(s, i, true);
+    } else {
+      step_on(s, i);
+      pending->rows[pending->count++] = i;
+    }
+  }
+  likely->count = 0;
+}
+
+ROW_FN void search_block(searcher s, bool hashed, bool inserts) {
+  s.hashed = hashed, s.inserts = inserts;
   s.search->added_count = 0;
   row_list pending, likely;
-  start_search(&s, &pending);
-  while (pending.count) {
-    search_round(&s, &pending, &likely);
+  first_round(&s, &pending, &likely);
+  do {
+    while (pending.count) next_round(&s, &pending, &likely);
     if (hashed && s.keys->form == KEYS_TEXT) confirm(&s, KEYS_TEXT, &likely, &pending);
     if (hashed && s.keys->form != KEYS_TEXT) confirm(&s, KEYS_HASHED, &likely, &pending);
-    for (int64_t at = 0; at < pending.count; at++)
-      s.search->cells[pending.rows[at]] = next_cell(&s, s.search->cells[pending.rows[at]]);
-  }
+  } while (pending.count);
 }
 
 CPU_CLONES static void search_table(searcher s, bool inserts) {
   const bool hashed = form_is_hashed(s.keys->form);
-  s.inserts = true;
-  if (inserts && hashed) search_block(s, true);
-  if (inserts && !hashed) search_block(s, false);
-  s.inserts = false;
-  if (!inserts && hashed) search_block(s, true);
-  if (!inserts && !hashed) search_block(s, false);
+  if (hashed && inserts) search_block(s, true, true);
+  if (hashed && !inserts) search_block(s, true, false);
+  if (!hashed && inserts) search_block(s, false, true);
+  if (!hashed && !inserts) search_block(s, false, false);
 }
 
 void cpu_table_insert(const hash_table *table, const row_keys *keys, key_block *block,

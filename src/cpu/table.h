@@ -19,8 +19,8 @@ typedef struct hash_table {
 typedef struct table_search {
   /* The first cell of each present row's slot. For a key that was not found, of an empty one. */
   uint64_t cells[BLOCK_ROWS];
-  uint8_t found[BLOCK_ROWS];  /* Whether each present row's key is in the table, after a find. */
-  uint16_t added[BLOCK_ROWS]; /* The rows that claimed a slot, after an insert. */
+  uint64_t found[BLOCK_WORDS]; /* The rows whose key is in the table, after a find. */
+  uint16_t added[BLOCK_ROWS];  /* The rows that claimed a slot, after an insert. */
   int64_t added_count;
 } table_search;
 

@@ -7,6 +7,7 @@ enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
   REPEAT_STEP = 8,
+  ROWS_AHEAD = 48,
   CACHED_SOURCE_ROWS = 1 << 17
 };
 
@@ -15,6 +16,7 @@ typedef struct map_block {
   int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
   bool any_present;
+  bool sorted, ascending; /* The second is only a hint. */
 } map_block;
 
 ROW_FN void resolve_indices(const row_map *map, int width, map_block *block) {
@@ -41,16 +43,26 @@ ROW_FN int64_t repeat_start(const row_map *map, int64_t source) {
   return load_index(map->indices, map->width, source) - map->first_offset;
 }
 
-ROW_FN void resolve_repeats(const row_map *map, map_block *block) {
+/* Writes the block's source rows, or with `elements` the numbers of that job. Every run writes as
+ * much as a long one would and is then overwritten, since its length cannot be predicted. */
+ROW_FN void expand_repeats(const row_map *map, const map_block *block, const take_job *elements,
+                           int64_t *restrict out) {
   const int64_t first = block->first, count = block->count;
+  const int64_t step = min_i64(LIST_SLACK, 2 * map->rows / map->source_rows + 1);
+  const int64_t *starts = elements ? elements->values : NULL;
   int64_t source =
       row_of_position(map->indices, map->width, 0, map->source_rows - 1, first + map->first_offset);
-  for (int64_t at = 0; at < count; source++) {
+  int64_t place = first - repeat_start(map, source);
+  for (int64_t at = 0; at < count; source++, place = 0) {
     const int64_t end = min_i64(count, repeat_start(map, source + 1) - first);
+    const int64_t start = !elements ? source : starts ? starts[elements->offset + source] : 0;
+    const int64_t null = elements ? start >> 63 : 0, stop = max_i64(end, at + step);
     do {
-      for (int i = 0; i < REPEAT_STEP; i++) block->rows[at + i] = source;
-      at += REPEAT_STEP;
-    } while (at < end);
+#pragma omp simd
+      for (int64_t i = 0; i < REPEAT_STEP; i++)
+        out[at + i] = (elements ? start + place + i : start) | null;
+      at += REPEAT_STEP, place += REPEAT_STEP;
+    } while (at < stop);
     at = end;
   }
 }
@@ -65,8 +77,14 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
   const char *values = (const char *)job->values + (size_t)job->offset * width;
   char *restrict out = (char *)job->out + (size_t)block->first * width;
   const int64_t count = block->count;
-  for (int64_t i = 0; i < count; i++)
-    memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * width, width);
+  /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
+  const int64_t *rows = block->rows, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
+  const char *next = values + (block->ascending ? (size_t)(rows[count - 1] - rows[0]) * width : 0);
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; i++) {
+    __builtin_prefetch(next + (size_t)ahead[i] * width);
+    memcpy(out + (size_t)i * width, values + (size_t)rows[i] * width, width);
+  }
 }
 
 ROW_FN void take_values(const take_job *job, const map_block *block) {
@@ -85,18 +103,25 @@ ROW_FN void take_values(const take_job *job, const map_block *block) {
   }
 }
 
+ROW_FN uint64_t take_word(const uint8_t *bits, int64_t offset, const map_block *block, int64_t at) {
+  const int64_t *rows = block->rows + at, count = min_i64(64, block->count - at);
+  uint64_t taken = 0;
+  if (block->sorted && count == 64 && rows[63] - rows[0] < 64) {
+    const uint64_t window = load_bits(bits, offset + rows[0], offset + rows[63] + 1);
+    for (uint64_t i = 0; i < 64; i++) taken |= (window >> (uint64_t)(rows[i] - rows[0]) & 1) << i;
+    return taken;
+  }
+  for (int64_t i = count - 1; i >= 0; i--) taken = 2 * taken + bit_at(bits, offset + rows[i]);
+  return taken;
+}
+
 /* Null rows get 0. Gives the number of ones. */
 ROW_FN int64_t take_bits(const uint8_t *bits, int64_t offset, const map_block *block,
                          uint8_t *out) {
   int64_t ones = 0;
   for (int64_t at = 0; at < block->count; at += 64) {
     uint64_t word = block->present[at / 64];
-    if (bits && word) {
-      uint64_t taken = 0;
-      for (int64_t i = min_i64(64, block->count - at) - 1; i >= 0; i--)
-        taken = 2 * taken + bit_at(bits, offset + block->rows[at + i]);
-      word &= taken;
-    }
+    if (bits && word) word &= take_word(bits, offset, block, at);
     memcpy(out + (block->first + at) / 8, &word, sizeof word);
     ones += count_ones(word);
   }
@@ -110,13 +135,10 @@ ROW_FN void take_rows(const take_job *job, const map_block *block) {
 }
 
 ROW_FN void take_elements(const take_job *job, const row_map *map, const map_block *block) {
-  const int64_t *starts = job->values;
-  for (int64_t i = 0; i < block->count; i++) {
-    const int64_t source = block->rows[i], start = starts ? starts[job->offset + source] : 0;
-    const int64_t place = block->first + i - repeat_start(map, source);
-    store_integer(job->out, job->width, block->first + i,
-                  start < 0 ? ~0ULL : (uint64_t)(start + place));
-  }
+  int64_t numbers[BLOCK_ROWS + LIST_SLACK];
+  expand_repeats(map, block, job, numbers);
+  for (int64_t i = 0; i < block->count; i++)
+    store_integer(job->out, job->width == 4 ? 4 : 8, block->first + i, (uint64_t)numbers[i]);
 }
 
 ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *block) {
@@ -141,13 +163,16 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   const row_map map = pass->batch.map;
   mask_cursor cursor = map.mask ? cpu_seek_rank(&pass->index, tile.begin) : (mask_cursor){0};
   map_block block;
+  block.sorted = map.mask || map.repeats;
+  block.ascending = block.sorted || map.ascending;
   for (block.first = tile.begin; block.first < tile.end; block.first += BLOCK_ROWS) {
     block.count = min_i64(BLOCK_ROWS, tile.end - block.first);
     mark_all_present(&block);
+    memset(block.rows + block.count, 0, ROWS_AHEAD * sizeof *block.rows);
     if (map.mask)
       cpu_list_rows(map.mask, &cursor, block.count, block.rows);
     else if (map.repeats)
-      resolve_repeats(&map, &block);
+      expand_repeats(&map, &block, NULL, block.rows);
     else if (map.width == 4)
       resolve_indices(&map, 4, &block);
     else
