@@ -70,6 +70,10 @@ cdef class Table:
     def __dealloc__(self):
         cln_table_release(self.handle)
 
+    def __arrow_c_schema__(self):
+        cdef Table empty = slice(self.context, self, [(0, 0)])[0]
+        return empty.__arrow_c_array__()[0]
+
     def __arrow_c_array__(self, requested_schema=None):
         return export_array(self.context, NULL, self.handle)
 
@@ -103,6 +107,11 @@ cdef class Table:
     @property
     def kinds(self):
         return [kind_of(cln_column_type(cln_table_column(self.handle, i)))
+                for i in range(cln_table_column_count(self.handle))]
+
+    @property
+    def types(self):
+        return [borrowed_type(cln_column_type(cln_table_column(self.handle, i)))
                 for i in range(cln_table_column_count(self.handle))]
 
     @property

@@ -1,1 +1,42 @@
-"""Dataframes on an NVIDIA GPU or the CPU."""
+"""Dataframes on an NVIDIA GPU or the CPU.
+
+A call gives what pandas 3 gives, or raises NotImplementedError naming the method or argument.
+"""
+
+from typing import Any
+
+from colonnade import _core, _unsupported, datasets
+from colonnade._combine import concat, merge
+from colonnade._context import get_context, set_context
+from colonnade._core import Context, DeviceError
+from colonnade._csv import read_csv
+from colonnade._interop import from_arrow, from_pandas, read_parquet
+from colonnade._times import to_datetime
+from colonnade.dataframe import DataFrame
+from colonnade.groupby import NamedAgg
+from colonnade.index import Index
+from colonnade.series import Series
+
+__version__ = _core.version()
+__all__ = [
+    "Context",
+    "DataFrame",
+    "DeviceError",
+    "Index",
+    "NamedAgg",
+    "Series",
+    "concat",
+    "datasets",
+    "from_arrow",
+    "from_pandas",
+    "get_context",
+    "merge",
+    "read_csv",
+    "read_parquet",
+    "set_context",
+    "to_datetime",
+]
+
+
+def __getattr__(name: str) -> Any:
+    raise _unsupported.missing_attribute("colonnade", name, pandas_path="")

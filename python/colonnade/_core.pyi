@@ -88,8 +88,10 @@ class Table:
     column_count: int
     names: list[str]
     kinds: list[str]
+    types: list[Type]
     null_counts: list[int]
     columns: list[Column]
+    def __arrow_c_schema__(self) -> object: ...
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
     def __arrow_c_device_array__(
         self, requested_schema: object = None

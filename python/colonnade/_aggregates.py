@@ -1,0 +1,174 @@
+"""pandas' aggregates in terms of the C ones, for groupby and reductions alike."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from colonnade import _core as core
+from colonnade._base import Base
+from colonnade._categories import codes_of, from_codes
+from colonnade._columns import chain, converted, decoded, map_columns, table_of, take
+from colonnade._core import Aggregate, Column, Scalar, Table, Type
+from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, common_type, value_type
+from colonnade._host import cell, to_python, upload
+from colonnade._lazy import np, pa
+from colonnade._unsupported import unsupported
+
+Request = tuple[int, str]  # A position among the labels, and pandas' name for an aggregate.
+
+_OPS = {
+    name: name
+    for name in (
+        "sum",
+        "mean",
+        "var",
+        "std",
+        "min",
+        "max",
+        "count",
+        "size",
+        "any",
+        "all",
+        "first",
+        "last",
+    )
+}
+_OPS |= {
+    "prod": "product",
+    "sum_of_squares": "sum_of_squares",
+    "idxmin": "argmin",
+    "idxmax": "argmax",
+    "argmin": "argmin",
+    "argmax": "argmax",
+}
+_LABELLING = frozenset({"idxmin", "idxmax"})
+_LOCATING = _LABELLING | {"argmin", "argmax"}
+_PICKING = frozenset({"min", "max", "first", "last"})
+_ARITHMETIC = frozenset({"sum", "prod", "sum_of_squares", "mean", "var", "std"})
+_PLAIN_KINDS = NUMBERS - {"float32"}
+
+
+@lru_cache(maxsize=256)
+def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> Aggregate:
+    if name not in _OPS:
+        raise unsupported(f"the aggregate {name!r}")
+    if ddof not in (0, 1):
+        raise unsupported(f"{name}(ddof={ddof!r})")
+    if not skipna and name in ("any", "all"):
+        raise unsupported(f"{name}(skipna=False)")
+    return Aggregate(
+        _OPS[name],
+        population=ddof == 0,
+        or_identity=min_count <= 0,
+        keep_nulls=not skipna,
+        min_count=max(min_count, 0),
+    )
+
+
+def _check_kind(name: str, kind: str) -> None:
+    """Refuses what pandas has and C lacks. C itself raises TypeError for what has no meaning."""
+    truth = name in ("any", "all") and kind not in NUMBERS and kind != "null"
+    if (
+        truth
+        or (name == "sum" and kind in ("string", "binary", "list"))
+        or (name == "std" and kind in TIMES)
+    ):
+        raise unsupported(f"{name} of {kind} values")
+
+
+class Plan:
+    """The C requests for some of pandas' aggregates, and the way back to pandas' results."""
+
+    __slots__ = ("_asked", "_plain", "_source", "requests", "table")
+
+    def __init__(self, source: Base, asked: list[Request], options: dict[str, Any]) -> None:
+        self._source, self._asked = source, asked
+        self.table = source._table
+        width = source._axis.width
+        rules = {name: _rule(name, **options) for name in {name for _, name in asked}}
+        self.requests = [(width + position, rules[name]) for position, name in asked]
+        kinds = source._data_kinds()
+        self._plain = _PLAIN_KINDS.issuperset(kinds) and _LOCATING.isdisjoint(rules)
+        if not self._plain:
+            self._prepare(kinds)
+
+    def _prepare(self, kinds: list[str]) -> None:
+        """Checks types, and has categoricals ranked by their codes."""
+        codes: list[Column] = []
+        for i, (position, name) in enumerate(self._asked):
+            kind = kinds[position]
+            if kind == "dictionary":
+                column = self._source._data_at(position)
+                kind = value_type(column).kind
+                if name in _PICKING or name in _LOCATING:
+                    self.requests[i] = (self.table.column_count + len(codes), self.requests[i][1])
+                    codes.append(codes_of(column))
+            _check_kind(name, kind)
+        if codes:
+            self.table = core.table_create(self.table.context, self.table.columns + codes)
+
+    def finish_table(self, results: Table) -> list[Column]:
+        columns = results.columns
+        if self._plain:
+            return columns
+        kinds = self._source._data_kinds()
+        narrowed = []
+        for i, (position, name) in enumerate(self._asked):
+            if name in _LOCATING:
+                columns[i] = self._locate(columns[i], name)
+            elif name in _PICKING and kinds[position] == "dictionary":
+                columns[i] = from_codes(columns[i], self._source._data_at(position))
+            elif name in _ARITHMETIC and kinds[position] == "float32":
+                narrowed.append(i)
+        for i, column in zip(
+            narrowed, map_columns([columns[i] for i in narrowed], _to_float32), strict=True
+        ):
+            columns[i] = column
+        return columns
+
+    def _locate(self, rows: Column, name: str) -> Column:
+        if rows.null_count:
+            raise ValueError(f"{name} encountered NA values, or a group without values")
+        if self._source._axis.width > 1:
+            raise unsupported(f"{name} of several groups or columns with a MultiIndex")
+        return take(self._source._index_columns()[0], rows)
+
+    def reduce(self) -> list[Scalar]:
+        return core.reduce(self.table.context, self.table, self.requests, nan_is_null=True)
+
+    def finish_scalar(self, request: Request, result: Scalar) -> Any:
+        if self._plain:
+            return to_python(result)
+        position, name = request
+        column = self._source._data_at(position)
+        if name in _LOCATING:
+            if result.value is None:
+                raise ValueError(f"{name} encountered NA values, or no values")
+            return (
+                self._source._row_label(result.value) if name in _LABELLING else to_python(result)
+            )
+        if name in _PICKING and column.kind == "dictionary" and result.value is not None:
+            return cell(column.child(0), result.value)
+        if name in _ARITHMETIC and column.kind == "float32" and result.value is not None:
+            return np.float32(result.value)
+        return to_python(result)
+
+    def reduce_to_column(self) -> Column:
+        """All results in one column, of the type that pandas would find for them."""
+        context, results = self.table.context, self.reduce()
+        kinds = {result.type.kind for result in results}
+        if not results or (self._plain and (kinds <= INTEGERS | FLOATS or kinds == {"bool"})):
+            to = np.result_type(*kinds) if kinds else np.dtype("float64")
+            values = [result.value for result in results]
+            if to.kind == "f":
+                return upload(context, np.array(values, to))
+            return upload(context, values, pa.from_numpy_dtype(to))
+        cells = [core.column_from_scalar(context, result, 1) for result in results]
+        cells = [decoded(column) for column in self.finish_table(table_of(context, cells, 1))]
+        common = common_type([column.type for column in cells], f"a {self._asked[0][1]}")
+        return chain(map_columns(cells, lambda column: converted(column, common)))
+
+
+def _to_float32(column: Column) -> Column:
+    return converted(column, Type("float32"))

@@ -1,0 +1,122 @@
+"""Small steps on columns and tables, which the methods are built from."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from colonnade import _core as core
+from colonnade._core import Column, Context, Table, Type
+from colonnade._lazy import pa
+
+# Up to this length a launch costs more than a copy, so like columns are processed as one.
+_STACK_ROWS = 1 << 16
+_STACK_COLUMNS = 8
+
+
+def table_of(context: Context, columns: Sequence[Column], rows: int) -> Table:
+    """A table that has `rows` rows even if it has no columns."""
+    if columns:
+        return core.table_create(context, columns)
+    return core.table_select(context, alone(core.column_from_scalar(context, None, rows)), ())
+
+
+def alone(column: Column) -> Table:
+    return core.table_create(column.context, (column,))
+
+
+def take(column: Column, rows: Column) -> Column:
+    return core.gather(column.context, alone(column), rows).column(0)
+
+
+def chain(columns: Sequence[Column]) -> Column:
+    return core.concatenate(columns[0].context, map(alone, columns)).column(0)
+
+
+def nulls(context: Context, of: Type, rows: int) -> Column:
+    """A column of any type, nested ones included, in which every row is missing."""
+
+    empty = core.column_import(context, pa.nulls(0, of.to_arrow()))
+    return take(empty, core.column_from_scalar(context, core.Scalar(None, "int32"), rows))
+
+
+def decoded(column: Column) -> Column:
+    return core.dictionary_decode(column.context, column) if column.kind == "dictionary" else column
+
+
+def converted(column: Column, to: Type) -> Column:
+    if column.type == to:
+        return column
+    if column.kind == "null":
+        return nulls(column.context, to, len(column))
+    return core.cast(column.context, column, to, nan_is_null=True)
+
+
+def count_valid(column: Column) -> int:
+    return int(core.column_reduce(column.context, column, "count", nan_is_null=True).value)
+
+
+def all_true(mask: Column) -> bool:
+    return core.column_reduce(mask.context, mask, "all").value is not False
+
+
+def same_values(left: Column, right: Column) -> bool:
+    """Whether the rows are equal in order, with missing equal to missing."""
+    context = left.context
+    if len(left) != len(right):
+        return False
+    if (
+        left.buffers == right.buffers
+        and left.buffers.values
+        and left.kind != "dictionary"
+        and left.type == right.type
+    ):
+        return True
+    rows = core.sequence(context, 0, 1, len(left))
+    sides = [core.table_create(context, (rows, side)) for side in (left, right)]
+    try:
+        differing = core.membership_join(
+            context, sides[0], sides[1], "anti", nulls_match=True, nan_is_null=True
+        )
+    except TypeError:
+        return False
+    return len(differing) == 0
+
+
+class _Retyped:
+    def __init__(self, column: Column, to: Any) -> None:
+        self._column, self._to = column, to
+
+    def __arrow_c_device_array__(self) -> tuple[object, object]:
+        return self._to.__arrow_c_schema__(), self._column.__arrow_c_device_array__()[1]
+
+
+def reinterpreted(column: Column, to: Any) -> Column:
+    """The same buffers as an Arrow type of the same layout."""
+    return core.column_import_device(column.context, _Retyped(column, to), trusted=True)
+
+
+def map_columns(columns: Sequence[Column], function: Callable[[Column], Column]) -> list[Column]:
+    """Applies a function that treats each row on its own to columns of one length."""
+    if len(columns) < _STACK_COLUMNS or not 0 < len(columns[0]) <= _STACK_ROWS:
+        return [function(column) for column in columns]
+    alike: dict[Type | int, list[int]] = {}
+    for i, column in enumerate(columns):
+        alike.setdefault(i if column.kind == "dictionary" else column.type, []).append(i)
+    results = list(columns)
+    for positions in alike.values():
+        mapped = _map_stacked([columns[i] for i in positions], function)
+        for i, column in zip(positions, mapped, strict=True):
+            results[i] = column
+    return results
+
+
+def _map_stacked(columns: list[Column], function: Callable[[Column], Column]) -> list[Column]:
+    if len(columns) == 1:
+        return [function(columns[0])]
+    rows = len(columns[0])
+    stacked = chain(columns)
+    try:
+        mapped = function(stacked)
+    except (ValueError, OverflowError):  # One by one, the error names the right row.
+        return [function(column) for column in columns]
+    parts = core.split(mapped.context, alone(mapped), range(rows, len(mapped), rows))
+    return [part.column(0) for part in parts]

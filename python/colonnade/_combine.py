@@ -1,0 +1,238 @@
+"""`concat` and `merge`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade._base import Base
+from colonnade._categories import same_categories
+from colonnade._columns import converted, decoded, table_of, take
+from colonnade._construct import adopted
+from colonnade._core import Column, Scalar, Table
+from colonnade._dtypes import common_type
+from colonnade._labels import Labels, RowAxis, numbered
+from colonnade._unsupported import is_column_axis, refuse_others, unsupported
+
+
+def concat(
+    objs: Iterable[Any],
+    *,
+    axis: Any = 0,
+    join: str = "outer",
+    ignore_index: bool = False,
+    sort: bool = False,
+    union_categories: bool = False,
+    **others: Any,
+) -> Any:
+    """Frames or series end to end, or side by side if their indexes are equal."""
+    refuse_others("concat", others)
+    if isinstance(objs, Mapping):
+        raise unsupported("concat(objs=dict)")
+    if isinstance(objs, Base | str):
+        raise TypeError(
+            f"first argument must be an iterable of frames or series, not a {type(objs).__name__}"
+        )
+    if join not in ("outer", "inner"):
+        raise ValueError("Only can inner (intersect) or outer (union) join the other axis")
+    parts = [adopted(part) for part in objs if part is not None]
+    if not parts:
+        raise ValueError("No objects to concatenate")
+    for part in parts:
+        if not isinstance(part, cl.DataFrame | cl.Series):
+            raise TypeError(f"cannot concatenate object of type {type(part)}")
+    if is_column_axis(axis):
+        if sort:
+            raise unsupported("concat(axis=1, sort=True)")
+        return _side_by_side(parts, ignore_index)
+    if len({part.ndim for part in parts}) > 1:
+        raise unsupported("concat(objs=both frames and series, axis=0)")
+    if ignore_index:
+        parts = [part._without_index() for part in parts]
+    return _end_to_end(parts, join, sort, union_categories, ignore_index)
+
+
+def _shared(values: Iterable[Hashable]) -> Hashable:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _shared_names(each: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
+    if len({len(names) for names in each}) > 1:
+        raise unsupported("concat of objects with different numbers of levels")
+    return tuple(map(_shared, zip(*each, strict=True)))
+
+
+def _side_by_side(parts: list[Any], ignore_index: bool) -> cl.DataFrame:
+    first = parts[0]
+    if not all(map(first._same_index, parts)):
+        raise unsupported("concat(axis=1) of objects whose indexes differ")
+    unnamed = iter(range(len(parts)))
+    frames = [
+        part if part.ndim == 2 else part.to_frame(next(unnamed) if part.name is None else part.name)
+        for part in parts
+    ]
+    columns = [column for frame in frames for column in frame._data()]
+    if ignore_index:
+        labels = Labels(range(len(columns)))
+    else:
+        names = _shared_names([frame._labels.names for frame in frames])
+        labels = Labels([label for frame in frames for label in frame._labels.values], names)
+    result = cl.DataFrame._on_index_of(first, columns, labels)
+    names = _shared_names([part._axis.names for part in parts])
+    return result if names == first._axis.names else result.rename_axis(list(names))
+
+
+def _joined_labels(parts: list[Any], join: str, sort: bool) -> Labels:
+    each = [part._labels for part in parts]
+    if parts[0].ndim == 1:
+        return Labels([_shared(part.name for part in parts)])
+    values = each[0].values
+    if any(labels.values != values for labels in each):
+        values = tuple(dict.fromkeys(label for labels in each for label in labels.values))
+        if join == "inner":
+            values = tuple(
+                label for label in values if all(label in labels.positions for labels in each)
+            )
+    return Labels(
+        sorted(values) if sort else values, _shared_names([labels.names for labels in each])
+    )
+
+
+def _end_to_end(parts: list[Any], join: str, sort: bool, union: bool, ignore_index: bool) -> Any:
+    context = parts[0]._table.context
+    labels = _joined_labels(parts, join, sort)
+    tables = [part._table if ignore_index else part._indexed_table() for part in parts]
+    names = _shared_names([part._axis.names for part in parts])
+    width = 0 if ignore_index else len(names)
+    in_order = parts[0].ndim == 1 or all(part._labels.values == labels.values for part in parts)
+    if not (in_order and _plainly_alike(tables)):
+        rows = [
+            _cells(part, table, width, None if in_order else labels)
+            for part, table in zip(parts, tables, strict=True)
+        ]
+        lengths = [len(part) for part in parts]
+        stacks = [_made_alike(stack, lengths, union) for stack in zip(*rows, strict=True)]
+        tables = [
+            table_of(context, [stack[i] for stack in stacks], length)
+            for i, length in enumerate(lengths)
+        ]
+    table = core.concatenate(context, tables)
+    return parts[0]._make(table, numbered(table.rows) if ignore_index else RowAxis(names), labels)
+
+
+def _plainly_alike(tables: list[Table]) -> bool:
+    types = tables[0].types
+    return "dictionary" not in tables[0].kinds and all(table.types == types for table in tables[1:])
+
+
+def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> Sequence[Column | None]:
+    """A part's columns in the result's order, with None for those that it lacks."""
+    columns = table.columns
+    if labels is None:
+        return columns
+    part._labels.require_unique("concat of frames whose columns differ")
+    places = map(part._labels.positions.get, labels.values)
+    return [*columns[:width], *(None if i is None else columns[width + i] for i in places)]
+
+
+def _made_alike(stack: Sequence[Column | None], lengths: list[int], union: bool) -> list[Column]:
+    """Gives the pieces of one column one type."""
+    given = [column for column in stack if column is not None]
+    context = given[0].context
+    categorical = all(column.kind == "dictionary" for column in given)
+    if categorical and (union or all(same_categories(given[0], column) for column in given[1:])):
+        if any(column.type.ordered for column in given) and not all(
+            same_categories(given[0], column) for column in given
+        ):
+            raise unsupported("concat(union_categories=True) of ordered categoricals")
+        given = core.dictionary_unify(context, given)
+    else:
+        given = [decoded(column) for column in given]
+        to = common_type([column.type for column in given], "concat")
+        given = [converted(column, to) for column in given]
+    pieces = iter(given)
+    no_row = Scalar(None, "int32")
+    return [
+        take(given[0], core.column_from_scalar(context, no_row, length))
+        if column is None
+        else next(pieces)
+        for column, length in zip(stack, lengths, strict=True)
+    ]
+
+
+def merge(
+    left: Any,
+    right: Any,
+    how: str = "inner",
+    on: Any = None,
+    left_on: Any = None,
+    right_on: Any = None,
+    *,
+    sort: bool = False,
+    suffixes: Any = ("_x", "_y"),
+    **others: Any,
+) -> cl.DataFrame:
+    """The rows of `left` with a match ("leftsemi") or without one ("leftanti"), in order.
+
+    Missing keys match each other, as in pandas. No column comes from `right`, so none takes a
+    suffix.
+    """
+    refuse_others("merge", others)
+    if how not in ("leftsemi", "leftanti"):
+        if how in ("inner", "left", "right", "outer", "cross", "left_anti", "right_anti"):
+            raise unsupported(f"merge(how={how!r})")
+        raise ValueError(f"{how!r} is not a valid Merge type")
+    left, right = _as_frame(left), _as_frame(right)
+    left_labels, right_labels = _merge_labels(left, right, on, left_on, right_on)
+    left_keys, right_keys = _merge_keys(left, left_labels), _merge_keys(right, right_labels)
+    context = left_keys.context
+    try:
+        rows = core.membership_join(
+            context,
+            left_keys,
+            right_keys,
+            how.removeprefix("left"),
+            nulls_match=True,
+            nan_is_null=True,
+        )
+    except TypeError as error:
+        raise ValueError(f"cannot merge on {left_labels} and {right_labels}: {error}") from None
+    result: cl.DataFrame = left._gather_rows(rows, ignore_index=True)
+    return result.sort_values(left_labels, ignore_index=True) if sort else result
+
+
+def _as_frame(side: Any) -> cl.DataFrame:
+    side = adopted(side)
+    if isinstance(side, cl.Series):
+        if side.name is None:
+            raise ValueError("Cannot merge a Series without a name")
+        return side.to_frame()
+    if not isinstance(side, cl.DataFrame):
+        raise TypeError(f"Can only merge Series or DataFrame objects, a {type(side)} was passed")
+    return side
+
+
+def _merge_labels(
+    left: cl.DataFrame, right: cl.DataFrame, on: Any, left_on: Any, right_on: Any
+) -> tuple[list[Any], list[Any]]:
+    if left_on is None and right_on is None:
+        left_on = right_on = [label for label in left if label in right] if on is None else on
+    elif on is not None or left_on is None or right_on is None:
+        raise ValueError('Pass either "on", or both "left_on" and "right_on"')
+    left_labels, right_labels = (
+        list(keys) if isinstance(keys, list | tuple) else [keys] for keys in (left_on, right_on)
+    )
+    if len(left_labels) != len(right_labels):
+        raise ValueError("len(right_on) must equal len(left_on)")
+    if not left_labels:
+        raise ValueError("No common columns to perform merge on")
+    return left_labels, right_labels
+
+
+def _merge_keys(side: cl.DataFrame, labels: list[Any]) -> Table:
+    if any(not isinstance(label, Hashable) or (label in side._axis.names) for label in labels):
+        raise unsupported("merge(on=an array or an index level)")
+    return core.table_create(side._table.context, map(side._key_column, labels))

@@ -1,0 +1,274 @@
+"""`read_csv`. pyarrow parses; this gives it pandas' rules, and stops where a file is ambiguous."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import colonnade as cl
+from colonnade._csv_values import Reader
+from colonnade._host import is_scalar
+from colonnade._interop import local_path
+from colonnade._labels import as_list
+from colonnade._lazy import pa
+from colonnade._unsupported import refuse_others, unsupported
+
+_SAMPLE_BYTES = 1 << 14
+_SEPARATORS = ",;\t|"
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_BLANK_LINES = re.compile(rb"(?:[ \t]*[\r\n])*")
+_TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
+# The spellings that pandas reads as missing.
+_MISSING = (
+    "",
+    "#N/A",
+    "#N/A N/A",
+    "#NA",
+    "-1.#IND",
+    "-1.#QNAN",
+    "-NaN",
+    "-nan",
+    "1.#IND",
+    "1.#QNAN",
+    "<NA>",
+    "N/A",
+    "NA",
+    "NULL",
+    "NaN",
+    "None",
+    "n/a",
+    "nan",
+    "null",
+)
+
+
+def read_csv(
+    filepath_or_buffer: Any,
+    *,
+    sep: str | None = None,
+    delimiter: str | None = None,
+    header: int | str | None = "infer",
+    names: Any = None,
+    index_col: Any = None,
+    usecols: Any = None,
+    dtype: Any = None,
+    skiprows: int | None = None,
+    nrows: int | None = None,
+    na_values: Any = None,
+    keep_default_na: bool = True,
+    parse_dates: Any = None,
+    thousands: str | None = None,
+    decimal: str | None = None,
+    quotechar: str = '"',
+    encoding: str | None = None,
+    **others: Any,
+) -> cl.DataFrame:
+    """Reads a CSV file. Without `sep`, the separator is a comma, semicolon, tab or bar."""
+    refuse_others("read_csv", others)
+    if sep is not None and delimiter is not None:
+        raise ValueError("Specified a sep and a delimiter; you can only specify one.")
+    sep = delimiter if sep is None else sep
+    _check_arguments(sep, header, skiprows, nrows, na_values, parse_dates)
+    guessing = header == "infer" and names is None and skiprows is None
+    has_header = names is None if header == "infer" else header is not None
+
+    data = _as_utf8(_read_bytes(filepath_or_buffer), encoding)
+    start = _first_row(data, skiprows or 0, header if isinstance(header, int) else 0)
+    sample = _sample(data, start)
+    sep = sep or _sniff_separator(sample)
+    first = next(
+        csv.reader(io.StringIO(sample, newline=None), delimiter=sep, quotechar=quotechar), []
+    )
+    if not first:
+        raise ValueError("No columns to parse from file")
+    if guessing and len(first) > 1 and not any(first[1:]) and (first[0] or len(first) > 2):
+        raise ValueError(
+            f"the first line, {sep.join(first)!r:.80}, names at most one of {len(first)} columns. {_TITLE_ADVICE}; if it is the header, pass header=0"
+        )
+    labels = _labels(first, has_header, names)
+    kept = _kept(labels, usecols)
+
+    missing = [
+        *(_MISSING if keep_default_na else ()),
+        *map(str, [] if na_values is None else as_list(na_values)),
+    ]
+    reader = Reader(data, start, labels, has_header, sep, quotechar, missing, decimal, thousands)
+    dtypes = _dtypes_by_position(labels, kept, dtype)
+    dates = [_position(labels, kept, key) for key in parse_dates or ()]
+    try:
+        arrays = reader.read(kept, dtypes, dates, nrows)
+    except pa.ArrowInvalid as error:
+        if "UTF8" in str(error):
+            raise _encoding_error(error) from None
+        if "CSV parse error" not in str(error):
+            raise
+        raise ValueError(
+            f"{error}. Fields were split at {sep!r}; pass sep= for another separator. {_TITLE_ADVICE}; if numbers have a decimal comma, they need quotes or another separator"
+        ) from None
+
+    frame: cl.DataFrame = cl.from_arrow(pa.table(arrays, [""] * len(arrays)))
+    frame.columns = [labels[i] for i in kept]
+    if dtypes:
+        frame = frame.astype({labels[i]: to for i, to in dtypes.items()})
+    if index_col is None or index_col is False:
+        return frame
+    keys = [labels[_position(labels, kept, key)] for key in as_list(index_col)]
+    unnamed = {
+        label for label, text in zip(labels, first, strict=True) if not text and names is None
+    }
+    return frame.set_index(keys).rename_axis([None if key in unnamed else key for key in keys])
+
+
+def _check_arguments(
+    sep: Any, header: Any, skiprows: Any, nrows: Any, na_values: Any, parse_dates: Any
+) -> None:
+    supported = {
+        "sep": (sep, sep is None or (len(sep) == 1 and sep.isascii())),
+        "header": (header, header in ("infer", None) or type(header) is int),
+        "skiprows": (skiprows, skiprows is None or type(skiprows) is int),
+        "na_values": (na_values, not isinstance(na_values, Mapping)),
+        "parse_dates": (
+            parse_dates,
+            not parse_dates or (isinstance(parse_dates, list) and all(map(is_scalar, parse_dates))),
+        ),
+    }
+    for name, (given, is_supported) in supported.items():
+        if not is_supported:
+            raise unsupported(f"read_csv({name}={given!r})")
+    for name, count in (("header", header), ("skiprows", skiprows), ("nrows", nrows)):
+        if isinstance(count, int) and count < 0:
+            raise ValueError(f"{name!r} must be an integer >=0")
+
+
+def _read_bytes(source: Any) -> bytes | str:
+    source = local_path(source, "read_csv")
+    if not isinstance(source, str):
+        content: bytes | str = source.read()
+    elif source.endswith(".zip"):
+        with zipfile.ZipFile(source) as archive:
+            if len(archive.namelist()) != 1:
+                raise ValueError(
+                    f"a ZIP file must hold one file, but this has {archive.namelist()}"
+                )
+            content = archive.read(archive.namelist()[0])
+    elif source.endswith((".xz", ".tar", ".tar.gz", ".tar.bz2")):
+        raise unsupported("read_csv of a tar or xz file")
+    else:
+        with pa.input_stream(source) as stream:
+            content = stream.read()
+    return content
+
+
+def _as_utf8(content: bytes | str, encoding: str | None) -> bytes:
+    if isinstance(content, bytes) and encoding is not None:
+        content = content.decode(encoding)
+    return content.encode() if isinstance(content, str) else content
+
+
+def _encoding_error(cause: object) -> ValueError:
+    return ValueError(
+        f"the file is not UTF-8 text ({cause}); pass encoding=, such as 'cp1252' or 'utf-16'"
+    )
+
+
+def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    match = pattern.match(data, start)
+    return match.end() if match else start
+
+
+def _first_row(data: bytes, skiprows: int, header: int) -> int:
+    """As in pandas, `skiprows` counts blank lines and `header` does not."""
+    start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+    for _ in range(min(skiprows, len(data))):
+        start = _end_of(_LINE, data, start)
+    for _ in range(min(header, len(data))):
+        start = _end_of(_LINE, data, _end_of(_BLANK_LINES, data, start))
+    return _end_of(_BLANK_LINES, data, start)
+
+
+def _sample(data: bytes, start: int) -> str:
+    """Whole lines from the top."""
+    end = _end_of(_LINE, data, min(start + _SAMPLE_BYTES, len(data)))
+    try:
+        sample = data[start:end].decode()
+    except UnicodeDecodeError as error:
+        raise _encoding_error(error) from None
+    if "\0" in sample:
+        raise _encoding_error("it holds NUL bytes")
+    return sample
+
+
+def _sniff(text: str, candidates: str) -> str | None:
+    try:
+        return csv.Sniffer().sniff(text[:_SAMPLE_BYTES], candidates).delimiter
+    except csv.Error:
+        return None
+
+
+def _sniff_separator(sample: str) -> str:
+    first, _, rest = io.StringIO(sample, newline=None).read().partition("\n")
+    candidates = "".join(each for each in _SEPARATORS if each in first)
+    if len(candidates) > 1:
+        return _sniff(f"{first}\n{rest}", candidates) or candidates[0]
+    if not candidates and (below := _sniff(rest, _SEPARATORS[1:])):
+        raise ValueError(
+            f"the first line, {first!r:.80}, has one field, but those below are split by {below!r}. {_TITLE_ADVICE}; if the file has one column, pass sep=','"
+        )
+    return candidates or ","
+
+
+def _labels(first: list[str], has_header: bool, names: Any) -> list[Hashable]:
+    if names is not None:
+        if len(set(names)) != len(names):
+            raise ValueError("Duplicate names are not allowed.")
+        if len(names) != len(first):
+            raise unsupported(f"read_csv with {len(names)} names for {len(first)} columns")
+        return list(names)
+    if not has_header:
+        return list(range(len(first)))
+    texts = [text or f"Unnamed: {i}" for i, text in enumerate(first)]
+    taken, repeats = set(texts), dict.fromkeys(texts, 0)
+    labels: list[Hashable] = []
+    for text in texts:
+        label = text
+        while repeats[text] and label in taken:
+            label = f"{text}.{repeats[text]}"
+            repeats[text] += label in taken
+        repeats[text] += 1
+        taken.add(label)
+        labels.append(label)
+    return labels
+
+
+def _kept(labels: list[Hashable], usecols: Any) -> list[int]:
+    everything = list(range(len(labels)))
+    if usecols is None:
+        return everything
+    if callable(usecols):
+        kept = [i for i in everything if usecols(labels[i])]
+    else:
+        kept = sorted({_position(labels, everything, key) for key in usecols})
+    if not kept:
+        raise unsupported("read_csv(usecols=no columns)")
+    return kept
+
+
+def _position(labels: list[Hashable], among: list[int], key: Any) -> int:
+    """Takes a label, or a place in `among`."""
+    if hasattr(key, "__index__") and 0 <= key < len(among):
+        return among[key]
+    if key in labels and labels.index(key) in among:
+        return labels.index(key)
+    raise ValueError(f"the file has no column {key!r} among those read")
+
+
+def _dtypes_by_position(labels: list[Hashable], kept: list[int], dtype: Any) -> dict[int, Any]:
+    if not isinstance(dtype, Mapping):
+        return {} if dtype is None else dict.fromkeys(kept, dtype)
+    chosen = {i: dtype.get(labels[i], dtype.get(i)) for i in kept}
+    return {i: to for i, to in chosen.items() if to is not None}

@@ -1,0 +1,196 @@
+"""The values of a CSV file, typed as pandas types them.
+
+pyarrow also infers dates, hexadecimal numbers, and floats for integers that have a plus sign or
+pass int64. Columns where it may have done so are read again as text and settled here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from colonnade._dtypes import arrow_type, is_category
+from colonnade._lazy import pa, pa_csv, pc
+from colonnade._unsupported import unsupported
+
+_PEEK_ROWS = 100
+_BLOCK_BYTES = 1 << 22
+_INTEGER = r"^\s*[+-]?\d+\s*$"
+_NUMBER_WITH_MARKS = r"^\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*$"
+
+
+def _all_match(text: Any, pattern: str) -> bool:
+    """The first rows settle most columns."""
+    return all(
+        pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
+        for part in (text[:_PEEK_ROWS], text)
+    )
+
+
+def _all_whole(numbers: Any) -> bool:
+    return all(
+        pc.all(pc.equal(pc.floor(part), part), min_count=0).as_py()
+        for part in (numbers[:_PEEK_ROWS], numbers)
+    )
+
+
+def _first_cast(text: Any, types: list[Any]) -> Any:
+    """The text as the first of the types that takes all of it, or None."""
+    for to in types:
+        try:
+            return text.cast(to)
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def _integers(text: Any) -> Any:
+    return _first_cast(pc.utf8_trim(text, " \t+"), [pa.int64(), pa.uint64()])
+
+
+def _is_text(dtype: Any) -> bool:
+    if is_category(dtype):
+        categories = getattr(dtype, "categories", None)
+        return categories is None or categories.dtype.kind == "O"
+    return bool(arrow_type(dtype) in (pa.string(), pa.large_string()))
+
+
+@dataclass
+class Reader:
+    data: bytes
+    start: int
+    labels: list[Hashable]
+    has_header: bool
+    separator: str
+    quote: str
+    missing: list[str]
+    decimal: str | None
+    thousands: str | None
+
+    def read(
+        self, kept: list[int], dtypes: dict[int, Any], dates: list[int], nrows: int | None
+    ) -> list[Any]:
+        """A pyarrow array for each kept column."""
+        as_text = {i for i, dtype in dtypes.items() if _is_text(dtype)} | set(dates)
+        if self.thousands == (self.decimal or "."):
+            raise ValueError("thousands and decimal must differ")
+        if nrows is not None:
+            self._cut_after(nrows)
+        columns = self._parse(kept, as_text)
+        doubtful = [i for i in kept if self._is_doubtful(columns[i])]
+        for i, text in (self._parse(doubtful, set(doubtful)) if doubtful else {}).items():
+            columns[i] = _settled(columns[i], text)
+        self._check_last_quote(columns.get(len(self.labels) - 1))
+        for i, column in columns.items():
+            if i in dates:
+                columns[i] = self._timestamps(i, column)
+            elif pa.types.is_binary(column.type):
+                raise pa.ArrowInvalid(f"invalid UTF8 in column {self.labels[i]!r}")
+            elif pa.types.is_null(column.type) and len(column):
+                columns[i] = column.cast(pa.float64())
+            elif pa.types.is_string(column.type) and not (i in dtypes and _is_text(dtypes[i])):
+                columns[i] = self._marked_numbers(i, column)
+        return [columns[i] for i in kept]
+
+    def _parse(self, positions: list[int], as_text: set[int]) -> dict[int, Any]:
+        names = [str(i) for i in range(len(self.labels))]
+        if not self.data.endswith((b"\n", b"\r")) and len(self.data) < _BLOCK_BYTES:
+            self.data += b"\n"  # pyarrow cannot skip a header that has no line end.
+        table = pa_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(self.data)[self.start :]),
+            pa_csv.ReadOptions(
+                column_names=names,
+                skip_rows_after_names=int(self.has_header),
+                block_size=_BLOCK_BYTES,
+            ),
+            pa_csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quote,
+                newlines_in_values=self.quote.encode() in self.data,
+                invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+            ),
+            pa_csv.ConvertOptions(
+                include_columns=[names[i] for i in positions],
+                column_types={names[i]: pa.string() for i in as_text},
+                null_values=self.missing,
+                strings_can_be_null=True,
+                true_values=["True", "TRUE", "true"],
+                false_values=["False", "FALSE", "false"],
+                decimal_point=self.decimal or ".",
+            ),
+        )
+        return dict(zip(positions, table.columns, strict=True))
+
+    def _cut_after(self, rows: int) -> None:
+        """Later rows must have no say in the types."""
+        quote = re.escape(self.quote.encode())
+        separator = re.escape(self.separator.encode())
+        field = b"(?:%s(?:[^%s]|%s%s)*+%s)?[^\r\n%s]*+" % (*(quote,) * 5, separator)
+        record = re.compile(b"(?:[ ]*[\r\n])*+%s(?:%s%s)*+" % (field, separator, field))
+        end = self.start
+        for _ in range(rows + self.has_header):
+            match = record.match(self.data, end)
+            if match is None or match.end() == end:
+                break
+            end = match.end()
+        self.data = self.data[:end]
+
+    def _is_doubtful(self, column: Any) -> bool:
+        if pa.types.is_integer(column.type):
+            return self._has_hexadecimal
+        return bool(
+            pa.types.is_temporal(column.type)
+            or (pa.types.is_floating(column.type) and _all_whole(column))
+        )
+
+    @cached_property
+    def _has_hexadecimal(self) -> bool:
+        return any(letter in self.data and b"0" + letter in self.data for letter in (b"x", b"X"))
+
+    def _check_last_quote(self, column: Any) -> None:
+        """pyarrow lets a quote that never closes swallow the rest of the file."""
+        if column is None or not len(column) or not pa.types.is_string(column.type):
+            return
+        last = (column[-1].as_py() or "").replace(self.quote, self.quote * 2)
+        if last.endswith(("\n", "\r")) and self.data.endswith((self.quote + last).encode()):
+            raise ValueError(f"a quote in data row {len(column)} is never closed")
+
+    def _timestamps(self, position: int, text: Any) -> Any:
+        zone = (
+            "UTC" if _all_match(text, r"(Z|[+-]00:?00)$") and text.null_count < len(text) else None
+        )
+        parsed = _first_cast(text, [pa.timestamp("us", zone), pa.timestamp("ns", zone)])
+        if parsed is None:
+            raise unsupported(
+                f"read_csv(parse_dates) for column {self.labels[position]!r}, which is not all ISO 8601, naive or in UTC,"
+            )
+        return parsed
+
+    def _marked_numbers(self, position: int, text: Any) -> Any:
+        """Reads numbers that have a thousands mark, and refuses to take a comma for text."""
+        if self.thousands is not None:
+            plain = pc.replace_substring(text, self.thousands, "")
+            if _all_match(plain, _INTEGER):
+                return text if (numbers := _integers(plain)) is None else numbers
+            plain = pc.replace_substring(pc.utf8_trim_whitespace(plain), self.decimal or ".", ".")
+            return text if (numbers := _first_cast(plain, [pa.float64()])) is None else numbers
+        if _all_match(text, _NUMBER_WITH_MARKS):
+            marked = text.filter(pc.match_substring(text, ","))
+            if len(marked) and self.decimal != ".":
+                label = self.labels[position]
+                raise ValueError(
+                    f"column {label!r} has numbers with commas, such as {marked[0].as_py()!r}; pass decimal=',' or thousands= to read them, or dtype={{{label!r}: str}} to keep the text"
+                )
+        return text
+
+
+def _settled(inferred: Any, text: Any) -> Any:
+    if pa.types.is_temporal(inferred.type):
+        return text
+    if not _all_match(text, _INTEGER):
+        return text if pa.types.is_integer(inferred.type) else inferred
+    integers = _integers(text)
+    return text if integers is None else integers

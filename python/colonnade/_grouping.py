@@ -1,0 +1,149 @@
+"""The keys and options of a groupby, and running aggregates over its groups."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade._aggregates import Plan
+from colonnade._categories import codes_of, from_codes
+from colonnade._columns import alone, chain, converted, nulls
+from colonnade._construct import column_on
+from colonnade._core import Column, Table
+from colonnade._host import is_scalar, upload
+from colonnade._lazy import np
+from colonnade._unsupported import unsupported
+
+if TYPE_CHECKING:
+    from colonnade._frame import Frame
+
+
+class Grouping:
+    """Categorical keys are grouped by their codes, which gives category order."""
+
+    __slots__ = ("as_index", "dropna", "keys", "names", "observed", "positions", "sort")
+
+    def __init__(
+        self,
+        source: Frame,
+        by: Any,
+        level: Any,
+        as_index: bool,
+        sort: bool,
+        observed: bool,
+        dropna: bool,
+    ) -> None:
+        self.as_index, self.sort, self.observed, self.dropna = as_index, sort, observed, dropna
+        self.keys: list[Column] = []
+        self.names: list[Hashable] = []
+        self.positions: set[int] = set()  # The source's columns that are keys.
+        if by is None and level is None:
+            raise TypeError("You have to supply one of 'by' and 'level'")
+        if level is None:
+            for key in _keys_in(source, by):
+                self._add(source, key)
+        elif by is None:
+            levels = source._index_columns()
+            for each in level if isinstance(level, list | tuple) else [level]:
+                number = source._level_number(each)
+                self.keys.append(levels[number])
+                self.names.append(source._axis.names[number])
+        else:
+            raise unsupported("groupby with both by and level")
+        if not self.keys:
+            raise ValueError("No group keys passed!")
+
+    def _add(self, source: Frame, key: Any) -> None:
+        if callable(key) or isinstance(key, Mapping) or type(key).__name__.endswith("Grouper"):
+            raise unsupported(f"groupby(by={type(key).__name__})")
+        is_label = is_scalar(key) or isinstance(key, tuple)
+        name = key if is_label else getattr(key, "name", None)
+        column = source._key_column(key) if is_label else column_on(source, key)
+        self.keys.append(column)
+        self.names.append(name)
+        if source.ndim == 2:
+            for i in source._labels.find(name):
+                if is_label or source._data_at(i).buffers == column.buffers:
+                    self.positions.add(i)
+
+    def run(self, plan: Plan) -> list[Column]:
+        """The columns of the groups' keys, then those of the aggregates."""
+        context = plan.table.context
+        keys, values = core.groupby(
+            context,
+            core.table_create(context, map(codes_of, self.keys)),
+            plan.table,
+            plan.requests,
+            order="key" if self.sort else "first_seen",
+            drop_null_keys=self.dropna,
+            nan_is_null=True,
+        )
+        if not self.observed and any(key.kind == "dictionary" for key in self.keys):
+            keys, values = self._with_unobserved(plan, keys, values)
+        return [*map(from_codes, keys.columns, self.keys), *plan.finish_table(values)]
+
+    def _with_unobserved(self, plan: Plan, keys: Table, values: Table) -> tuple[Table, Table]:
+        if not self.sort and len(self.keys) > 1:
+            raise unsupported("groupby(observed=False, sort=False) with several keys")
+        context = keys.context
+        possible = self._possible_keys(keys)
+        absent = core.membership_join(
+            context, possible, keys, "anti", nulls_match=True, nan_is_null=True
+        )
+        no_rows = core.column_from_scalar(context, 0, len(absent) + 1)
+        of_nothing = core.segmented_reduce(
+            context, plan.table, no_rows, plan.requests, nan_is_null=True
+        )
+        keys = core.concatenate(context, [keys, core.gather(context, possible, absent)])
+        values = core.concatenate(context, [values, of_nothing])
+        if not self.sort:
+            return keys, values
+        order = core.sorted_order(context, keys, nan_is_null=True)
+        return core.gather(context, keys, order), core.gather(context, values, order)
+
+    def _possible_keys(self, observed: Table) -> Table:
+        """Every category of each categorical key, with each observed mix of the other keys."""
+        context = observed.context
+        plain = [i for i, key in enumerate(self.keys) if key.kind != "dictionary"]
+        factors: list[tuple[list[int], Table]] = []
+        if plain:
+            mixes = core.table_create(context, [self.keys[i] for i in plain])
+            factors.append(
+                (
+                    plain,
+                    core.groupby(
+                        context, mixes, None, (), drop_null_keys=self.dropna, nan_is_null=True
+                    )[0],
+                )
+            )
+        for i, key in enumerate(self.keys):
+            if key.kind == "dictionary":
+                seen = observed.column(i)
+                codes = converted(core.sequence(context, 0, 1, len(key.child(0))), seen.type)
+                factors.append(
+                    ([i], alone(chain([codes, nulls(context, seen.type, min(seen.null_count, 1))])))
+                )
+        grid = np.indices([table.rows for _, table in factors])
+        columns: dict[int, Column] = {}
+        for (places, table), rows in zip(factors, grid, strict=True):
+            columns.update(
+                zip(
+                    places,
+                    core.gather(context, table, upload(context, rows.ravel())).columns,
+                    strict=True,
+                )
+            )
+        return core.table_create(context, [columns[i] for i in range(len(self.keys))])
+
+
+def _keys_in(source: Frame, by: Any) -> list[Any]:
+    """A list holds keys, unless it has a value for each row and they are not all labels."""
+    if not isinstance(by, list):
+        return [by]
+    if len(by) == len(source) and all(is_scalar(key) and not callable(key) for key in by):
+        labels = source._labels.positions if isinstance(source, cl.DataFrame) else {}
+        if not all(key in labels or key in source._axis.names for key in by):
+            return [by]
+    return by

@@ -1,0 +1,136 @@
+"""Moving values between host objects and columns."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+from colonnade import _core as core
+from colonnade._categories import normalized
+from colonnade._core import Column, Context, Scalar, Table
+from colonnade._dtypes import FLOATS, NESTED, NUMPY_KINDS, TIMES, pandas_dtype
+from colonnade._lazy import np, pa, pd
+from colonnade._unsupported import unsupported
+
+_PLAIN = (bool, int, float, str, bytes, type(None))
+
+
+def is_scalar(value: Any) -> bool:
+    return (
+        isinstance(value, _PLAIN)
+        or not isinstance(value, Iterable)
+        or getattr(value, "ndim", 1) == 0
+    )
+
+
+def is_missing(value: Any) -> bool:
+    if isinstance(value, _PLAIN):
+        return value is None or value != value
+    return not value.is_valid if isinstance(value, pa.Scalar) else pd.isna(value) is True
+
+
+def to_arrow_array(values: Any, of: Any = None) -> Any:
+    """A pyarrow array, which may share memory with `values`."""
+    if isinstance(values, Set):
+        raise TypeError("Set type is unordered")
+    if isinstance(values, Mapping):
+        raise unsupported("a dict as a column's values")
+    if getattr(values, "ndim", 1) != 1:
+        raise ValueError(f"Data must be 1-dimensional, got shape {values.shape}")
+    try:
+        if hasattr(values, "dtype"):
+            if values.dtype.kind == "U":
+                values = values.astype(object)  # pyarrow would cut the text at a NUL.
+            array = pa.array(values, type=of, from_pandas=True)
+        else:
+            array = _list_to_arrow(list(values), of)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+        if of is not None:
+            raise
+        raise unsupported(f"a column of Python objects without one Arrow type ({error})") from None
+    if isinstance(array.type, pa.BaseExtensionType):
+        raise unsupported(f"the type {array.type}")
+    return array
+
+
+def _list_to_arrow(values: list[Any], of: Any) -> Any:
+    try:
+        array = pa.array(values, type=of)
+    except OverflowError:
+        return pa.array(values, type=of or pa.uint64())
+    except (pa.ArrowInvalid, pa.ArrowTypeError):  # NaN or NA, perhaps, among other values.
+        array = pa.array(values, type=of, from_pandas=True)
+    if of is None and (pa.types.is_timestamp(array.type) or pa.types.is_duration(array.type)):
+        return pa.array(pd.Series(values))  # pyarrow would drop nanoseconds.
+    return array
+
+
+def upload(context: Context, values: Any, of: Any = None) -> Column:
+    """A column from a list, a range, or a NumPy, pandas or Arrow array."""
+    if isinstance(values, range):
+        return core.sequence(context, values.start, values.step, len(values))
+    # Arrow data is immutable, but the owner of anything else can still write to it.
+    copy = not isinstance(values, pa.Array | pa.ChunkedArray)
+    array = to_arrow_array(values, of) if copy else values
+    if isinstance(array, pa.ChunkedArray):
+        return normalized(core.table_import(context, pa.table([array], [""]), copy=copy).column(0))
+    return normalized(core.column_import(context, array, copy=copy))
+
+
+def repeated(context: Context, value: Any, rows: int) -> Column:
+    if type(value) is int and value >= 2**63:
+        value = Scalar(value, "uint64")
+    elif not isinstance(value, (*_PLAIN, Scalar)) and not isinstance(value, pa.Scalar):
+        value = to_arrow_array([value])[0]
+    return core.column_from_scalar(context, value, rows)
+
+
+def _to_pandas_array(array: Any) -> Any:
+    """Takes a chunked array. The result is writable, so it shares no memory that it could change."""
+    if pa.types.is_dictionary(array.type):
+        whole = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        categories = pd.Index(_to_pandas_array(pa.chunked_array([whole.dictionary])))
+        codes = whole.indices.cast(pa.int64()).fill_null(-1).to_numpy().copy()
+        return pd.Categorical.from_codes(codes, categories, ordered=array.type.ordered)
+    dtype = pandas_dtype(array.type, array.null_count > 0)
+    if not isinstance(dtype, np.dtype):
+        return dtype.__from_arrow__(array).copy()
+    return np.require(array.to_numpy(), dtype, "W")
+
+
+def download(table: Table) -> list[Any]:
+    """A NumPy or pandas array for each column."""
+    return [_to_pandas_array(array) for array in table.to_arrow().columns]
+
+
+def dtype_of(column: Column) -> Any:
+    if column.kind == "dictionary":
+        categories = download(core.table_create(column.context, [column.child(0)]))[0]
+        return pd.CategoricalDtype(categories, column.type.ordered)
+    if column.kind in NUMPY_KINDS and not column.null_count:
+        return np.dtype(column.kind)
+    return pandas_dtype(column.type.to_arrow(), column.null_count > 0)
+
+
+def to_python(scalar: Scalar) -> Any:
+    """The object that pandas gives for a reduction's result."""
+    of = scalar.type
+    kind = of.kind
+    if scalar.value is None:
+        return pd.NaT if kind in TIMES else np.nan
+    if kind in NUMPY_KINDS:
+        return getattr(np, kind)(scalar.value)
+    if kind == "duration":
+        return pd.Timedelta(np.array(scalar.value, f"m8[{of.unit}]")[()])
+    if kind == "timestamp":
+        moment = pd.Timestamp(np.array(scalar.value, f"M8[{of.unit}]")[()])
+        return moment.tz_localize("UTC").tz_convert(of.zone) if of.zone else moment
+    return scalar.as_py()
+
+
+def cell(column: Column, row: int) -> Any:
+    if column.kind in NESTED or column.kind in ("dictionary", "null"):
+        one = core.column_slice(column.context, column, row, row + 1)
+        return download(core.table_create(column.context, [one]))[0][0]
+    scalar = core.column_get(column.context, column, row)
+    if scalar.value is None and column.kind not in FLOATS | TIMES | {"string"}:
+        return pd.NA
+    return to_python(scalar)

@@ -1,0 +1,136 @@
+"""Column labels, and what a frame knows of its index without touching the device."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from colonnade._lazy import pd
+from colonnade._unsupported import unsupported
+
+
+class RowAxis:
+    """An index: a range, or else the table's first `width` columns.
+
+    Frames that share one of these objects have equal indexes, so aligning them costs nothing.
+    """
+
+    __slots__ = ("names", "range", "width")
+
+    def __init__(self, names: tuple[Hashable, ...], numbers: range | None = None) -> None:
+        self.names = names
+        self.range = numbers
+        self.width = len(names) if numbers is None else 0
+
+
+def numbered(rows: int) -> RowAxis:
+    return RowAxis((None,), range(rows))
+
+
+class Labels:
+    """Column labels. With several levels, each label is a tuple."""
+
+    __slots__ = ("_lent", "_names", "_positions", "values")
+
+    def __init__(self, values: Iterable[Any], names: tuple[Hashable, ...] = (None,)) -> None:
+        self.values = tuple(values)
+        self._names = names
+        self._positions: dict[Hashable, int] | None = None
+        self._lent: Any = None
+
+    @staticmethod
+    def infer(source: Iterable[Any]) -> Labels:
+        """Takes a pandas index or plain labels. Tuples of one length make levels."""
+        values = tuple(source)
+        if hasattr(source, "names"):
+            return Labels(values, tuple(source.names))
+        lengths = {len(label) if isinstance(label, tuple) else 0 for label in values}
+        return Labels(values, (None,) * max(lengths.pop() if len(lengths) == 1 else 1, 1))
+
+    @property
+    def names(self) -> tuple[Hashable, ...]:
+        return self._names if self._lent is None else tuple(self._lent.names)
+
+    @property
+    def positions(self) -> dict[Hashable, int]:
+        if self._positions is None:
+            self._positions = dict(zip(self.values, range(len(self.values)), strict=True))
+        return self._positions
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.positions) == len(self.values)
+
+    def to_pandas(self) -> Any:
+        if self._lent is not None:
+            return self._lent.view()
+        if len(self._names) > 1:
+            return pd.MultiIndex.from_tuples(self.values, names=self._names)
+        dtype = None if self.values else "str"
+        return pd.Index(self.values, dtype=dtype, name=self._names[0], tupleize_cols=False)
+
+    def lend(self) -> tuple[Labels, Any]:
+        """A copy and a pandas index that it follows, so that `df.columns.name = ...` works."""
+        copy = Labels(self.values, self.names)
+        copy._positions = self._positions
+        copy._lent = self.to_pandas()
+        return copy, copy._lent
+
+    def padded(self, label: Any) -> Any:
+        """The label with "" for the levels that it lacks."""
+        if len(self._names) == 1:
+            return label
+        parts = label if isinstance(label, tuple) else (label,)
+        return parts + ("",) * (len(self._names) - len(parts))
+
+    def find(self, label: Any) -> list[int]:
+        """Every column with this label or, if there are levels, under it."""
+        position = self.positions.get(label)
+        if position is not None and self.is_unique:
+            return [position]
+        if len(self._names) == 1:
+            return [] if position is None else [i for i, x in enumerate(self.values) if x == label]
+        parts = label if isinstance(label, tuple) else (label,)
+        return [i for i, x in enumerate(self.values) if x[: len(parts)] == parts]
+
+    def find_all(self, labels: Iterable[Any]) -> list[int]:
+        wanted = list(labels)
+        positions = self.positions
+        if self.is_unique and all(map(positions.__contains__, wanted)):
+            return [positions[label] for label in wanted]
+        found = [self.find(label) for label in wanted]
+        missing = [label for label, places in zip(wanted, found, strict=True) if not places]
+        if missing:
+            raise KeyError(f"{missing} not in index")
+        return [position for places in found for position in places]
+
+    def find_one(self, label: Any) -> int:
+        found = self.find(self.padded(label))
+        if not found:
+            raise KeyError(label)
+        if len(found) > 1:
+            raise ValueError(f"The column label {label!r} is not unique")
+        return found[0]
+
+    def take(self, positions: Iterable[int]) -> Labels:
+        values = self.values
+        return Labels([values[i] for i in positions], self.names)
+
+    def require_unique(self, method: str) -> None:
+        if not self.is_unique:
+            raise unsupported(f"{method} with repeated column labels")
+
+
+def as_list(one_or_many: Any) -> list[Any]:
+    """A tuple is one label, and so is a string."""
+    if isinstance(one_or_many, str | bytes | tuple) or not hasattr(one_or_many, "__iter__"):
+        return [one_or_many]
+    return (
+        [one_or_many]
+        if hasattr(one_or_many, "to_frame") and not _is_index(one_or_many)
+        else list(one_or_many)
+    )
+
+
+def _is_index(source: Any) -> bool:
+    return hasattr(type(source), "nlevels")
