@@ -6,7 +6,7 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._categories import codes_of, from_codes, with_categories
-from colonnade._columns import all_true, converted, count_valid, decoded, reinterpreted, take
+from colonnade._columns import all_true, converted, count_valid, decoded, take
 from colonnade._compare import category_code, compare, literal
 from colonnade._core import Column, Type
 from colonnade._dtypes import (
@@ -84,10 +84,8 @@ def _cast(column: Column, to: Type, nullable: bool) -> Column:
         return take(upload(context, ["False", "True"]), converted(column, Type("int8")))
     if to.kind in INTEGERS and (kind in FLOATS or kind == "string"):
         return _to_integer(column, to, nullable)
-    if kind in TIMES and to.kind == "int64":
-        return reinterpreted(column, to)
-    if kind in INTEGERS and to.kind in TIMES:
-        return reinterpreted(converted(column, Type("int64")), to)
+    if (kind in TIMES and to.kind == "int64") or (kind in INTEGERS and to.kind in TIMES):
+        return converted(column, to)
     if kind == to.kind == "timestamp" and family(column.type) != family(to):
         raise TypeError("Cannot use .astype to convert between naive and zoned timestamps")
     numbers_or_text = {kind, to.kind} <= NUMBERS | {"string"} and to.kind != "bool"

@@ -1,7 +1,6 @@
 """Small steps on columns and tables, which the methods are built from."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from colonnade import _core as core
 from colonnade._core import Column, Context, Table, Type
@@ -79,19 +78,6 @@ def same_values(left: Column, right: Column) -> bool:
     except TypeError:
         return False
     return len(differing) == 0
-
-
-class _Retyped:
-    def __init__(self, column: Column, to: Any) -> None:
-        self._column, self._to = column, to
-
-    def __arrow_c_device_array__(self) -> tuple[object, object]:
-        return self._to.__arrow_c_schema__(), self._column.__arrow_c_device_array__()[1]
-
-
-def reinterpreted(column: Column, to: Any) -> Column:
-    """The same buffers as an Arrow type of the same layout."""
-    return core.column_import_device(column.context, _Retyped(column, to), trusted=True)
 
 
 def map_columns(columns: Sequence[Column], function: Callable[[Column], Column]) -> list[Column]:

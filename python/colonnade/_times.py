@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import colonnade as cl
-from colonnade._columns import converted, decoded, reinterpreted
+from colonnade._columns import converted, decoded
 from colonnade._core import Type
 from colonnade._dtypes import INTEGERS
 from colonnade._lazy import pa
@@ -27,7 +27,7 @@ def to_datetime(
         raise unsupported(f"to_datetime(arg={type(arg).__name__})")
     column = decoded(arg._column)
     if column.kind in INTEGERS and unit in (None, "s", "ms", "us", "ns"):
-        counts = reinterpreted(converted(column, Type("int64")), pa.timestamp(unit or "ns"))
+        counts = converted(column, Type(pa.timestamp(unit or "ns")))
         column = converted(counts, Type(pa.timestamp("ns" if unit in (None, "ns") else "us")))
     elif unit is not None:
         raise unsupported(f"to_datetime(unit={unit!r}) on {column.kind}")
@@ -36,5 +36,7 @@ def to_datetime(
     elif column.kind != "timestamp":
         raise unsupported(f"to_datetime on {column.kind} (read_csv has parse_dates)")
     if utc:
-        column = reinterpreted(column, pa.timestamp(column.type.unit, "UTC"))
+        column = converted(
+            converted(column, Type("int64")), Type(pa.timestamp(column.type.unit, "UTC"))
+        )
     return arg._with_column(column)
