@@ -130,11 +130,7 @@ def test_many_columns_at_once(context, rng):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize(
-    "types",
-    [[pa.int32()], [pa.uint64()], [pa.int8(), pa.bool_()], [pa.string()], [data.NESTED[4]]],
-    ids=lambda types: str(types[0]),
-)
+@pytest.mark.parametrize("types", data.KEY_FORMS, ids=lambda types: str(types[0]))
 def test_each_form_of_key_over_several_blocks(context, rng, types):
     narrow = types[0] != pa.uint64()
     keys = [random_array(rng, type, 1500, nulls=0.05, distinct=30, tame=narrow) for type in types]
@@ -147,6 +143,31 @@ def test_each_form_of_key_over_several_blocks(context, rng, types):
         if op != "product" or column == 0
     ]
     check_groupby(context, keys, values, requests, order=rng.choice(ORDERS))
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    "pools",
+    [
+        [(pa.int32(), range(-400, 400))],
+        [(pa.int64(), range(-(2**62), 2**62, 2**53))],
+        [(pa.int64(), range(2**40, 2**40 + 30)), (pa.uint64(), range(20))],
+        [(pa.int16(), range(-2, 1))] * 5,
+    ],
+    ids=["dense", "sparse", "narrowed", "five"],
+)
+def test_rows_without_nulls_can_be_partitioned(context, rng, pools):
+    keys = [data.array_of(rng, type, rng.choices(pool, k=2500)) for type, pool in pools]
+    types = [pa.int8(), pa.uint16(), pa.float32(), pa.int64(), pa.decimal128(20, 2)]
+    values = [random_array(rng, type, 2500, nulls=0, tame=True) for type in types]
+    requests = [(column, op, {}) for column in range(5) for op in ("sum", "var", "any")]
+    check_groupby(context, keys, values, requests, order=rng.choice(["any", "key"]))
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("outlier", [-90, 2**30])
+def test_a_key_that_the_sample_missed(context, rng, outlier):
+    check_grouping(context, [pa.array([*rng.choices(range(9), k=1200), outlier, None], pa.int32())])
 
 
 def grouped(context, keys, values, *ops, **options):

@@ -191,15 +191,19 @@ def test_related_types_match(context, rng, left, right):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize(
-    "types",
-    [[pa.int32()], [pa.uint64()], [pa.int8(), pa.bool_()], [pa.string()], [data.NESTED[4]]],
-    ids=lambda types: str(types[0]),
-)
+@pytest.mark.parametrize("types", data.KEY_FORMS, ids=lambda types: str(types[0]))
 def test_each_form_of_key_over_several_blocks(context, rng, types):
     narrow = types[0] != pa.uint64()
     left, right = overlapping_sides(rng, types, 2500, 600, nulls=0.02, distinct=200, tame=narrow)
     check_membership(context, left, right, nulls_match=len(types) == 1)
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_keys_that_pack_once_they_are_narrowed(context, rng, count):
+    left, right = overlapping_sides(rng, [pa.int64()] * count, 300, 200, nulls=0.1, tame=True)
+    left = [pa.concat_arrays([array, pa.array([-5, 10, 2**62])]) for array in left]
+    for nulls_match in (False, True):
+        check_membership(context, left, right, nulls_match=nulls_match)
 
 
 @pytest.mark.sanitize

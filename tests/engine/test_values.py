@@ -155,9 +155,13 @@ def test_nulls_are_found_and_filled(context, rng, type):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("type", [pa.float32(), pa.string(), data.DICTIONARIES[1]], ids=str)
+@pytest.mark.parametrize(
+    "type", [pa.bool_(), pa.float32(), pa.string(), data.DICTIONARIES[1]], ids=str
+)
 def test_nulls_over_several_blocks(context, rng, type):
     check_nulls(context, rng, type, 600)
+    values = random_values(rng, type, 600)
+    check_comparisons(context, rng, type, values, type, random_values(rng, type, 1, nulls=0))
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,9 @@ NESTED = [
 ]
 ALL_TYPES = FLAT + DICTIONARIES + NESTED
 
+# One for each form that the key encoder has.
+KEY_FORMS = [[pa.int32()], [pa.uint64()], [pa.int8(), pa.bool_()], [pa.string()], [NESTED[4]]]
+
 DAY = 86_400 * 10**9
 UNIT_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 OTHER_NAN = struct.unpack("<d", struct.pack("<Q", 0xFFF8_1234_0000_0000))[0]

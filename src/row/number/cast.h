@@ -90,14 +90,25 @@ ROW_FN bool cast_value(int128 value, const cast_rule *rule, int128 *out) {
                                        : cast_wide(value, rule, out);
 }
 
+/* Whether a value is a float, or an integer that a double holds. If so, gives that double's bits.
+ */
+ROW_FN bool as_double(int128 value, const number_format *format, uint64_t *out) {
+  const bool real = is_float(format->physical);
+  *out = real ? (uint64_t)value : bits_of_double((double)(int64_t)value);
+  return real || (!format->scale && magnitude_of(value) >> 53 == 0);
+}
+
 /* The exact order of `x`, of the rule's first type, and `y`, of its second. NaN is the greatest. */
 ROW_FN int mixed_order(int128 x, int128 y, const cast_rule *rule) {
   const bool x_float = is_float(rule->from.physical), y_float = is_float(rule->to.physical);
-  if (x_float && y_float)
-    return THREE_WAY(ordinal_of((uint64_t)x, PHYSICAL_F64), ordinal_of((uint64_t)y, PHYSICAL_F64));
   if (!x_float && !y_float && rule->from.scale == rule->to.scale)
     return THREE_WAY(x * rule->factor, y * rule->divisor);
-  const double a = double_of_bits((uint64_t)x), b = double_of_bits((uint64_t)y);
+  uint64_t x_word = 0, y_word = 0;
+  const bool x_double = as_double(x, &rule->from, &x_word);
+  const bool y_double = as_double(y, &rule->to, &y_word);
+  if (x_double && y_double)
+    return THREE_WAY(ordinal_of(x_word, PHYSICAL_F64), ordinal_of(y_word, PHYSICAL_F64));
+  const double a = double_of_bits(x_word), b = double_of_bits(y_word);
   if (x_float && !is_finite(a)) return a < 0 ? -1 : 1;
   if (y_float && !is_finite(b)) return b < 0 ? 1 : -1;
   return exact_compare(x_float ? exact_of_float(a, false) : exact_of_decimal(x, rule->from.scale),
