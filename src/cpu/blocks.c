@@ -121,7 +121,7 @@ ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t cou
   case PHYSICAL_BIT:
     for (int64_t at = 0; at < count; at += 64) {
       const uint64_t bits = load_bits(values, first + at, first + count);
-      for (uint64_t i = 0; i < 64; i++) room[at + (int64_t)i] = bits >> i & 1;
+      for (int64_t i = 0; i < 64; i++) room[at + i] = has_bit(bits, i);
     }
     break;
   default: memset(room, 0, (size_t)count * sizeof *room);
@@ -153,7 +153,7 @@ ROW_FN void drop_nans(value_block *block) {
   for (int64_t at = 0; at < block->count; at += 64) {
     const int64_t count = min_i64(64, block->count - at);
     uint64_t nans = 0;
-    for (int64_t i = 0; i < count; i++) nans |= (uint64_t)word_is_nan(block->words[at + i]) << i;
+    for (int64_t i = 0; i < count; i++) nans |= bit_if(word_is_nan(block->words[at + i]), i);
     block->present[at / 64] &= ~nans;
   }
 }

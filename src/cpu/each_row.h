@@ -37,8 +37,8 @@ ROW_FN void tally_report(const row_job *job, const row_tally *tally, cpu_tile ti
       uint64_t positive = 0, faulty = 0;                                \
       for (int64_t i = 0; i < count; i++) {                             \
         const int64_t result = name##_row(&args, first + i);            \
-        positive |= (uint64_t)(result > 0) << i;                        \
-        faulty |= (uint64_t)(result == ROW_FAULT) << i;                 \
+        positive |= bit_if(result > 0, i);                              \
+        faulty |= bit_if(result == ROW_FAULT, i);                       \
         tally.total += max_i64(result, 0);                              \
       }                                                                 \
       tally_word(&args.job, &tally, first, positive, faulty);           \

@@ -58,7 +58,7 @@ ROW_FN void update_block(const fold_job *job, int fold, int kind, const value_bl
     const uint64_t present = block->present[at / LANES];
     const int64_t count = min_i64(LANES, block->count - at);
     for (int64_t i = 0; i < count; i++)
-      update_lane(job, fold, kind, cells + i, words[i], present >> i & 1, filler);
+      update_lane(job, fold, kind, cells + i, words[i], has_bit(present, i), filler);
   }
 }
 

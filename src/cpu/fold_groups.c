@@ -10,6 +10,7 @@
 enum {
   STRIP_BLOCKS = 16, /* Ids are resolved for a strip, and then serve each column in turn. */
   ROWS_PER_COPIED_GROUP = 4,
+  COLUMNS_PER_THREAD = 8, /* With as many, splitting the columns alone is even enough. */
   MOST_OWNED_GROUPS = 1 << 30
 };
 
@@ -44,12 +45,11 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
   const int64_t first = ids.view.offset + block->first;
   uint64_t strays = 0;
   block->all_kept = block->any_kept = true;
-  if (!ids.view.validity) {
+  if (!ids.view.validity && groups == ids.groups) {
     uint64_t highest = 0;
     for (int64_t i = 0; i < block->count; i++) {
       const uint64_t id =
-          (uint64_t)(group_of_word(&ids, load_word(ids.view.values, physical, first + i)) -
-                     first_group);
+          (uint64_t)group_of_word(&ids, load_word(ids.view.values, physical, first + i));
       highest = id > highest ? id : highest;
       block->ids[i] = (uint32_t)id;
     }
@@ -64,10 +64,10 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
     uint64_t kept = 0;
     for (int64_t i = 0; i < count; i++) {
       const int64_t own = group_of_word(&ids, load_word(ids.view.values, physical, first + at + i));
-      const uint64_t is_valid = valid >> i & 1;
+      const uint64_t is_valid = has_bit(valid, i);
       const uint64_t id = (uint64_t)((is_valid ? own : ids.null_group) - first_group);
       strays |= is_valid & (uint64_t)own >> 63;
-      kept |= (uint64_t)(id < (uint64_t)groups) << i;
+      kept |= bit_if(id < (uint64_t)groups, i);
       block->ids[at + i] = (uint32_t)id;
     }
     block->kept[at / 64] = kept;
@@ -232,8 +232,11 @@ static void divide_work(const call_scope *call, group_fold_work *work) {
   const group_ids *ids = &work->plan->ids;
   const int64_t plan = call->context->forced.plan;
   const int64_t threads = cpu_share_count(call, ids->rows * max_i64(1, work->count), TILE_ROWS);
-  const int64_t affordable = ids->rows / ROWS_PER_COPIED_GROUP / max_i64(1, ids->groups);
-  work->row_shares = max_i64(1, min_i64(threads, affordable));
+  const int64_t affordable =
+      work->count >= COLUMNS_PER_THREAD * threads
+          ? 1
+          : max_i64(1, ids->rows / ROWS_PER_COPIED_GROUP / max_i64(1, ids->groups));
+  work->row_shares = threads / ceil_div(threads, affordable);
   if (plan == PLAN_SMALL_TABLE) work->row_shares = threads;
   if (plan == PLAN_LARGE_TABLE) work->row_shares = 1;
   work->job_shares = max_i64(1, min_i64(threads / work->row_shares, work->count));

@@ -58,6 +58,20 @@ void cpu_for_tiles(const call_scope *call, int64_t units, int64_t size, tile_fun
 cln_status cpu_for_jobs(call_scope *call, const int64_t *units, size_t stride, int64_t count,
                         int64_t size, tile_function *run, const void *shared);
 
+/* Bit `index` if `set` is. Compilers turn the table into better vector code than a shift. */
+ROW_FN uint64_t bit_if(bool set, int64_t index) {
+#define FOUR_BITS(first) 1ULL << (first), 2ULL << (first), 4ULL << (first), 8ULL << (first)
+#define SIXTEEN_BITS(first) \
+  FOUR_BITS(first), FOUR_BITS((first) + 4), FOUR_BITS((first) + 8), FOUR_BITS((first) + 12)
+  static const uint64_t bits[64] = {SIXTEEN_BITS(0), SIXTEEN_BITS(16), SIXTEEN_BITS(32),
+                                    SIXTEEN_BITS(48)};
+#undef SIXTEEN_BITS
+#undef FOUR_BITS
+  return bits[index] & -(uint64_t)set;
+}
+
+ROW_FN uint64_t has_bit(uint64_t word, int64_t index) { return (word & bit_if(true, index)) != 0; }
+
 /* Adds a tile's share to a result, unless that is NULL. */
 static inline void cpu_add(int64_t *total, int64_t amount) {
   if (total && amount) __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);

@@ -42,7 +42,7 @@ CPU_CLONES static void range_tile(const void *shared, cpu_tile tile) {
     for (int64_t at = 0; at < block.count; at += 64) {
       const uint64_t present = block.present[at / 64];
       for (int64_t i = 0; i < min_i64(64, block.count - at); i++) {
-        const uint64_t word = block.words[at + i] ^ flip, keep = -(present >> i & 1);
+        const uint64_t word = block.words[at + i] ^ flip, keep = -has_bit(present, i);
         lowest = (word | ~keep) < lowest ? word | ~keep : lowest;
         highest = (word & keep) > highest ? word & keep : highest;
       }
@@ -153,7 +153,7 @@ ROW_FN void probe_bitmap(const key_set *set, const key_block *block, uint64_t *f
     uint64_t bits = 0;
     for (int64_t i = 0; i < 64; i++) {
       const uint64_t place = bitmap_place(set, block->words[at + i]);
-      bits |= (set->bitmap[place / 64] >> place % 64 & 1) << i;
+      bits |= bit_if(set->bitmap[place / 64] >> place % 64 & 1, i);
     }
     found[at / 64] = bits;
   }

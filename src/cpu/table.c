@@ -8,8 +8,10 @@ enum { NEAR_BYTES = 1 << 19, NEAR_SLOTS_PER_KEY = 16, FAR_BYTES = 1 << 23, FAR_S
 cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int slot_shift,
                             hash_table *out) {
   const int64_t slot_bytes = 8L << slot_shift;
-  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * keys, NEAR_BYTES / slot_bytes), min_i64(FAR_SLOTS_PER_KEY * keys, FAR_BYTES / slot_bytes));
-  const int64_t slots = max_i64(most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? keys : max_i64(2 * keys, roomy));
+  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * keys, NEAR_BYTES / slot_bytes),
+                                min_i64(FAR_SLOTS_PER_KEY * keys, FAR_BYTES / slot_bytes));
+  const int64_t slots = max_i64(
+      most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? keys : max_i64(2 * keys, roomy));
   *out = (hash_table){.slots = (uint64_t)slots, .slot_shift = slot_shift};
   TRY(call_buffer(call, (slots + 1) * slot_bytes, &out->buffer));
   out->cells = out->buffer->data;
@@ -111,13 +113,13 @@ ROW_FN void first_round(const searcher *s, row_list *pending, row_list *likely) 
   for (int64_t at = 0; at < s->block->count; at += 64) {
     uint64_t matches = 0, taken = 0;
     for (int64_t i = 0; i < 64; i++) {
-      matches |= (uint64_t)may_match(s, entries[at + i], stored_word(s, at + i)) << i;
-      taken |= (uint64_t)(s->inserts || entries[at + i]) << i;
+      matches |= bit_if(may_match(s, entries[at + i], stored_word(s, at + i)), i);
+      taken |= bit_if(entries[at + i] != 0, i);
     }
     const uint64_t present = s->block->present[at / 64];
     s->search->found[at / 64] = s->hashed ? 0 : matches & present;
     if (s->hashed) list_bits(matches & present, at, likely);
-    list_bits(present & taken & ~matches, at, pending);
+    list_bits(present & (s->inserts ? ~0ULL : taken) & ~matches, at, pending);
   }
   for (int64_t at = 0; !s->inserts && at < pending->count; at++) step_on(s, pending->rows[at]);
 }

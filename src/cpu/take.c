@@ -7,6 +7,7 @@ enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
   REPEAT_STEP = 8,
+  TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
   CACHED_SOURCE_ROWS = 1 << 17
 };
@@ -30,7 +31,7 @@ ROW_FN void resolve_indices(const row_map *map, int width, map_block *block) {
     for (int64_t i = 0; i < count; i++) {
       const int64_t row = load_index(indices, width, first + at + i);
       block->rows[at + i] = (uint64_t)row < limit ? row : 0;
-      present |= (uint64_t)((uint64_t)row < limit) << i;
+      present |= bit_if((uint64_t)row < limit, i);
     }
     block->present[at / 64] = present;
     block->any_present |= present != 0;
@@ -108,7 +109,7 @@ ROW_FN uint64_t take_word(const uint8_t *bits, int64_t offset, const map_block *
   uint64_t taken = 0;
   if (block->sorted && count == 64 && rows[63] - rows[0] < 64) {
     const uint64_t window = load_bits(bits, offset + rows[0], offset + rows[63] + 1);
-    for (uint64_t i = 0; i < 64; i++) taken |= (window >> (uint64_t)(rows[i] - rows[0]) & 1) << i;
+    for (int64_t i = 0; i < 64; i++) taken |= bit_if(window >> (rows[i] - rows[0]) & 1, i);
     return taken;
   }
   for (int64_t i = count - 1; i >= 0; i--) taken = 2 * taken + bit_at(bits, offset + rows[i]);
@@ -205,19 +206,21 @@ cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) 
   call_count_launch(call);
   if (!count) return CLN_OK;
   take_pass *passes = NULL;
-  int64_t pass_count = 0, widest = 1;
+  int64_t pass_count = 0, widest = 1, rows = 0;
   for (const take_batch *batch = batches; batch < batches + count; batch++) {
     take_pass pass = {.batch = *batch};
     TRY(start_pass(call, &pass));
     const int64_t parts = goes_by_node(&batch->map) ? max_i64(1, batch->count) : 1;
     pass.batch.count /= parts;
+    rows += parts * pass.batch.map.rows;
     widest = max_i64(widest, pass.batch.count);
     for (int64_t i = 0; i < parts; i++) {
       if (i) pass.batch.jobs++;
       CALL_PUSH(call, passes, pass_count, pass);
     }
   }
-  const int64_t size = round_up(ceil_div(2L * TILE_ROWS, widest), BLOCK_ROWS);
+  const int64_t even = min_i64(TILE_ROWS, rows / TILES_PER_THREAD / cpu_thread_count(call));
+  const int64_t size = round_up(max_i64(even, ceil_div(2L * TILE_ROWS, widest)), BLOCK_ROWS);
   return cpu_for_jobs(call, &passes->batch.map.rows, sizeof *passes, pass_count,
                       cpu_tile_size(call, size), take_tile, passes);
 }
