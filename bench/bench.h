@@ -30,6 +30,10 @@ double bench_split(void);
 double bench_filter(void);
 double bench_gather(void);
 double bench_sort(void);
+double bench_replace(void);
+double bench_find(void);
+double bench_upper(void);
+double bench_text(void);
 double bench_upload(void);
 double bench_download(void);
 

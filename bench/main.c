@@ -27,6 +27,8 @@ static const struct family {
     {"groupby", bench_groupby}, {"reduce", bench_reduce}, {"explode", bench_explode},
     {"split", bench_split},     {"filter", bench_filter}, {"gather", bench_gather},
     {"sort", bench_sort},       {"upload", bench_upload}, {"download", bench_download},
+    {"replace", bench_replace}, {"find", bench_find},     {"upper", bench_upper},
+    {"text", bench_text},
 };
 
 static const struct target {

@@ -568,6 +568,130 @@ CLN_CHECKED cln_status cln_cast(cln_context *context, const cln_column *column,
 
 /* ---- Strings -------------------------------------------------------------------------------- */
 
+/* These take a string column, or a dictionary of strings, which is worked on through its keys. A
+ * null row gives null. Positions and widths count characters, and results follow Python's `str`.
+ * Bytes that are not valid UTF-8 give unspecified text, but are always safe to pass. */
+
+/* UTF-8 in host memory. It need not end in a zero. */
+typedef struct cln_text {
+  const char *data;
+  int64_t size;
+} cln_text;
+
+typedef struct cln_target {
+  cln_text text;
+  bool at_start, at_end; /* It matches only at that end of a row. */
+} cln_target;
+
+/* Alternatives. The leftmost match wins, then the earlier target. Matches never overlap. */
+typedef struct cln_pattern {
+  const cln_target *targets;
+  int64_t count;
+  bool ignore_case; /* By Unicode's simple case folding. */
+} cln_pattern;
+
+typedef enum cln_side { CLN_LEFT, CLN_RIGHT, CLN_BOTH_SIDES } cln_side;
+
+#define CLN_NO_LIMIT (-1) /* Any negative limit means the same. */
+
+/* The version of the Unicode tables in this build, such as "15.0.0". */
+CLN_API const char *cln_unicode_version(void);
+
+/* Replaces each row's first `limit` matches. An empty target matches around every character. */
+CLN_CHECKED cln_status cln_text_replace(cln_context *context, const cln_column *column,
+                                        cln_text target, cln_text replacement, int64_t limit,
+                                        cln_column **out);
+/* Replaces all the targets in one pass, each by its own replacement. None may be empty. */
+CLN_CHECKED cln_status cln_text_replace_many(cln_context *context, const cln_column *column,
+                                             const cln_pattern *pattern,
+                                             const cln_text *replacements, int64_t limit,
+                                             cln_column **out);
+/* Replaces the characters that cln_text_slice would give. */
+CLN_CHECKED cln_status cln_text_replace_slice(cln_context *context, const cln_column *column,
+                                              int64_t start, int64_t stop, cln_text replacement,
+                                              cln_column **out);
+
+/* Both give int64. */
+CLN_CHECKED cln_status cln_text_length(cln_context *context, const cln_column *column,
+                                       cln_column **out);
+CLN_CHECKED cln_status cln_text_byte_length(cln_context *context, const cln_column *column,
+                                            cln_column **out);
+
+/* These five give booleans. */
+CLN_CHECKED cln_status cln_text_contains(cln_context *context, const cln_column *column,
+                                         cln_text target, cln_column **out);
+CLN_CHECKED cln_status cln_text_starts_with(cln_context *context, const cln_column *column,
+                                            cln_text prefix, cln_column **out);
+CLN_CHECKED cln_status cln_text_ends_with(cln_context *context, const cln_column *column,
+                                          cln_text suffix, cln_column **out);
+CLN_CHECKED cln_status cln_text_matches(cln_context *context, const cln_column *column,
+                                        const cln_pattern *pattern, cln_column **out);
+/* SQL's LIKE: `%` is any text and `_` any character. `escape` is one character, or empty. */
+CLN_CHECKED cln_status cln_text_like(cln_context *context, const cln_column *column,
+                                     cln_text pattern, cln_text escape, cln_column **out);
+
+/* int64: the position of the first occurrence, or with `last` the last one; -1 if there is none. */
+CLN_CHECKED cln_status cln_text_find(cln_context *context, const cln_column *column,
+                                     cln_text target, bool last, cln_column **out);
+/* int64: the number of matches. A target may be empty only if it is alone and has no anchor. */
+CLN_CHECKED cln_status cln_text_count(cln_context *context, const cln_column *column,
+                                      const cln_pattern *pattern, cln_column **out);
+
+typedef enum cln_text_class {
+  CLN_IS_ALNUM,
+  CLN_IS_ALPHA,
+  CLN_IS_ASCII,
+  CLN_IS_DECIMAL,
+  CLN_IS_DIGIT,
+  CLN_IS_NUMERIC,
+  CLN_IS_SPACE,
+  CLN_IS_LOWER,
+  CLN_IS_UPPER,
+  CLN_IS_TITLE
+} cln_text_class;
+
+CLN_CHECKED cln_status cln_text_is(cln_context *context, const cln_column *column,
+                                   cln_text_class kind, cln_column **out);
+
+/* Characters `start` to `stop - 1`. Negative numbers count from the end; INT64_MAX is the end. */
+CLN_CHECKED cln_status cln_text_slice(cln_context *context, const cln_column *column, int64_t start,
+                                      int64_t stop, cln_column **out);
+/* One character, or null if the row is too short. */
+CLN_CHECKED cln_status cln_text_get(cln_context *context, const cln_column *column, int64_t index,
+                                    cln_column **out);
+/* Removes any of `characters` from the ends, or white space if that is NULL. */
+CLN_CHECKED cln_status cln_text_strip(cln_context *context, const cln_column *column, cln_side side,
+                                      const cln_text *characters, cln_column **out);
+/* Adds `fill`, one character, on `side` until a row has `width` characters. */
+CLN_CHECKED cln_status cln_text_pad(cln_context *context, const cln_column *column, int64_t width,
+                                    cln_side side, cln_text fill, cln_column **out);
+/* Pads on the left with zeros, after any sign. */
+CLN_CHECKED cln_status cln_text_zfill(cln_context *context, const cln_column *column, int64_t width,
+                                      cln_column **out);
+CLN_CHECKED cln_status cln_text_upper(cln_context *context, const cln_column *column,
+                                      cln_column **out);
+CLN_CHECKED cln_status cln_text_lower(cln_context *context, const cln_column *column,
+                                      cln_column **out);
+
+/* Cuts each row at its first `limit` separators, into a list of strings. A NULL separator cuts at
+ * runs of white space, and gives no empty piece. */
+CLN_CHECKED cln_status cln_text_split(cln_context *context, const cln_column *column,
+                                      const cln_text *separator, int64_t limit, cln_column **out);
+/* The same, with a column for each piece of the longest list. Shorter ones end in nulls. */
+CLN_CHECKED cln_status cln_text_split_columns(cln_context *context, const cln_column *column,
+                                              const cln_text *separator, int64_t limit,
+                                              cln_table **out);
+/* Joins each list of strings; a column of strings is joined into one row. A null string reads as
+ * `null_text`, or makes the result null if that is NULL. */
+CLN_CHECKED cln_status cln_text_join(cln_context *context, const cln_column *lists,
+                                     cln_text separator, const cln_text *null_text,
+                                     cln_column **out);
+/* Joins the columns row by row, with nulls as in cln_text_join. A column of one row stands for that
+ * value in every row. */
+CLN_CHECKED cln_status cln_text_concatenate(cln_context *context, const cln_column *const *columns,
+                                            int64_t count, cln_text separator,
+                                            const cln_text *null_text, cln_column **out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cpu/primitives.h"
+#include "text_backend.h"
 
 enum { HUGE_PAGE = 2 << 20, IDLE_SHARE_OF_MEMORY = 4 };
 
@@ -109,7 +110,7 @@ const backend *cpu_backend(void) {
                                 .upload = copy,
                                 .download = copy,
                                 .fill = fill,
-                                .text = NULL,
+                                .text = &cpu_text_backend,
                                 CPU_PRIMITIVES(PRIMITIVE_MEMBER)};
 #undef PRIMITIVE_MEMBER
   return &table;

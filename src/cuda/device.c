@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cuda/primitives.h"
+#include "text_backend.h"
 
 enum { BLOCK_RESERVED_BYTES = 1024, STATIC_SHARED_BYTES = 1024 };
 
@@ -155,6 +156,7 @@ const backend *cuda_backend(void) {
       .fold_columns = gpu_fold_columns,
       .partition = gpu_partition,
       .sort = gpu_sort,
+      .text = &cuda_text_backend,
   };
   return &primitives;
 }

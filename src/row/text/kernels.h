@@ -1,8 +1,21 @@
+/* The row kernels on strings. */
 #ifndef CLN_ROW_TEXT_KERNELS_H
 #define CLN_ROW_TEXT_KERNELS_H
 
-#include "row/kernel.h"
+#include "row/text/build_kernels.h"
+#include "row/text/cut_kernels.h"
+#include "row/text/match_kernels.h"
+#include "row/text/search_kernels.h"
 
-#define TEXT_KERNELS(X)
+/* clang-format off */
+#define TEXT_KERNELS(X)                                                                     \
+  X(scan_repetitive) X(clear_tails) X(fit_to_rows) X(segment_exits) X(chain_exits)          \
+  X(drop_overlaps) X(sample_rows) X(limit_marks) X(spread_reach) X(edited_offsets)          \
+  X(counted_offsets)                                                                        \
+  X(has_mark) X(has_affix) X(count_marks) X(find_mark) X(test_chars) X(break_title)         \
+  X(confirm_like) X(like_step)                                                              \
+  X(cut_slice) X(cut_ends) X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list)   \
+  X(measure_parts) X(write_parts) X(count_padding) X(open_lists) X(close_lists)
+/* clang-format on */
 
 #endif

@@ -1,0 +1,105 @@
+/* The passes over a string column's bytes. A thread takes a tile of whole words at a time. */
+#include "cpu/parallel.h"
+#include "text_backend.h"
+#include "unicode_data.h"
+
+ROW_FN void mark_tile(int rule, const mark_job *shared, int64_t tile) {
+  const mark_job job = *shared;
+  const word_sums *sums = &job.edits.marks.sums;
+  const int64_t last = min_i64((tile + 1) << sums->shift, text_words(&job.edits.text));
+  int64_t weight = 0;
+  for (int64_t word = tile << sums->shift; word < last; word++) {
+    if (sums->within) store_integer(sums->within, sums->width, word, (uint64_t)weight);
+    weight += mark_word(rule, &job, word);
+  }
+  if (sums->within) sums->tiles[tile] = weight;
+}
+
+CPU_CLONES static void mark_tile_by_rule(const void *shared, cpu_tile tile) {
+  const mark_job *job = shared;
+  switch (job->rule) {
+#define RULE_CASE(name) \
+  case name: mark_tile(name, job, tile.begin); break;
+    MARK_RULES(RULE_CASE)
+#undef RULE_CASE
+  }
+}
+
+static cln_status mark(call_scope *call, const mark_job *job, int64_t *total) {
+  call_count_launch(call);
+  const word_sums *sums = &job->edits.marks.sums;
+  const int64_t tiles = ceil_div(text_words(&job->edits.text), 1LL << sums->shift);
+  cpu_for_tiles(call, tiles, 1, mark_tile_by_rule, job);
+  if (!sums->within) return CLN_OK;
+  const int64_t weight = cpu_counts_to_starts(sums->tiles, tiles);
+  if (total) *total = weight;
+  return CLN_OK;
+}
+
+typedef struct rewrite_job {
+  text_edits edits;
+  uint8_t *out;
+} rewrite_job;
+
+CPU_CLONES static void rewrite_tile(const void *shared, cpu_tile tile) {
+  const rewrite_job job = *(const rewrite_job *)shared;
+  const int64_t first = tile.begin / BLOCK_BYTES, last = ceil_div(tile.end, BLOCK_BYTES);
+  if (job.edits.kind == EDIT_SAME)
+    rewrite_words(EDIT_SAME, &job.edits, first, last, job.out);
+  else
+    rewrite_words(job.edits.kind, &job.edits, first, last, job.out);
+}
+
+static cln_status rewrite(call_scope *call, const text_edits *edits, uint8_t *out) {
+  call_count_launch(call);
+  const rewrite_job job = {*edits, out};
+  cpu_for_tiles(call, edits->text.end, cpu_tile_size(call, TILE_BYTES), rewrite_tile, &job);
+  return CLN_OK;
+}
+
+typedef struct flip_job {
+  const uint8_t *bytes;
+  uint8_t *out;
+  int64_t *beyond_ascii;
+  uint8_t first;
+} flip_job;
+
+/* Gives the bits that any of the bytes has. */
+ROW_FN uint32_t flip_bytes(const flip_job *job, int64_t at, size_t count) {
+  uint32_t quad = 0;
+  memcpy(&quad, job->bytes + at, count);
+  quad = quad_flip_case(quad, job->first);
+  memcpy(job->out + at, &quad, count);
+  return quad;
+}
+
+CPU_CLONES static void flip_tile(const void *shared, cpu_tile tile) {
+  const flip_job job = *(const flip_job *)shared;
+  const int64_t whole = tile.end / 4;
+  uint32_t seen = flip_bytes(&job, whole * 4, (size_t)tile.end % 4);
+  for (int64_t quad = tile.begin / 4; quad < whole; quad++) seen |= flip_bytes(&job, quad * 4, 4);
+  cpu_add(job.beyond_ascii, (seen & EACH_BYTE(0x80)) != 0);
+}
+
+static cln_status flip_ascii(call_scope *call, const uint8_t *bytes, int64_t size, uint8_t first,
+                             uint8_t *out, int64_t *beyond_ascii) {
+  call_count_launch(call);
+  *beyond_ascii = 0;
+  const flip_job job = {bytes, out, beyond_ascii, first};
+  cpu_for_tiles(call, size, cpu_tile_size(call, TILE_BYTES), flip_tile, &job);
+  return CLN_OK;
+}
+
+static cln_status unicode(const unicode_tables **out) {
+  static const unicode_tables tables = UNICODE_DATA;
+  *out = &tables;
+  return CLN_OK;
+}
+
+const text_backend cpu_text_backend = {.mark = mark,
+                                       .rewrite = rewrite,
+                                       .flip_ascii = flip_ascii,
+                                       .unicode = unicode,
+                                       .alignment = 1,
+                                       .least_tile_shift = 11,
+                                       .chunk_bytes = 128};

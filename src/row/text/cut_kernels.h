@@ -1,0 +1,197 @@
+/* Row kernels that choose stretches of rows: slices, stripped text, and the pieces of a split. */
+#ifndef CLN_ROW_TEXT_CUT_KERNELS_H
+#define CLN_ROW_TEXT_CUT_KERNELS_H
+
+#include "row/kernel.h"
+#include "row/text/marks.h"
+#include "row/text/unicode.h"
+
+/* One stretch of a text for each row of a result. */
+typedef struct text_cuts {
+  int64_t *starts;
+  void *sizes; /* As wide as the text's offsets. */
+} text_cuts;
+
+/* Gives the size, which kernels return so that the sizes are summed. */
+ROW_FN int64_t store_cut(const flat_text *text, const text_cuts *cuts, int64_t index, int64_t from,
+                         int64_t to) {
+  const int64_t size = max_i64(0, to - from);
+  cuts->starts[index] = from;
+  store_integer(cuts->sizes, text->offset_width, index, (uint64_t)size);
+  return size;
+}
+
+/* Cuts as Python's `row[start:stop]`. A null row gets an empty cut. */
+typedef struct cut_slice_args {
+  row_job job;
+  flat_text text;
+  text_marks chars; /* If unset, each row walks its own characters. */
+  text_cuts cuts;
+  row_mask valid;
+  int64_t start, stop;
+} cut_slice_args;
+
+/* Where character `index` starts; it counts from the end if negative. Kept within the row. */
+ROW_FN int64_t char_position(const cut_slice_args *args, int64_t start, int64_t end,
+                             int64_t index) {
+  if (!index || index <= start - end) return start;
+  if (index >= end - start) return end;
+  if (!args->chars.words)
+    return index > 0 ? skip_chars(args->text.bytes, start, end, index)
+                     : unskip_chars(args->text.bytes, start, end, -index);
+  const int64_t first = marks_before(&args->chars, start), last = marks_before(&args->chars, end),
+                rank = index + (index > 0 ? first : last);
+  if (rank < first || rank >= last) return rank < first ? start : end;
+  if (last - first == end - start) return start + rank - first;
+  return nth_mark(&args->chars, rank, start, end);
+}
+
+ROW_FN bool mask_has(const row_mask *valid, int64_t row) {
+  return !valid->validity || bit_at(valid->validity, valid->offset + row);
+}
+
+ROW_FN int64_t cut_slice_row(const cut_slice_args *args, int64_t row) {
+  const int64_t start = row_start(&args->text, row),
+                end = mask_has(&args->valid, row) ? row_start(&args->text, row + 1) : start;
+  return store_cut(&args->text, &args->cuts, row, char_position(args, start, end, args->start),
+                   char_position(args, start, end, args->stop));
+}
+
+/* Cuts members of a class from the ends of a row. With no marks it walks the row's characters, and
+ * faults after `patience` bytes of them. */
+typedef struct cut_ends_args {
+  row_job job;
+  flat_text text;
+  text_marks kept; /* The bytes of other characters. */
+  text_cuts cuts;
+  char_class members;
+  int64_t patience;
+  bool left, right;
+} cut_ends_args;
+
+ROW_FN int64_t cut_ends_row(const cut_ends_args *args, int64_t row) {
+  const int64_t start = row_start(&args->text, row), end = row_start(&args->text, row + 1);
+  int64_t from = start, to = end;
+  if (args->kept.words) {
+    if (args->left) from = next_mark(&args->kept, start, end);
+    if (args->right) to = previous_mark(&args->kept, from, end) + 1;
+    return store_cut(&args->text, &args->cuts, row, from, to);
+  }
+  while (args->left && from < end) {
+    const text_char found = char_at(args->text.bytes, from, end);
+    if (!class_has(&args->members, found.code)) break;
+    from += found.size;
+    if (from - start > args->patience) return ROW_FAULT;
+  }
+  while (args->right && to > from) {
+    const text_char found = char_before(args->text.bytes, from, to);
+    if (!class_has(&args->members, found.code)) break;
+    to -= found.size;
+    if (end - to > args->patience) return ROW_FAULT;
+  }
+  return store_cut(&args->text, &args->cuts, row, from, to);
+}
+
+/* The offsets of the pieces between separators of `size` bytes, in the text without them. One job
+ * goes by rows, for each one's first piece. Another goes by words, for the piece after each mark.
+ */
+typedef struct piece_offsets_args {
+  row_job job;
+  flat_text text;
+  text_marks separators;
+  row_finder finder;
+  void *out;
+  int64_t size;
+  int32_t width;
+  bool by_words;
+} piece_offsets_args;
+
+ROW_FN void store_piece(const piece_offsets_args *args, int64_t piece, int64_t at, int64_t rank) {
+  store_integer(args->out, args->width, piece,
+                (uint64_t)(at - args->text.begin - rank * args->size));
+}
+
+ROW_FN int64_t piece_offsets_row(const piece_offsets_args *args, int64_t index) {
+  if (!args->by_words) {
+    const int64_t at = row_start(&args->text, index), rank = marks_before(&args->separators, at);
+    store_piece(args, rank + index, at, rank);
+    return 1;
+  }
+  int64_t rank = sum_before(&args->separators.sums, index);
+  for (uint64_t left = args->separators.words[index]; left; left &= left - 1, rank++) {
+    const int64_t at = lowest_position(index, left);
+    store_piece(args, rank + row_holding(&args->text, &args->finder, at) + 1, at, rank);
+  }
+  return 1;
+}
+
+/* Marks where tokens start. By words, it writes those that follow a space. By rows, it then adds
+ * those that start a row. */
+typedef struct start_tokens_args {
+  row_job job;
+  flat_text text;
+  const uint64_t *spaces;
+  uint64_t *out;
+  bool by_words;
+} start_tokens_args;
+
+ROW_FN int64_t start_tokens_row(const start_tokens_args *args, int64_t index) {
+  if (args->by_words) {
+    const uint64_t spaces = args->spaces[index],
+                   carried = index ? args->spaces[index - 1] >> 63 : 0;
+    args->out[index] = (spaces << 1 | carried) & ~spaces & bits_before(index, args->text.end);
+    return 1;
+  }
+  const int64_t start = row_start(&args->text, index);
+  if (start < row_start(&args->text, index + 1) && !is_marked(args->spaces, start))
+    put_mark(args->out, start, true);
+  return 1;
+}
+
+/* Cuts the tokens that start in a word. The one after `limit` others runs to its row's end. */
+typedef struct cut_tokens_args {
+  row_job job;
+  flat_text text;
+  text_marks tokens, spaces;
+  row_finder finder;
+  text_cuts cuts;
+  int64_t limit; /* Negative for none. */
+} cut_tokens_args;
+
+ROW_FN int64_t cut_tokens_row(const cut_tokens_args *args, int64_t word) {
+  int64_t rank = sum_before(&args->tokens.sums, word), total = 0;
+  for (uint64_t left = args->tokens.words[word]; left; left &= left - 1, rank++) {
+    const int64_t at = lowest_position(word, left),
+                  row = row_holding(&args->text, &args->finder, at),
+                  end = row_start(&args->text, row + 1);
+    const bool rest =
+        args->limit >= 0 &&
+        rank - marks_before(&args->tokens, row_start(&args->text, row)) == args->limit;
+    total += store_cut(&args->text, &args->cuts, rank, at,
+                       rest ? end : next_mark(&args->spaces, at, end));
+  }
+  return total;
+}
+
+/* Raises `longest` to the length of each list that is not null. */
+typedef struct longest_list_args {
+  row_job job;
+  column_view lists;
+  int64_t *longest;
+} longest_list_args;
+
+ROW_FN int64_t longest_list_row(const longest_list_args *args, int64_t row) {
+  const int64_t length = view_start(&args->lists, row + 1) - view_start(&args->lists, row);
+  if (!view_valid(&args->lists, row)) return 1;
+#ifdef __CUDA_ARCH__
+  if (length > *args->longest) atomicMax((long long *)args->longest, (long long)length);
+#else
+  int64_t seen = __atomic_load_n(args->longest, __ATOMIC_RELAXED);
+  while (length > seen && !__atomic_compare_exchange_n(args->longest, &seen, length, true,
+                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+  return 1;
+}
+
+#endif

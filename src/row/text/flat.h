@@ -1,0 +1,188 @@
+/* A string column seen as one run of bytes, which is tested 64 bytes at a time. Each test gives a
+ * word with a bit for each byte. */
+#ifndef CLN_ROW_TEXT_FLAT_H
+#define CLN_ROW_TEXT_FLAT_H
+
+#include "row/view.h"
+
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#include <emmintrin.h>
+#define TEXT_SSE2
+#endif
+
+enum { BLOCK_BYTES = 64, BLOCK_QUADS = BLOCK_BYTES / 4 };
+
+/* A position counts bytes from `bytes`, which on a GPU is aligned to 16. */
+typedef struct flat_text {
+  const uint8_t *bytes;
+  const void *offsets; /* Row 0's. */
+  int64_t end;
+  int64_t origin; /* The offset that position 0 stands for. */
+  int32_t begin;  /* The first row's position: less than 16. */
+  int32_t offset_width;
+} flat_text;
+
+ROW_FN int64_t row_start(const flat_text *text, int64_t row) {
+  return load_index(text->offsets, text->offset_width, row) - text->origin;
+}
+
+/* Words in a bitmap of the text. Position `end` has a bit too, which is never set. */
+ROW_FN int64_t text_words(const flat_text *text) { return text->end / BLOCK_BYTES + 1; }
+
+/* The bits of a word whose positions are before `at`. */
+ROW_FN uint64_t bits_before(int64_t word, int64_t at) {
+  return low_bits((int)max_i64(0, min_i64(64, at - word * BLOCK_BYTES)));
+}
+
+ROW_FN uint64_t bits_between(int64_t word, int64_t from, int64_t to) {
+  return bits_before(word, to) & ~bits_before(word, from);
+}
+
+ROW_FN int64_t lowest_position(int64_t word, uint64_t bits) {
+  return word * BLOCK_BYTES + trailing_zeros(bits);
+}
+
+ROW_FN int64_t highest_position(int64_t word, uint64_t bits) {
+  return word * BLOCK_BYTES + bit_length(bits) - 1;
+}
+
+/* Narrows the search for the row that holds a position. */
+typedef struct row_finder {
+  const int64_t *rows; /* The row at every position that is a multiple of 1 << shift. */
+  int32_t shift;
+} row_finder;
+
+ROW_FN int64_t row_holding(const flat_text *text, const row_finder *finder, int64_t at) {
+  const int64_t *near = finder->rows + (at >> finder->shift);
+  return row_of_position(text->offsets, text->offset_width, near[0], near[1], at + text->origin);
+}
+
+/* 64 bytes and the four that follow them. Bytes past the text's end are zeros. */
+typedef struct text_block {
+  uint32_t quads[BLOCK_QUADS + 1];
+} text_block;
+
+ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
+  const uint8_t *from = text->bytes + word * BLOCK_BYTES;
+  const int64_t left = text->end - word * BLOCK_BYTES;
+#ifdef __CUDA_ARCH__
+  if (left >= (int64_t)sizeof *block) {
+#pragma unroll
+    for (int i = 0; i < BLOCK_QUADS; i += 4) {
+      const uint4 part = __ldg((const uint4 *)from + i / 4);
+      block->quads[i] = part.x, block->quads[i + 1] = part.y;
+      block->quads[i + 2] = part.z, block->quads[i + 3] = part.w;
+    }
+    block->quads[BLOCK_QUADS] = __ldg((const uint32_t *)from + BLOCK_QUADS);
+    return;
+  }
+  const int whole = (int)left / 4;
+  const uint32_t last = (uint32_t)load_bytes(from + 4 * whole, (int)left % 4, from + left);
+#pragma unroll
+  for (int i = 0; i <= BLOCK_QUADS; i++)
+    block->quads[i] = i < whole ? ((const uint32_t *)from)[i] : (i == whole ? last : 0);
+#else
+  if (left >= (int64_t)sizeof *block) {
+    memcpy(block, from, sizeof *block);
+    return;
+  }
+  memset(block, 0, sizeof *block);
+  memcpy(block, from, (size_t)left);
+#endif
+}
+
+#define EACH_BYTE(byte) (0x01010101U * (uint32_t)(byte))
+
+/* The top bit of each byte that is from `low` to `high`, which are ASCII. */
+ROW_FN uint32_t quad_between(uint32_t quad, uint8_t low, uint8_t high) {
+  const uint32_t ascii = quad & EACH_BYTE(0x7F);
+  return (ascii + EACH_BYTE(0x80 - low)) & ~(ascii + EACH_BYTE(0x7F - high)) & ~quad &
+         EACH_BYTE(0x80);
+}
+
+/* Changes the case of the 26 letters from `first`. */
+ROW_FN uint32_t quad_flip_case(uint32_t quad, uint8_t first) {
+  return quad ^ quad_between(quad, first, (uint8_t)(first + 25)) >> 2;
+}
+
+#ifdef TEXT_SSE2
+
+/* Returns the top bit of each byte of `test`, an expression of the vector `part`. */
+#define RETURN_TOP_BITS(block, test)                                           \
+  uint64_t bits = 0;                                                           \
+  _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) {                        \
+    const __m128i part = _mm_loadu_si128((const __m128i *)(block)->quads + i); \
+    bits |= (uint64_t)(uint32_t)_mm_movemask_epi8(test) << (16 * i);           \
+  }                                                                            \
+  return bits
+
+ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
+  RETURN_TOP_BITS(block, _mm_cmpeq_epi8(part, _mm_set1_epi8((char)byte)));
+}
+
+ROW_FN uint64_t block_pairs(const text_block *block, uint8_t first, uint8_t second) {
+  const uint64_t next = (uint8_t)block->quads[BLOCK_QUADS] == second;
+  return block_equal(block, first) & (block_equal(block, second) >> 1 | next << 63);
+}
+
+ROW_FN uint64_t block_between(const text_block *block, uint8_t low, uint8_t high) {
+  RETURN_TOP_BITS(block, _mm_andnot_si128(_mm_cmpgt_epi8(part, _mm_set1_epi8((char)high)),
+                                          _mm_cmpgt_epi8(part, _mm_set1_epi8((char)(low - 1)))));
+}
+
+ROW_FN uint64_t block_leading(const text_block *block) {
+  RETURN_TOP_BITS(block, _mm_and_si128(part, _mm_add_epi8(part, part)));
+}
+
+ROW_FN uint64_t block_continuing(const text_block *block) {
+  RETURN_TOP_BITS(block, _mm_andnot_si128(_mm_add_epi8(part, part), part));
+}
+
+#else
+
+/* Shifts `bits` up by four, and puts below them the top bits of four bytes, which have no other. */
+ROW_FN uint32_t push_top_bits(uint32_t bits, uint32_t tops) {
+  return bits << 4 | (tops * 0x00204081U) >> 28;
+}
+
+/* Returns the top bit of each byte of `test`, an expression of `quad` and its number `i`. */
+#define RETURN_TOP_BITS(block, test)                                      \
+  uint32_t halves[2] = {0, 0};                                            \
+  ROW_UNROLL for (int i = BLOCK_QUADS - 1; i >= 0; i--) {                 \
+    const uint32_t quad = (block)->quads[i];                              \
+    halves[i / 8] = push_top_bits(halves[i / 8], (test)&EACH_BYTE(0x80)); \
+  }                                                                       \
+  return halves[0] | (uint64_t)halves[1] << 32
+
+/* Sets the top bit of each byte that is 0. */
+ROW_FN uint32_t quad_zeros(uint32_t quad) {
+  return ~(((quad & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | quad);
+}
+
+/* The bytes that equal `byte`. */
+ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
+  RETURN_TOP_BITS(block, quad_zeros(quad ^ EACH_BYTE(byte)));
+}
+
+/* The bytes that equal `first` and are followed by `second`. */
+ROW_FN uint64_t block_pairs(const text_block *block, uint8_t first, uint8_t second) {
+  RETURN_TOP_BITS(block, quad_zeros((quad ^ EACH_BYTE(first)) |
+                                    ((quad >> 8 | block->quads[i + 1] << 24) ^ EACH_BYTE(second))));
+}
+
+/* The bytes from `low` to `high`, which are ASCII. */
+ROW_FN uint64_t block_between(const text_block *block, uint8_t low, uint8_t high) {
+  RETURN_TOP_BITS(block, quad_between(quad, low, high));
+}
+
+/* The bytes that start a character other than an ASCII one. */
+ROW_FN uint64_t block_leading(const text_block *block) { RETURN_TOP_BITS(block, quad & quad << 1); }
+
+/* The bytes that do not start a character. */
+ROW_FN uint64_t block_continuing(const text_block *block) {
+  RETURN_TOP_BITS(block, quad & ~(quad << 1));
+}
+
+#endif
+
+#endif
