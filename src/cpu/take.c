@@ -6,7 +6,7 @@
 enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
-  REPEAT_STEP = 8,
+  LONG_RUN = 6,
   TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
   CACHED_SOURCE_ROWS = 1 << 17
@@ -16,7 +16,7 @@ typedef struct map_block {
   int64_t first, count;
   int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
-  bool any_present;
+  bool any_present, cached;
   bool sorted, ascending; /* The second is only a hint. */
 } map_block;
 
@@ -44,28 +44,51 @@ ROW_FN int64_t repeat_start(const row_map *map, int64_t source) {
   return load_index(map->indices, map->width, source) - map->first_offset;
 }
 
-/* Writes the block's source rows, or with `elements` the numbers of that job. Every run writes as
- * much as a long one would and is then overwritten, since its length cannot be predicted. */
-ROW_FN void expand_repeats(const row_map *map, const map_block *block, const take_job *elements,
-                           int64_t *restrict out) {
-  const int64_t first = block->first, count = block->count;
+/* Writes the block's numbers of one kind, run by run. Every run writes as much as a long one would
+ * and is then overwritten, since its length cannot be predicted. */
+ROW_FN void expand_runs(const row_map *map, const map_block *block, take_kind kind,
+                        const take_job *job, int width, void *restrict out) {
+  const int64_t first = block->first, count = block->count, lanes = CACHE_LINE / width;
   const int64_t step = min_i64(LIST_SLACK, 2 * map->rows / map->source_rows + 1);
-  const int64_t *starts = elements ? elements->values : NULL;
   int64_t source =
       row_of_position(map->indices, map->width, 0, map->source_rows - 1, first + map->first_offset);
   int64_t place = first - repeat_start(map, source);
   for (int64_t at = 0; at < count; source++, place = 0) {
-    const int64_t end = min_i64(count, repeat_start(map, source + 1) - first);
-    const int64_t start = !elements ? source : starts ? starts[elements->offset + source] : 0;
-    const int64_t null = elements ? start >> 63 : 0, stop = max_i64(end, at + step);
-    do {
+    const int64_t end = min_i64(count, repeat_start(map, source + 1) - first),
+                  stop = max_i64(end, at + step);
+    int64_t value = kind == TAKE_ROWS ? source : 0;
+    if (kind != TAKE_ROWS && job->values)
+      value = load_index(job->values, kind == TAKE_VALUES ? width : 8, job->offset + source);
+    const uint64_t null = kind == TAKE_ELEMENTS ? (uint64_t)(value >> 63) : 0;
+    for (; at < stop; at += lanes, place += lanes) {
 #pragma omp simd
-      for (int64_t i = 0; i < REPEAT_STEP; i++)
-        out[at + i] = (elements ? start + place + i : start) | null;
-      at += REPEAT_STEP, place += REPEAT_STEP;
-    } while (at < stop);
+      for (int64_t i = 0; i < lanes; i++)
+        store_integer(out, width, at + i,
+                      (uint64_t)(kind == TAKE_ELEMENTS ? value + place + i : value) | null);
+    }
     at = end;
   }
+}
+
+ROW_FN void take_runs(const take_job *job, take_kind kind, const row_map *map,
+                      const map_block *block) {
+  union {
+    uint32_t narrow[BLOCK_ROWS + LIST_SLACK];
+    uint64_t wide[BLOCK_ROWS + LIST_SLACK];
+  } numbers;
+  if (job->width == 4)
+    expand_runs(map, block, kind, job, 4, numbers.narrow);
+  else
+    expand_runs(map, block, kind, job, 8, numbers.wide);
+  memcpy((char *)job->out + block->first * job->width, &numbers,
+         (size_t)(block->count * job->width));
+}
+
+/* Whether a node is written run by run, with no use for the block's row numbers. */
+ROW_FN bool goes_by_runs(const take_job *job, const row_map *map) {
+  const bool long_runs = map->rows >= LONG_RUN * map->source_rows;
+  return job->kind == TAKE_ELEMENTS || (map->repeats && long_runs && job->kind == TAKE_VALUES &&
+                                        (job->width == 4 || job->width == 8));
 }
 
 ROW_FN void mark_all_present(map_block *block) {
@@ -78,6 +101,12 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
   const char *values = (const char *)job->values + (size_t)job->offset * width;
   char *restrict out = (char *)job->out + (size_t)block->first * width;
   const int64_t count = block->count;
+  if (block->cached) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+      memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * width, width);
+    return;
+  }
   /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
   const int64_t *rows = block->rows, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
   const char *next = values + (block->ascending ? (size_t)(rows[count - 1] - rows[0]) * width : 0);
@@ -135,19 +164,17 @@ ROW_FN void take_rows(const take_job *job, const map_block *block) {
                   block->present[i / 64] >> i % 64 & 1 ? (uint64_t)block->rows[i] : ~0ULL);
 }
 
-ROW_FN void take_elements(const take_job *job, const row_map *map, const map_block *block) {
-  int64_t numbers[BLOCK_ROWS + LIST_SLACK];
-  expand_repeats(map, block, job, numbers);
-  for (int64_t i = 0; i < block->count; i++)
-    store_integer(job->out, job->width == 4 ? 4 : 8, block->first + i, (uint64_t)numbers[i]);
-}
-
 ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *block) {
   switch (job->kind) {
-  case TAKE_VALUES: take_values(job, block); break;
+  case TAKE_VALUES:
+    if (goes_by_runs(job, map))
+      take_runs(job, TAKE_VALUES, map, block);
+    else
+      take_values(job, block);
+    break;
   case TAKE_BITS: take_bits(job->values, job->offset, block, job->out); break;
   case TAKE_ROWS: take_rows(job, block); break;
-  case TAKE_ELEMENTS: take_elements(job, map, block); break;
+  case TAKE_ELEMENTS: take_runs(job, TAKE_ELEMENTS, map, block); break;
   }
   if (job->out_validity)
     cpu_add(job->null_count,
@@ -163,20 +190,25 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   const take_pass *pass = (const take_pass *)passes + tile.job;
   const row_map map = pass->batch.map;
   mask_cursor cursor = map.mask ? cpu_seek_rank(&pass->index, tile.begin) : (mask_cursor){0};
+  bool needs_rows = false;
+  for (int64_t i = 0; i < pass->batch.count; i++)
+    needs_rows |= !goes_by_runs(&pass->batch.jobs[i], &map) || pass->batch.jobs[i].validity;
   map_block block;
+  block.cached = (map.mask ? map.mask->rows : map.source_rows) <= CACHED_SOURCE_ROWS;
   block.sorted = map.mask || map.repeats;
   block.ascending = block.sorted || map.ascending;
   for (block.first = tile.begin; block.first < tile.end; block.first += BLOCK_ROWS) {
     block.count = min_i64(BLOCK_ROWS, tile.end - block.first);
     mark_all_present(&block);
-    memset(block.rows + block.count, 0, ROWS_AHEAD * sizeof *block.rows);
+    if (!block.cached && !block.ascending)
+      memset(block.rows + block.count, 0, ROWS_AHEAD * sizeof *block.rows);
     if (map.mask)
       cpu_list_rows(map.mask, &cursor, block.count, block.rows);
-    else if (map.repeats)
-      expand_repeats(&map, &block, NULL, block.rows);
-    else if (map.width == 4)
+    else if (map.repeats && needs_rows)
+      expand_runs(&map, &block, TAKE_ROWS, NULL, 8, block.rows);
+    else if (!map.repeats && map.width == 4)
       resolve_indices(&map, 4, &block);
-    else
+    else if (!map.repeats)
       resolve_indices(&map, 8, &block);
     for (int64_t i = 0; i < pass->batch.count; i++) {
       const take_job job = pass->batch.jobs[i];
