@@ -7,10 +7,10 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import codes_of, from_codes
-from colonnade._columns import chain, converted, decoded, map_columns, table_of, take
+from colonnade._categories import codes_of, from_codes, made_alike
+from colonnade._columns import chain, converted, map_columns, take
 from colonnade._core import Aggregate, Column, Scalar, Table, Type
-from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, common_type, value_type
+from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, value_type
 from colonnade._host import cell, to_python, upload
 from colonnade._lazy import np, pa
 from colonnade._unsupported import unsupported
@@ -158,16 +158,16 @@ class Plan:
         """All results in one column, of the type that pandas would find for them."""
         context, results = self.table.context, self.reduce()
         kinds = {result.type.kind for result in results}
-        if not results or (self._plain and (kinds <= INTEGERS | FLOATS or kinds == {"bool"})):
-            to = np.result_type(*kinds) if kinds else np.dtype("float64")
+        if self._plain and (kinds <= INTEGERS | FLOATS or kinds == {"bool"}):
+            to = np.result_type(*kinds)
             values = [result.value for result in results]
             if to.kind == "f":
                 return upload(context, np.array(values, to))
             return upload(context, values, pa.from_numpy_dtype(to))
         cells = [core.column_from_scalar(context, result, 1) for result in results]
-        cells = [decoded(column) for column in self.finish_table(table_of(context, cells, 1))]
-        common = common_type([column.type for column in cells], f"a {self._asked[0][1]}")
-        return chain(map_columns(cells, lambda column: converted(column, common)))
+        return chain(
+            made_alike(self.finish_table(core.table_create(context, cells)), self._asked[0][1])
+        )
 
 
 def _to_float32(column: Column) -> Column:

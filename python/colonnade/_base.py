@@ -46,7 +46,7 @@ class Base(Partial):
 
     def __bool__(self) -> bool:
         raise ValueError(
-            f"The truth value of a {type(self).__name__} is ambiguous. Use a.empty, a.any() or a.all()."
+            f"The truth value of a {type(self).__name__} is ambiguous. Use empty, any() or all()."
         )
 
     @property

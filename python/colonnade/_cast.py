@@ -1,7 +1,7 @@
 """`astype` and `fillna` for one column."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from colonnade import _core as core
@@ -28,6 +28,11 @@ from colonnade._unsupported import unsupported
 def caster(dtype: Any) -> Callable[[Column], Column]:
     if is_category(dtype):
         return partial(_to_category, dtype=None if isinstance(dtype, str) else dtype)
+    return _plain_caster(dtype)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _plain_caster(dtype: Any) -> Callable[[Column], Column]:
     to = Type(arrow_type(dtype))
     if to.kind == "dictionary":
         raise unsupported(f"astype(dtype={dtype}), in place of 'category',")
@@ -88,11 +93,9 @@ def _cast(column: Column, to: Type, nullable: bool) -> Column:
         return converted(column, to)
     if kind == to.kind == "timestamp" and family(column.type) != family(to):
         raise TypeError("Cannot use .astype to convert between naive and zoned timestamps")
-    numbers_or_text = {kind, to.kind} <= NUMBERS | {"string"} and to.kind != "bool"
-    times = family(column.type) == family(to) or (
-        kind.startswith("date") and family(to) == "timestamp"
-    )
-    if not (numbers_or_text or times):
+    numbers_or_text = {kind, to.kind} <= NUMBERS | {"string"}
+    from_date = kind.startswith("date") and family(to) == "timestamp"
+    if to.kind == "bool" or not (numbers_or_text or from_date or family(column.type) == family(to)):
         raise unsupported(f"astype from {kind} to {to.kind}")
     try:
         return converted(column, to)

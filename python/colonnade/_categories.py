@@ -1,8 +1,10 @@
 """Categoricals: dictionary columns whose keys are distinct and never missing."""
 
 from colonnade import _core as core
-from colonnade._columns import alone, chain, nulls, same_values, take
+from colonnade._columns import alone, chain, converted, decoded, nulls, same_values, take
 from colonnade._core import Column, Table, Type
+from colonnade._dtypes import common_type
+from colonnade._unsupported import unsupported
 
 
 def codes_of(column: Column) -> Column:
@@ -90,3 +92,19 @@ def same_categories(left: Column, right: Column) -> bool:
     if left.type.ordered:
         return same_values(keys, others)
     return not len(core.membership_join(left.context, alone(keys), alone(others), "anti"))
+
+
+def made_alike(columns: list[Column], method: str, union: bool = False) -> list[Column]:
+    """The columns in the one type that pandas gives them when it puts them end to end.
+
+    Categoricals stay so if their categories are the same, or if `union` asks for all of them.
+    """
+    if all(column.kind == "dictionary" for column in columns):
+        same = all(same_categories(columns[0], column) for column in columns[1:])
+        if union and not same and any(column.type.ordered for column in columns):
+            raise unsupported(f"{method}(union_categories=True) of ordered categoricals")
+        if same or union:
+            return core.dictionary_unify(columns[0].context, columns)
+    columns = [decoded(column) for column in columns]
+    to = common_type([column.type for column in columns], method)
+    return [converted(column, to) for column in columns]

@@ -8,11 +8,10 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import same_categories
-from colonnade._columns import converted, decoded, table_of, take
+from colonnade._categories import made_alike
+from colonnade._columns import table_of, take
 from colonnade._construct import adopted
 from colonnade._core import Column, Scalar, Table
-from colonnade._dtypes import common_type
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 
@@ -114,7 +113,7 @@ def _end_to_end(parts: list[Any], join: str, sort: bool, union: bool, ignore_ind
             for part, table in zip(parts, tables, strict=True)
         ]
         lengths = [len(part) for part in parts]
-        stacks = [_made_alike(stack, lengths, union) for stack in zip(*rows, strict=True)]
+        stacks = [_pieces(stack, lengths, union) for stack in zip(*rows, strict=True)]
         tables = [
             table_of(context, [stack[i] for stack in stacks], length)
             for i, length in enumerate(lengths)
@@ -138,21 +137,10 @@ def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> Seque
     return [*columns[:width], *(None if i is None else columns[width + i] for i in places)]
 
 
-def _made_alike(stack: Sequence[Column | None], lengths: list[int], union: bool) -> list[Column]:
-    """Gives the pieces of one column one type."""
-    given = [column for column in stack if column is not None]
+def _pieces(stack: Sequence[Column | None], lengths: list[int], union: bool) -> list[Column]:
+    """The pieces of one column, in one type, with missing values where a part lacks it."""
+    given = made_alike([column for column in stack if column is not None], "concat", union)
     context = given[0].context
-    categorical = all(column.kind == "dictionary" for column in given)
-    if categorical and (union or all(same_categories(given[0], column) for column in given[1:])):
-        if any(column.type.ordered for column in given) and not all(
-            same_categories(given[0], column) for column in given
-        ):
-            raise unsupported("concat(union_categories=True) of ordered categoricals")
-        given = core.dictionary_unify(context, given)
-    else:
-        given = [decoded(column) for column in given]
-        to = common_type([column.type for column in given], "concat")
-        given = [converted(column, to) for column in given]
     pieces = iter(given)
     no_row = Scalar(None, "int32")
     return [

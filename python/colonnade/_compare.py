@@ -5,7 +5,7 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._categories import codes_of, positions_in, same_categories
-from colonnade._columns import converted, decoded
+from colonnade._columns import converted, count_valid, decoded
 from colonnade._core import Column, Context, Scalar, Type
 from colonnade._dtypes import FLOATS, NESTED, NUMBERS, TIMES, family, value_type
 from colonnade._host import is_missing, repeated, upload
@@ -81,7 +81,10 @@ def _require_ordered(column: Column) -> None:
 
 
 def compare_scalar(column: Column, comparison: str, value: Any) -> Column:
-    if column.kind != "dictionary" or comparison in _EQUALITIES:
+    ordering = comparison not in _EQUALITIES
+    if ordering and column.kind in TIMES and is_missing(value) and value is not pd.NaT:
+        raise TypeError(f"Invalid comparison between {column.kind} and {value!r}")
+    if column.kind != "dictionary" or not ordering:
         return compare(column, comparison, literal(value, column))
     _require_ordered(column)
     return compare(codes_of(column), comparison, category_code(column, value))
@@ -112,7 +115,7 @@ def haystacks(context: Context, values: Iterable[Any]) -> list[Column]:
     for value in values:
         if type(value) is int and not -(2**63) <= value < 2**64:
             value = float(value)
-        if type(value) is not float and is_missing(value):
+        if type(value) is not float and value is not pd.NaT and is_missing(value):
             value = None
         wide = type(value) is int and value >= 2**63
         by_type.setdefault((type(value), wide, getattr(value, "tzinfo", None)), []).append(value)
@@ -134,12 +137,8 @@ def _matches(column: Column, haystack: Column) -> Column | None:
     if family(value_type(column)) == family(value_type(haystack)) != "null":
         needles, haystack = _as_number(column, haystack), _as_number(haystack, column)
         return core.column_contains(context, haystack, needles, nulls_match=True, nan_is_null=True)
-    # Among floats pandas matches only NaN with a missing value, and not None.
-    if (
-        column.kind not in FLOATS
-        and core.column_reduce(
-            context, core.is_null(context, haystack, nan_is_null=True), "any"
-        ).value
-    ):
-        return core.is_null(context, column, nan_is_null=True)
-    return None
+    # pandas matches a missing float only with NaN, and a missing time only with NaT.
+    if column.kind in FLOATS or (column.kind in TIMES and haystack.kind not in TIMES):
+        return None
+    has_missing = count_valid(haystack) < len(haystack)
+    return core.is_null(context, column, nan_is_null=True) if has_missing else None

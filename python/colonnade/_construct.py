@@ -41,6 +41,8 @@ def column_on(rows: Base, value: Any) -> Column:
         column = (
             repeated(context, value, len(rows)) if is_scalar(value) else _unaligned(context, value)
         )
+    if len(column) and not len(rows) and rows._labels.values:
+        raise unsupported("adding rows to an empty frame by setting a column")
     if len(column) != len(rows):
         raise ValueError(
             f"Length of values ({len(column)}) does not match length of index ({len(rows)})"
@@ -93,7 +95,12 @@ def frame_from(data: Any, index: Any, columns: Any) -> cl.DataFrame:
         labels = Labels.infer(data if columns is None else columns)
         if index is None and not any(label in data for label in labels.values):
             index = range(0)
-        return assemble([data.get(label) for label in labels.values], labels, index)
+        values = [data.get(label) for label in labels.values]
+        return assemble(
+            [np.empty(0) if type(each) is list and not each else each for each in values],
+            labels,
+            index,
+        )
     if isinstance(data, np.ndarray):
         if data.dtype.names or data.ndim > 2:
             raise unsupported("DataFrame(data=a structured array, or one of three dimensions)")

@@ -88,14 +88,15 @@ def read_csv(
         raise ValueError("No columns to parse from file")
     if guessing and len(first) > 1 and not any(first[1:]) and (first[0] or len(first) > 2):
         raise ValueError(
-            f"the first line, {sep.join(first)!r:.80}, names at most one of {len(first)} columns. {_TITLE_ADVICE}; if it is the header, pass header=0"
+            f"the first line, {sep.join(first)!r:.80}, names at most one of {len(first)} columns. "
+            f"{_TITLE_ADVICE}; if it is the header, pass header=0"
         )
     labels = _labels(first, has_header, names)
     kept = _kept(labels, usecols)
 
     missing = [
         *(_MISSING if keep_default_na else ()),
-        *map(str, [] if na_values is None else as_list(na_values)),
+        *map(str, [] if na_values is None else [na_values] if is_scalar(na_values) else na_values),
     ]
     reader = Reader(data, start, labels, has_header, sep, quotechar, missing, decimal, thousands)
     dtypes = _dtypes_by_position(labels, kept, dtype)
@@ -108,7 +109,8 @@ def read_csv(
         if "CSV parse error" not in str(error):
             raise
         raise ValueError(
-            f"{error}. Fields were split at {sep!r}; pass sep= for another separator. {_TITLE_ADVICE}; if numbers have a decimal comma, they need quotes or another separator"
+            f"{error}. Fields were split at {sep!r}; pass sep= for another separator. "
+            f"{_TITLE_ADVICE}"
         ) from None
 
     frame: cl.DataFrame = cl.from_arrow(pa.table(arrays, [""] * len(arrays)))
@@ -217,7 +219,8 @@ def _sniff_separator(sample: str) -> str:
         return _sniff(f"{first}\n{rest}", candidates) or candidates[0]
     if not candidates and (below := _sniff(rest, _SEPARATORS[1:])):
         raise ValueError(
-            f"the first line, {first!r:.80}, has one field, but those below are split by {below!r}. {_TITLE_ADVICE}; if the file has one column, pass sep=','"
+            f"the first line, {first!r:.80}, has one field, but those below are split by "
+            f"{below!r}. {_TITLE_ADVICE}; if the file has one column, pass sep=','"
         )
     return candidates or ","
 
@@ -261,7 +264,7 @@ def _kept(labels: list[Hashable], usecols: Any) -> list[int]:
 def _position(labels: list[Hashable], among: list[int], key: Any) -> int:
     """Takes a label, or a place in `among`."""
     if hasattr(key, "__index__") and 0 <= key < len(among):
-        return among[key]
+        return among[int(key)]
     if key in labels and labels.index(key) in among:
         return labels.index(key)
     raise ValueError(f"the file has no column {key!r} among those read")

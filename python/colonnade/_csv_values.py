@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,8 @@ from colonnade._unsupported import unsupported
 
 _PEEK_ROWS = 100
 _BLOCK_BYTES = 1 << 22
+# Each starts with its rare letter, which keeps the search quick.
+_HEXADECIMAL = [re.compile(x + rb"(?<=0.)(?<![0-9A-Za-z]0.)[0-9A-Fa-f]") for x in (b"x", b"X")]
 _INTEGER = r"^\s*[+-]?\d+\s*$"
 _NUMBER_WITH_MARKS = r"^\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*$"
 
@@ -78,7 +80,10 @@ class Reader:
         if self.thousands == (self.decimal or "."):
             raise ValueError("thousands and decimal must differ")
         if nrows is not None:
-            self._cut_after(nrows)
+            self.data = self._head(nrows)  # Later rows must have no say in the types.
+        # Most dates show in the first rows, and finding them there spares a second parse.
+        peek = replace(self, data=self._head(_PEEK_ROWS))._parse(kept, as_text)
+        as_text |= {i for i in kept if pa.types.is_temporal(peek[i].type)}
         columns = self._parse(kept, as_text)
         doubtful = [i for i in kept if self._is_doubtful(columns[i])]
         for i, text in (self._parse(doubtful, set(doubtful)) if doubtful else {}).items():
@@ -124,8 +129,8 @@ class Reader:
         )
         return dict(zip(positions, table.columns, strict=True))
 
-    def _cut_after(self, rows: int) -> None:
-        """Later rows must have no say in the types."""
+    def _head(self, rows: int) -> bytes:
+        """The file up to the end of this many rows."""
         quote = re.escape(self.quote.encode())
         separator = re.escape(self.separator.encode())
         field = b"(?:%s(?:[^%s]|%s%s)*+%s)?[^\r\n%s]*+" % (*(quote,) * 5, separator)
@@ -136,7 +141,7 @@ class Reader:
             if match is None or match.end() == end:
                 break
             end = match.end()
-        self.data = self.data[:end]
+        return self.data[:end]
 
     def _is_doubtful(self, column: Any) -> bool:
         if pa.types.is_integer(column.type):
@@ -148,7 +153,7 @@ class Reader:
 
     @cached_property
     def _has_hexadecimal(self) -> bool:
-        return any(letter in self.data and b"0" + letter in self.data for letter in (b"x", b"X"))
+        return any(pattern.search(self.data) for pattern in _HEXADECIMAL)
 
     def _check_last_quote(self, column: Any) -> None:
         """pyarrow lets a quote that never closes swallow the rest of the file."""
@@ -165,7 +170,8 @@ class Reader:
         parsed = _first_cast(text, [pa.timestamp("us", zone), pa.timestamp("ns", zone)])
         if parsed is None:
             raise unsupported(
-                f"read_csv(parse_dates) for column {self.labels[position]!r}, which is not all ISO 8601, naive or in UTC,"
+                f"read_csv(parse_dates={self.labels[position]!r}) on text other than ISO 8601 "
+                "times, naive or in UTC,"
             )
         return parsed
 
@@ -182,7 +188,9 @@ class Reader:
             if len(marked) and self.decimal != ".":
                 label = self.labels[position]
                 raise ValueError(
-                    f"column {label!r} has numbers with commas, such as {marked[0].as_py()!r}; pass decimal=',' or thousands= to read them, or dtype={{{label!r}: str}} to keep the text"
+                    f"column {label!r} has numbers with commas, such as {marked[0].as_py()!r}; "
+                    "pass decimal=',' or thousands= to read them, "
+                    f"or dtype={{{label!r}: str}} to keep the text"
                 )
         return text
 

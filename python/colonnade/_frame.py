@@ -93,13 +93,13 @@ class Frame(Operators, Reductions):
         return self._slice_rows(slice(-n, None) if n else slice(0))
 
     def take(self, indices: Any, axis: Any = 0) -> Self:
-        if isinstance(indices, slice) or is_scalar(indices):
+        if not isinstance(indices, cl.Series):
+            indices = np.asarray(indices)
+        if indices.ndim != 1 or indices.dtype.kind == "b":
             raise TypeError("take requires a sequence of integers")
-        taken: Self = (
-            self.iloc[:, indices]
-            if is_column_axis(axis)
-            else self.iloc[list(indices) if isinstance(indices, tuple) else indices]
-        )
+        if is_column_axis(axis) and self.ndim == 1:
+            raise ValueError(f"No axis named {axis} for a Series")
+        taken: Self = self.iloc[:, indices] if is_column_axis(axis) else self.iloc[indices]
         return taken
 
     def _slice_by_position(self, rows: slice) -> Self:
@@ -208,9 +208,7 @@ class Frame(Operators, Reductions):
 
     def _membership_test(self, values: Iterable[Any]) -> Callable[[Column], Column]:
         if is_scalar(values):
-            raise TypeError(
-                f"only list-like objects are allowed to be passed to isin(), you passed a `{type(values).__name__}`"
-            )
+            raise TypeError(f"isin takes a list-like object, not a {type(values).__name__}")
         if isinstance(values, cl.DataFrame) or (isinstance(values, Index) and values.nlevels > 1):
             raise unsupported(f"isin(values={type(values).__name__})")
         if isinstance(values, Base):
@@ -244,9 +242,7 @@ class Frame(Operators, Reductions):
 
     def _fill_all(self, value: Any) -> Self:
         if not is_scalar(value):
-            raise TypeError(
-                f'"value" parameter must be a scalar, dict or Series, but you passed a "{type(value).__name__}"'
-            )
+            raise TypeError(f"fillna takes a scalar, dict or Series, not a {type(value).__name__}")
         fill = partial(fill_scalar, value=value)
         columns = self._data()
         # A column that has nothing to fill keeps its type, so only floats can go as one.

@@ -1,6 +1,7 @@
 """Moving values between host objects and columns."""
 
 from collections.abc import Iterable, Mapping, Set
+from datetime import datetime, timedelta
 from typing import Any
 
 from colonnade import _core as core
@@ -39,6 +40,8 @@ def to_arrow_array(values: Any, of: Any = None) -> Any:
         if hasattr(values, "dtype"):
             if values.dtype.kind == "U":
                 values = values.astype(object)  # pyarrow would cut the text at a NUL.
+            elif values.dtype.kind in "mM":
+                values = pd.Series(values, copy=False)  # pandas has no unit above seconds.
             array = pa.array(values, type=of, from_pandas=True)
         else:
             array = _list_to_arrow(list(values), of)
@@ -52,15 +55,23 @@ def to_arrow_array(values: Any, of: Any = None) -> Any:
 
 
 def _list_to_arrow(values: list[Any], of: Any) -> Any:
+    first = next((value for value in values if value is not None), None)
+    if of is None and isinstance(first, datetime | timedelta | np.datetime64 | np.timedelta64):
+        return pa.array(pd.Series(values))  # pyarrow alone would drop nanoseconds.
     try:
-        array = pa.array(values, type=of)
+        return pa.array(values, type=of)
     except OverflowError:
         return pa.array(values, type=of or pa.uint64())
     except (pa.ArrowInvalid, pa.ArrowTypeError):  # NaN or NA, perhaps, among other values.
-        array = pa.array(values, type=of, from_pandas=True)
-    if of is None and (pa.types.is_timestamp(array.type) or pa.types.is_duration(array.type)):
-        return pa.array(pd.Series(values))  # pyarrow would drop nanoseconds.
-    return array
+        return pa.array(values, type=of, from_pandas=True)
+
+
+def import_stream(context: Context, source: Any, copy: bool = False) -> Table:
+    if isinstance(source, pa.Table) and source.num_columns and not source.num_rows:
+        # pyarrow streams no batch for this, which would lose its dictionaries.
+        arrays = [each.chunk(0) if each.num_chunks else each.combine_chunks() for each in source]
+        return core.table_import(context, pa.record_batch(arrays, schema=source.schema))
+    return core.table_import_stream(context, source, copy=copy)
 
 
 def upload(context: Context, values: Any, of: Any = None) -> Column:
@@ -71,7 +82,7 @@ def upload(context: Context, values: Any, of: Any = None) -> Column:
     copy = not isinstance(values, pa.Array | pa.ChunkedArray)
     array = to_arrow_array(values, of) if copy else values
     if isinstance(array, pa.ChunkedArray):
-        return normalized(core.table_import(context, pa.table([array], [""]), copy=copy).column(0))
+        return normalized(import_stream(context, pa.table([array], [""]), copy).column(0))
     return normalized(core.column_import(context, array, copy=copy))
 
 
@@ -79,12 +90,12 @@ def repeated(context: Context, value: Any, rows: int) -> Column:
     if type(value) is int and value >= 2**63:
         value = Scalar(value, "uint64")
     elif not isinstance(value, (*_PLAIN, Scalar)) and not isinstance(value, pa.Scalar):
-        value = to_arrow_array([value])[0]
+        value = to_arrow_array([value[()] if isinstance(value, np.ndarray) else value])[0]
     return core.column_from_scalar(context, value, rows)
 
 
 def _to_pandas_array(array: Any) -> Any:
-    """Takes a chunked array. The result is writable, so it shares no memory that it could change."""
+    """Takes a chunked array. The result is writable, so it shares no memory with a column."""
     if pa.types.is_dictionary(array.type):
         whole = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
         categories = pd.Index(_to_pandas_array(pa.chunked_array([whole.dictionary])))

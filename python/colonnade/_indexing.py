@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._columns import chain, converted, decoded
+from colonnade._categories import made_alike
+from colonnade._columns import chain
 from colonnade._compare import compare_scalar
 from colonnade._core import Column
-from colonnade._dtypes import INTEGERS, TIMES, common_type
+from colonnade._dtypes import INTEGERS, TIMES
 from colonnade._host import cell, is_scalar, upload
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
@@ -51,6 +52,8 @@ def _positions(key: Any, count: int) -> Any:
 
 
 def _position(key: Any, count: int) -> int:
+    if isinstance(key, bool):
+        raise TypeError("a position must be an integer, not a boolean")
     if not -count <= operator.index(key) < count:
         raise IndexError("single positional indexer is out-of-bounds")
     return operator.index(key) % count
@@ -76,11 +79,10 @@ def _row_at(source: Base, row: int) -> Any:
     """A series' value, or a frame's row as a series."""
     if isinstance(source, cl.Series):
         return cell(source._column, row)
-    cells = [decoded(column) for column in source._slice_rows(slice(row, row + 1))._data()]
+    cells = source._slice_rows(slice(row, row + 1))._data()
     if not cells:
         raise unsupported("one row of a frame without columns")
-    to = common_type([column.type for column in cells], "taking a row as a Series")
-    values = chain([converted(column, to) for column in cells])
+    values = chain(made_alike(cells, "taking a row as a Series"))
     index = cl.index.index_of_labels(source._table.context, source._labels)
     return cl.Series._on_index_of(index, [values], Labels([source._row_label(row)]))
 
@@ -98,6 +100,8 @@ def rows_labelled(source: Base, key: Any) -> Any:
         return source._filter_rows(mask)
     if not _is_one(key) or callable(key) or source._axis.width > 1:
         raise unsupported("choosing rows by several labels, a function, or in a MultiIndex")
+    if isinstance(key, bool) and source._index_columns()[0].kind != "bool":
+        raise KeyError(key)
     numbers = source._axis.range
     if numbers is not None and type(key) is int:
         if key not in numbers:
@@ -125,7 +129,9 @@ class _Indexer:
         self._source = source
 
     def _split(self, key: Any) -> tuple[Any, Any]:
-        parts = key if isinstance(key, tuple) else (key,)
+        parts = [
+            _ALL if part is ... else part for part in (key if isinstance(key, tuple) else (key,))
+        ]
         if any(callable(part) for part in parts):
             raise unsupported(f"{type(self).__name__}[function]")
         if len(parts) > self._source.ndim:
@@ -172,7 +178,7 @@ class loc(_Indexer):
                 ]
         elif isinstance(columns, str | tuple) or is_scalar(columns):
             source = source[columns]
-        elif isinstance(columns, cl.Series) or isinstance(columns, pd.Series):
+        elif isinstance(columns, cl.Series | pd.Series):
             raise unsupported("loc[rows, Series]")
         elif len(columns) and all(type(item).__name__ == "bool" for item in columns):
             source = source.iloc[:, columns]

@@ -10,7 +10,8 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import normalized_table
 from colonnade._context import get_context
-from colonnade._host import upload
+from colonnade._dtypes import NUMPY_KINDS
+from colonnade._host import dtype_of, import_stream, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import pa, pd, pq
 from colonnade._unsupported import refuse_others, unsupported
@@ -39,7 +40,7 @@ def from_arrow(source: Any) -> Any:
         if hasattr(source, "__arrow_c_array__"):
             return cl.Series(pa.array(source))
         raise TypeError(f"expected Arrow data, not {type(source).__name__}")
-    imported = core.table_import_stream(get_context(), source)
+    imported = import_stream(get_context(), source)
     names, table = imported.names, normalized_table(imported)
     schema = pa.schema(imported)
     if schema.pandas_metadata is None:
@@ -88,9 +89,10 @@ def to_arrow(frame: cl.DataFrame, preserve_index: bool | None) -> Any:
             described["index_columns"][0].update(
                 start=axis.range.start, stop=axis.range.stop, step=axis.range.step
             )
-        for entry, count in zip(described["columns"], table.null_counts, strict=True):
-            if count and entry["numpy_type"].startswith(("int", "uint", "bool")):
-                entry["numpy_type"] = "object"  # NumPy's own types cannot hold a missing value.
+        # Without its rows, the model cannot tell which columns need a nullable dtype.
+        for entry, column in zip(described["columns"], table.columns, strict=True):
+            if column.null_count and column.kind in NUMPY_KINDS:
+                entry["numpy_type"] = dtype_of(column).name
         metadata[b"pandas"] = json.dumps(described).encode()
     if names != result.column_names:
         result = result.rename_columns(names)

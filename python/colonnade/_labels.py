@@ -123,14 +123,5 @@ class Labels:
 
 def as_list(one_or_many: Any) -> list[Any]:
     """A tuple is one label, and so is a string."""
-    if isinstance(one_or_many, str | bytes | tuple) or not hasattr(one_or_many, "__iter__"):
-        return [one_or_many]
-    return (
-        [one_or_many]
-        if hasattr(one_or_many, "to_frame") and not _is_index(one_or_many)
-        else list(one_or_many)
-    )
-
-
-def _is_index(source: Any) -> bool:
-    return hasattr(type(source), "nlevels")
+    is_one = isinstance(one_or_many, str | bytes | tuple) or not isinstance(one_or_many, Iterable)
+    return [one_or_many] if is_one else list(one_or_many)

@@ -16,11 +16,31 @@ from colonnade._labels import Labels
 from colonnade._lazy import pd
 from colonnade._unsupported import refusing, unsupported
 
+# Each ufunc's operator, and its reflection.
+_UFUNCS = {
+    "equal": ("__eq__", "__eq__"),
+    "not_equal": ("__ne__", "__ne__"),
+    "less": ("__lt__", "__gt__"),
+    "less_equal": ("__le__", "__ge__"),
+    "greater": ("__gt__", "__lt__"),
+    "greater_equal": ("__ge__", "__le__"),
+    "bitwise_and": ("__and__", "__rand__"),
+    "bitwise_or": ("__or__", "__ror__"),
+    "bitwise_xor": ("__xor__", "__rxor__"),
+}
+
 
 class Operators(Base):
     __slots__ = ()
-    __array_ufunc__ = None  # NumPy and pandas operands then defer to the reflected operators.
-    __pandas_priority__ = 5000
+    __pandas_priority__ = 5000  # A pandas operand then defers to the reflected operator.
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        """NumPy comes here for an operator whose left operand is its own."""
+        names = _UFUNCS.get(ufunc.__name__)
+        if names is None or method != "__call__" or options:
+            raise unsupported(f"numpy.{ufunc.__name__} on a {type(self).__name__}")
+        left, right = inputs
+        return getattr(self, names[0])(right) if left is self else getattr(self, names[1])(left)
 
     def _pairwise(
         self, function: Callable[[Column, str, Column], Column], op: str, other: Any

@@ -30,7 +30,6 @@ class Reductions(Base):
     def sum(
         self,
         axis: Any = 0,
-        *,
         skipna: bool = True,
         numeric_only: bool = False,
         min_count: int = 0,
@@ -41,7 +40,6 @@ class Reductions(Base):
     def prod(
         self,
         axis: Any = 0,
-        *,
         skipna: bool = True,
         numeric_only: bool = False,
         min_count: int = 0,
@@ -59,14 +57,13 @@ class Reductions(Base):
         )
 
     def mean(
-        self, axis: Any = 0, *, skipna: bool = True, numeric_only: bool = False, **others: Any
+        self, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **others: Any
     ) -> Any:
         return self._reduce("mean", axis, numeric_only, others, skipna=skipna)
 
     def var(
         self,
         axis: Any = 0,
-        *,
         skipna: bool = True,
         ddof: int = 1,
         numeric_only: bool = False,
@@ -77,7 +74,6 @@ class Reductions(Base):
     def std(
         self,
         axis: Any = 0,
-        *,
         skipna: bool = True,
         ddof: int = 1,
         numeric_only: bool = False,
@@ -86,12 +82,12 @@ class Reductions(Base):
         return self._reduce("std", axis, numeric_only, others, skipna=skipna, ddof=ddof)
 
     def min(
-        self, axis: Any = 0, *, skipna: bool = True, numeric_only: bool = False, **others: Any
+        self, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **others: Any
     ) -> Any:
         return self._reduce("min", axis, numeric_only, others, skipna=skipna)
 
     def max(
-        self, axis: Any = 0, *, skipna: bool = True, numeric_only: bool = False, **others: Any
+        self, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **others: Any
     ) -> Any:
         return self._reduce("max", axis, numeric_only, others, skipna=skipna)
 

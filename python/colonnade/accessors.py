@@ -38,7 +38,10 @@ class _Accessor(Partial):
 
 class CategoricalAccessor(_Accessor):
     _name, _kinds = "cat", ("dictionary",)
-    _pandas_names = "add_categories remove_categories remove_unused_categories rename_categories reorder_categories"
+    _pandas_names = (
+        "add_categories remove_categories remove_unused_categories "
+        "rename_categories reorder_categories"
+    )
 
     @property
     def categories(self) -> cl.Index:

@@ -11,7 +11,7 @@ from colonnade import _core as core
 from colonnade import _interop
 from colonnade._aggregates import Plan
 from colonnade._cast import fill_scalar
-from colonnade._columns import table_of
+from colonnade._columns import nulls, table_of
 from colonnade._combine import merge
 from colonnade._construct import adopted, assemble, column_on, frame_from
 from colonnade._dtypes import NUMBERS
@@ -60,7 +60,7 @@ class DataFrame(Frame):
         labels = Labels.infer(labels)
         if len(labels.values) != len(self._labels.values):
             raise ValueError(
-                f"Length mismatch: Expected {len(self._labels.values)} labels, got {len(labels.values)}"
+                f"Length mismatch: Expected {self.shape[1]} labels, got {len(labels.values)}"
             )
         self._labels = labels
 
@@ -133,9 +133,7 @@ class DataFrame(Frame):
         if callable(key):
             return self[key(self)]
         if isinstance(key, set | dict):
-            raise TypeError(
-                f"Passing a {type(key).__name__} as an indexer is not supported. Use a list instead."
-            )
+            raise TypeError(f"A {type(key).__name__} cannot be an indexer. Use a list instead.")
         mask = as_mask(self, key)
         if mask is not None:
             return self._filter_rows(mask)
@@ -370,7 +368,11 @@ class DataFrame(Frame):
                 [i for i, kind in enumerate(self._data_kinds()) if kind in allowed]
             )
         asked = [(i, name) for i in range(len(source._labels.values))]
-        column = Plan(source, asked, options).reduce_to_column()
+        if asked:
+            column = Plan(source, asked, options).reduce_to_column()
+        else:
+            kind = {"count": "int64", "any": "bool", "all": "bool"}.get(name, "float64")
+            column = nulls(self._table.context, core.Type(kind), 0)
         return Series._on_index_of(
             index_of_labels(column.context, source._labels), [column], Labels((None,))
         )

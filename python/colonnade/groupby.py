@@ -287,6 +287,13 @@ class DataFrameGroupBy(GroupBy):
             lists = [_titled(func)] * len(positions)
         pairs = list(zip(positions, lists, strict=True))
         asked = [(i, name) for i, titled in pairs for _, name in titled]
+        if any(
+            len(dict(titled)) < len(titled)
+            for titled in lists[: None if isinstance(func, Mapping) else 1]
+        ):
+            raise ValueError(
+                "Function names must be unique if there is no new column names assigned"
+            )
         old = labels.values
         if len(labels.names) > 1:
             new = [(*old[i], title) for i, titled in pairs for title, _ in titled]

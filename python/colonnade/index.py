@@ -14,7 +14,7 @@ from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._indexing import rows_at
 from colonnade._labels import Labels, RowAxis
 from colonnade._lazy import np, pd
-from colonnade._unsupported import refuse_others, refusing
+from colonnade._unsupported import refuse_others, refusing, unsupported
 
 NO_LABELS = Labels(())
 
@@ -37,12 +37,17 @@ class Index(Base):
     def names(self) -> list[Hashable]:
         return list(self._axis.names)
 
+    @names.setter
+    def names(self, names: Any) -> None:
+        raise unsupported("naming an index in place, rather than with rename_axis,")
+
     @property
     def name(self) -> Hashable:
         return self._axis.names[0] if self.nlevels == 1 else None
 
-    name = name.setter(refusing("name = ... (use rename_axis)"))  # type: ignore[attr-defined,method-assign,assignment]
-    names = names.setter(refusing("names = ... (use rename_axis)"))  # type: ignore[attr-defined,method-assign,assignment]
+    @name.setter
+    def name(self, name: Hashable) -> None:
+        self.names = [name]
 
     @property
     def nlevels(self) -> int:
@@ -104,7 +109,7 @@ def as_index(context: Context, source: Any) -> Index:
     name = getattr(source, "name", None)
     if isinstance(source, Base):
         return Index._make(table_create(context, source._data()), RowAxis((name,)), NO_LABELS)
-    if isinstance(source, range) or isinstance(source, pd.RangeIndex):
+    if isinstance(source, range | pd.RangeIndex):
         numbers = range(source.start, source.stop, source.step)
         return Index._make(
             table_of(context, [], len(numbers)), RowAxis((name,), numbers), NO_LABELS

@@ -12,13 +12,12 @@ from colonnade._columns import alone, count_valid
 from colonnade._construct import adopted, assemble
 from colonnade._context import get_context
 from colonnade._core import Column, Table
-from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
 from colonnade._grouping import Grouping
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._indexing import rows_labelled
 from colonnade._labels import Labels
-from colonnade._lazy import pa, pd
+from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import refuse_others, refusing, unsupported
 from colonnade.accessors import CategoricalAccessor, ListAccessor, StructAccessor
 from colonnade.groupby import SeriesGroupBy
@@ -52,8 +51,10 @@ class Series(Frame):
             if index is not None:
                 raise unsupported("Series(data=dict) with index")
             data, index = list(data.values()), list(data)
+        elif data is None:
+            data = [] if index is None else np.nan
         elif index is None and is_scalar(data):
-            data = [] if data is None else [data]
+            data = [data]
         if isinstance(data, list) and dtype is not None:
             exact = getattr(dtype, "pyarrow_dtype", dtype)
             if isinstance(exact, pa.DataType):
@@ -193,8 +194,7 @@ class Series(Frame):
     # Summarising
 
     def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
-        if only and self._column.kind not in NUMBERS:
-            raise TypeError(f"Series.{name} does not allow {only}=True with non-numeric dtypes.")
+        """As in pandas, `only` has no bearing on one column."""
         request = (0, name)
         plan = Plan(self, [request], options)
         return plan.finish_scalar(request, plan.reduce()[0])

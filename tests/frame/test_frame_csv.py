@@ -1,0 +1,113 @@
+"""`read_csv` gives pandas' result for a clean file, and never misreads an untidy one."""
+
+import gzip
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from beside_pandas import assert_same
+
+import colonnade as cl
+
+CLEAN = """id,name,price,day,ok
+1,"Li, A",1.5,2024-02-01,True
+2,Zoë,NA,2024-02-02,False
+3,"two
+lines",-20.25,,True
+"""
+EXPECTED = pd.read_csv(io.StringIO(CLEAN))
+
+
+def read(text, **options):
+    return cl.read_csv(io.BytesIO(text if isinstance(text, bytes) else text.encode()), **options)
+
+
+def saved(**options):
+    return EXPECTED.to_csv(index=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN, {}),
+        (CLEAN.rstrip(), {}),
+        (saved(sep=";"), {}),
+        (saved(sep="\t"), {}),
+        (saved(sep="|", quoting=1), {}),
+        (saved(lineterminator="\r\n"), {}),
+        (saved(na_rep="n/a"), {}),
+        ("\ufeff" + CLEAN, {}),
+        ("\n \n" + CLEAN.replace("\n2", "\n\n  \n2") + "\n\n", {}),
+        ("Prices\n\n" + CLEAN, {"skiprows": 2}),
+        ("Prices\n\n" + saved(sep=";"), {"header": 1}),
+        (saved(sep=";", decimal=","), {"decimal": ","}),
+        (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
+    ],
+)
+def test_untidy_files_give_the_clean_result(text, options):
+    assert_same(read(text, **options), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("Prices\n" + CLEAN, "skiprows"),
+        ("Prices,,,,\n" + CLEAN, "skiprows"),
+        ("Prices, 2024\n" + saved(sep=";"), "skiprows"),
+        ("Prices\na;b\n1;2\n", "skiprows"),
+        ("sep=;\na;b\n1;2\n", "skiprows"),
+        (saved(sep=";", decimal=","), "decimal=','"),
+        (saved(decimal=","), "decimal=','"),
+        ('n\n"1,234.5"\n', "thousands"),
+        (CLEAN.encode("cp1252"), "encoding"),
+        (CLEAN.encode("utf-16"), "encoding"),
+        (CLEAN.encode("utf-16-le"), "encoding"),
+        (b"a\n" + b"x\n" * 20000 + b"\xe9\n", "encoding"),
+        ('a,b\n1,"x\n2,y\n', "never closed"),
+        ("", "No columns"),
+    ],
+    ids=range(14),
+)
+def test_ambiguous_files_name_the_cause(text, advice):
+    with pytest.raises(ValueError, match=advice):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN, {"usecols": ["ok", "id"], "index_col": "id"}),
+        (CLEAN, {"usecols": [1, 2], "nrows": 2}),
+        (CLEAN, {"header": 0, "names": list("vwxyz"), "index_col": [0, 1]}),
+        (CLEAN, {"header": None}),
+        (CLEAN, {"parse_dates": ["day"], "dtype": {"id": "int8", "name": "category"}}),
+        (CLEAN, {"dtype": str, "keep_default_na": False, "na_values": ["Zoë"]}),
+        (",a,a,a.1,,a\n1,2,3,4,5,6\n", {"index_col": 0}),
+        ("a,b,c,d,e,f\n0x1f,+5,18446744073709551615,1.0,10:30,\n2,6,1,2.0,11:30,\n", {}),
+        ("zip\n01234\n", {"dtype": {"zip": str}}),
+        ("a,b\n1,x\n2.5,y\n", {"nrows": 1}),
+        ("a,b\n", {}),
+        ("a;b\n1.234,5;1.000\n", {"sep": ";", "thousands": ".", "decimal": ","}),
+        ("t\n2013-01-01T10:00:00Z\n", {"parse_dates": ["t"]}),
+        ("a\nx y\nz\n", {}),
+    ],
+)
+def test_arguments(text, options):
+    assert_same(read(text, **options), pd.read_csv(io.StringIO(text), **options))
+
+
+def test_a_late_decimal_makes_the_column_float():
+    column = read("n\n" + "1\n" * 3_000_000 + "1.5\n")["n"]
+    assert (column.dtype, column.sum()) == ("float64", 3_000_001.5)
+
+
+def test_paths(tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", CLEAN)
+    for name in ("a.csv.gz", "a.zip"):
+        assert_same(cl.read_csv(tmp_path / name), EXPECTED)
+    with pytest.raises(FileNotFoundError):
+        cl.read_csv(tmp_path / "none.csv")
