@@ -30,7 +30,7 @@ target_compile_definitions(colonnade_objects PRIVATE _GNU_SOURCE CLN_VERSION="${
 target_link_libraries(colonnade_objects PUBLIC OpenMP::OpenMP_C Threads::Threads m)
 
 include(cmake/cuda.cmake)
-include(cmake/unicode.cmake OPTIONAL)
+include(cmake/unicode.cmake)
 
 include(cmake/libraries.cmake)
 

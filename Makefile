@@ -63,11 +63,11 @@ sanitize-gpu: build-gpu
 	  compute-sanitizer --tool $$tool --error-exitcode 1 $(PYTHON) -m pytest -q -m sanitize || exit; \
 	done
 
-# clang-tidy reads the files that a CPU build compiles, and the headers that they include.
+# clang-tidy cannot parse this CUDA version, so it reads the host code and the shared row code.
 lint: build
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter-out src/cuda/% tests/c/test_cuda.c,$(filter %.c,$(C_FILES))) | \
-	  xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/main \
+	  xargs -P $(JOBS) -n 1 clang-tidy --quiet -p build/main \
 	  --extra-arg=-idirafter$$($(CC) -print-file-name=include)
 	ruff check .
 	ruff format --check .

@@ -38,10 +38,12 @@ static cln_status bring_to_host(call_scope *call, const ArrowSchema *schema,
   cln_table *table = NULL;
   TRY(as_table ? cln_table_import_device(owner, schema, source, NULL, &table)
                : cln_column_import_device(owner, schema, source, NULL, &column));
-  TRY(call_own(call, as_table ? &table->header : column->owner));
   *source = (ArrowDeviceArray){.device_type = ARROW_DEVICE_CPU};
-  return as_table ? cln_table_export(owner, table, NULL, &source->array)
-                  : cln_column_export(owner, column, NULL, &source->array);
+  const cln_status status = as_table ? cln_table_export(owner, table, NULL, &source->array)
+                                     : cln_column_export(owner, column, NULL, &source->array);
+  cln_table_release(table);
+  cln_column_release(column);
+  return status;
 }
 
 static cln_status import_source(call_scope *call, const ArrowSchema *schema,

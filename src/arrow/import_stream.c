@@ -23,9 +23,16 @@ typedef struct stream_reader {
   int64_t batch_count, rows;
 } stream_reader;
 
+static void batch_release(batch *held, cln_range chosen) {
+  for (int64_t i = chosen.begin; i < chosen.end; i++) {
+    cln_column_release(held->columns[i]);
+    held->columns[i] = NULL;
+  }
+}
+
 static void batch_destroy(object *self) {
   batch *held = (batch *)self;
-  for (int64_t i = 0; i < held->count; i++) cln_column_release(held->columns[i]);
+  batch_release(held, (cln_range){0, held->count});
   free(held);
 }
 
@@ -107,13 +114,8 @@ static cln_status join_batches(call_scope *call, const stream_reader *reader, in
   for (int64_t first = 0; first < count; first += step) {
     const cln_range chosen = {first, min_i64(first + step, count)};
     TRY(stream_join(call->context, reader, chosen, *out));
-    for (int64_t part = 0; part < reader->batch_count; part++) {
-      cln_column **columns = reader->batches[part]->columns;
-      for (int64_t i = chosen.begin; i < chosen.end; i++) {
-        cln_column_release(columns[i]);
-        columns[i] = NULL;
-      }
-    }
+    for (int64_t part = 0; part < reader->batch_count; part++)
+      batch_release(reader->batches[part], chosen);
   }
   return CLN_OK;
 }
@@ -129,9 +131,12 @@ static cln_status read_stream(call_scope *call, stream_reader *reader, cln_table
   TRY(schema_import(call, &reader->schema, true, &reader->layout));
   const int64_t before = cln_context_counters(call->context).bytes_in_use;
   TRY(read_batches(call, reader));
-  batch *whole = reader->batch_count == 1 ? reader->batches[0] : NULL;
+  batch *whole = NULL;
   const int64_t bytes = cln_context_counters(call->context).bytes_in_use - before;
-  if (!whole) TRY(join_batches(call, reader, bytes, &whole));
+  if (reader->batch_count == 1)
+    whole = reader->batches[0];
+  else
+    TRY(join_batches(call, reader, bytes, &whole));
   return table_result(call, reader->layout.fields, (const cln_column *const *)whole->columns,
                       whole->count, reader->rows, out);
 }

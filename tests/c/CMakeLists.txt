@@ -36,7 +36,7 @@ add_test(NAME benchmark COMMAND colonnade-bench --runs 1
   reduce/*/10000 reduce/dict_any/5000 reduce/dict_all/5000
   explode/narrow/5000 explode/nested/10000 split/5000/7 filter/10000 gather/10000
   sort/i64/5000 sort/f64/5000 sort/two/5000 sort/str/5000 upload/5000 download/5000
-)
+  replace/*/4096/32 find/5000/32 upper/5000/32)
 
 add_test(NAME exports COMMAND ${CMAKE_NM} --extern-only --defined-only --just-symbols
   $<TARGET_FILE:colonnade> $<TARGET_FILE:colonnade_static>)
