@@ -81,14 +81,13 @@ def read_csv(
     start = _first_row(data, skiprows or 0, header if isinstance(header, int) else 0)
     sample = _sample(data, start)
     sep = sep or _sniff_separator(sample)
-    first = next(
-        csv.reader(io.StringIO(sample, newline=None), delimiter=sep, quotechar=quotechar), []
-    )
+    records = csv.reader(io.StringIO(sample, newline=None), delimiter=sep, quotechar=quotechar)
+    first = next(records, [])
     if not first:
         raise ValueError("No columns to parse from file")
-    if guessing and len(first) > 1 and not any(first[1:]) and (first[0] or len(first) > 2):
+    if guessing and _may_be_title(first, next(records, [])):
         raise ValueError(
-            f"the first line, {sep.join(first)!r:.80}, names at most one of {len(first)} columns. "
+            f"the first line, {sep.join(first)!r:.80}, leaves columns unnamed. "
             f"{_TITLE_ADVICE}; if it is the header, pass header=0"
         )
     labels = _labels(first, has_header, names)
@@ -223,6 +222,13 @@ def _sniff_separator(sample: str) -> str:
             f"{below!r}. {_TITLE_ADVICE}; if the file has one column, pass sep=','"
         )
     return candidates or ","
+
+
+def _may_be_title(first: list[str], second: list[str]) -> bool:
+    """A spreadsheet pads a title with separators. Only an index's name is commonly left blank."""
+    if all(first[1:]):
+        return False
+    return not any(first[1:]) or (bool(second) and all(text[:1].isalpha() for text in second))
 
 
 def _labels(first: list[str], has_header: bool, names: Any) -> list[Hashable]:

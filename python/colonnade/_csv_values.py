@@ -21,7 +21,7 @@ _BLOCK_BYTES = 1 << 22
 # Each starts with its rare letter, which keeps the search quick.
 _HEXADECIMAL = [re.compile(x + rb"(?<=0.)(?<![0-9A-Za-z]0.)[0-9A-Fa-f]") for x in (b"x", b"X")]
 _INTEGER = r"^\s*[+-]?\d+\s*$"
-_NUMBER_WITH_MARKS = r"^\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*$"
+_NUMBER_WITH_MARKS = r"^\s*[+-]?\d([\d.,']|\pZ\d{3})*([eE][+-]?\d+)?\s*$"
 
 
 def _all_match(text: Any, pattern: str) -> bool:

@@ -206,6 +206,19 @@ class Frame(Operators, Reductions):
     isnull = isna
     notnull = notna
 
+    def _without_missing(self, columns: list[Column], how: str, ignore_index: bool) -> Self:
+        if how not in ("any", "all"):
+            raise ValueError(f"invalid how option: {how}")
+        context = self._table.context
+        missing = map_columns(columns, partial(core.is_null, context, nan_is_null=True))
+        dropped = (
+            missing.pop() if missing else core.column_from_scalar(context, how == "all", len(self))
+        )
+        for mask in missing:
+            dropped = core.logic(context, dropped, "or" if how == "any" else "and", mask)
+        kept = self._filter_rows(core.logic(context, dropped, "not"))
+        return kept._without_index() if ignore_index else kept
+
     def _membership_test(self, values: Iterable[Any]) -> Callable[[Column], Column]:
         if is_scalar(values):
             raise TypeError(f"isin takes a list-like object, not a {type(values).__name__}")

@@ -341,6 +341,16 @@ class DataFrame(Frame):
             }
         )
 
+    def dropna(
+        self, *, how: str = "any", subset: Any = None, ignore_index: bool = False, **others: Any
+    ) -> Self:
+        refuse_others("DataFrame.dropna", others)
+        tested = self
+        if subset is not None:
+            labels = subset if isinstance(subset, tuple) else as_list(subset)
+            tested = self._take_columns(self._labels.find_all(labels))
+        return self._without_missing(tested._data(), how, ignore_index)
+
     def fillna(self, value: Any, **others: Any) -> Self:
         refuse_others("DataFrame.fillna", others)
         value = adopted(value)

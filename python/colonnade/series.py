@@ -182,6 +182,10 @@ class Series(Frame):
     def isin(self, values: Any) -> Self:
         return self._with_column(self._membership_test(values)(self._column))
 
+    def dropna(self, *, ignore_index: bool = False, **others: Any) -> Self:
+        refuse_others("Series.dropna", others)
+        return self._without_missing([self._column], "any", ignore_index)
+
     def fillna(self, value: Any, **others: Any) -> Self:
         refuse_others("Series.fillna", others)
         value = adopted(value)

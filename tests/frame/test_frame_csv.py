@@ -55,6 +55,8 @@ def test_untidy_files_give_the_clean_result(text, options):
     [
         ("Prices\n" + CLEAN, "skiprows"),
         ("Prices,,,,\n" + CLEAN, "skiprows"),
+        ("Prices,2024,,,\n" + CLEAN, "skiprows"),
+        ("a;b\nx;1 234,5\n", "decimal"),
         ("Prices, 2024\n" + saved(sep=";"), "skiprows"),
         ("Prices\na;b\n1;2\n", "skiprows"),
         ("sep=;\na;b\n1;2\n", "skiprows"),
@@ -68,7 +70,7 @@ def test_untidy_files_give_the_clean_result(text, options):
         ('a,b\n1,"x\n2,y\n', "never closed"),
         ("", "No columns"),
     ],
-    ids=range(14),
+    ids=lambda value: repr(value[:12]),
 )
 def test_ambiguous_files_name_the_cause(text, advice):
     with pytest.raises(ValueError, match=advice):

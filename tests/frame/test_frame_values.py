@@ -77,6 +77,9 @@ def test_mixed_integers_compare_exactly():
 @each_call(
     lambda d: d.isna(),
     lambda d: d.notna(),
+    lambda d: d.dropna(),
+    lambda d: d.dropna(how="all", subset=["f", "s"], ignore_index=True),
+    lambda d: d["c"].dropna(),
     lambda d: d[["i", "f"]] > 0,
     lambda d: d == d,
     lambda d: d["i"] == d["i"].head(3),
