@@ -173,7 +173,17 @@ class Base(Partial):
 
     def _gather_rows(self, rows: Column, ignore_index: bool = False) -> Self:
         context = self._table.context
-        if not ignore_index:
-            return self._reindexed(core.gather(context, self._indexed_table(), rows))
-        table = core.gather(context, self._without_index()._table, rows)
-        return self._make(table, numbered(table.rows), self._labels)
+        if ignore_index:
+            table = core.gather(context, self._without_index()._table, rows)
+            return self._make(table, numbered(table.rows), self._labels)
+        if self._labels_are_positions():
+            return self._labelled_by(rows, core.gather(context, self._table, rows))
+        return self._reindexed(core.gather(context, self._indexed_table(), rows))
+
+    def _labels_are_positions(self) -> bool:
+        """Then the numbers of chosen rows are their labels, and the range stays unwritten."""
+        return self._axis.range == range(len(self))
+
+    def _labelled_by(self, rows: Column, data: Table) -> Self:
+        labels = rows if rows.kind == "int64" else core.cast(data.context, rows, "int64")
+        return self._reindexed(core.table_create(data.context, [labels, *data.columns]))
