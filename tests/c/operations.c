@@ -4,6 +4,8 @@
 #define OPERATION(name) \
   static cln_status name(cln_context *on, const cln_table *sample, cln_table **out)
 
+#define OF(index) cln_table_column(sample, index)
+
 enum { MOST_AGGREGATES = 8192 };
 
 /* These two take over their input, and pass on the failure of the step that made it. */
@@ -57,8 +59,8 @@ OPERATION(stream_round_trip) {
                                                                           : status;
 }
 
-OPERATION(gather) { return cln_gather(on, sample, cln_table_column(sample, KEY), out); }
-OPERATION(filter) { return cln_filter(on, sample, cln_table_column(sample, FLAG), out); }
+OPERATION(gather) { return cln_gather(on, sample, OF(KEY), out); }
+OPERATION(filter) { return cln_filter(on, sample, OF(FLAG), out); }
 OPERATION(explode) { return cln_explode(on, sample, LIST, NULL, out); }
 
 OPERATION(explode_outer) {
@@ -120,14 +122,6 @@ OPERATION(semi_join) { return join(on, sample, (int64_t[]){KEY}, 1, CLN_SEMI, ou
 OPERATION(anti_join) { return join(on, sample, (int64_t[]){TEXT, LIST}, 2, CLN_ANTI, out); }
 OPERATION(not_in) { return join(on, sample, (int64_t[]){KEY, CATEGORY}, 2, CLN_NOT_IN, out); }
 
-OPERATION(contains) {
-  cln_column *found = NULL;
-  return as_table(on,
-                  cln_column_contains(on, cln_table_column(sample, CATEGORY),
-                                      cln_table_column(sample, TEXT), NULL, &found),
-                  &found, out);
-}
-
 OPERATION(sort) {
   cln_table *keys = NULL;
   cln_column *order = NULL;
@@ -150,15 +144,39 @@ OPERATION(reduce) {
 }
 
 OPERATION(list_reduce) {
-  return cln_list_reduce(on, cln_table_column(sample, LIST), &(cln_aggregate){.op = CLN_SUM}, 1,
-                         NULL, out);
+  return cln_list_reduce(on, OF(LIST), &(cln_aggregate){.op = CLN_SUM}, 1, NULL, out);
 }
 
-OPERATION(encode) {
-  cln_column *encoded = NULL;
-  return as_table(
-      on, cln_dictionary_encode(on, cln_table_column(sample, TEXT), CLN_NULL, false, &encoded),
-      &encoded, out);
+/* Calls `function` with the context, these arguments, and then the address of its column. */
+#define COLUMN_OPERATION(name, function, ...)                              \
+  OPERATION(name) {                                                        \
+    cln_column *column = NULL;                                             \
+    return as_table(on, function(on, __VA_ARGS__, &column), &column, out); \
+  }
+#define WORDS(literal) ((cln_text){literal, sizeof(literal) - 1})
+
+static const cln_pattern two_targets = {
+    (const cln_target[]){{.text = {"AB", 2}}, {.text = {"e", 1}}}, 2, true};
+
+COLUMN_OPERATION(contains, cln_column_contains, OF(CATEGORY), OF(TEXT), NULL)
+COLUMN_OPERATION(encode, cln_dictionary_encode, OF(TEXT), CLN_NULL, false)
+COLUMN_OPERATION(compare, cln_compare, OF(TEXT), CLN_LESS, OF(CATEGORY), false)
+COLUMN_OPERATION(fill_null, cln_fill_null, OF(TEXT), OF(TEXT), false)
+COLUMN_OPERATION(print, cln_cast, OF(NUMBER), cln_type_of(CLN_STRING), NULL)
+COLUMN_OPERATION(list_get, cln_list_get, OF(LIST), -1)
+COLUMN_OPERATION(replace, cln_text_replace, OF(TEXT), WORDS("b"), WORDS("ññ"), 1)
+COLUMN_OPERATION(replace_many, cln_text_replace_many, OF(CATEGORY), &two_targets,
+                 (cln_text[]){WORDS(""), WORDS("xy")}, CLN_NO_LIMIT)
+COLUMN_OPERATION(like, cln_text_like, OF(TEXT), WORDS("%b_%"), WORDS(""))
+COLUMN_OPERATION(find, cln_text_find, OF(TEXT), WORDS("c"), true)
+COLUMN_OPERATION(upper, cln_text_upper, OF(TEXT))
+COLUMN_OPERATION(strip, cln_text_strip, OF(TEXT), CLN_BOTH_SIDES, &WORDS("ad"))
+COLUMN_OPERATION(pad, cln_text_pad, OF(TEXT), 5, CLN_LEFT, WORDS("€"))
+COLUMN_OPERATION(join_text, cln_text_concatenate, (const cln_column *[]){OF(TEXT), OF(CATEGORY)}, 2,
+                 WORDS("-"), NULL)
+
+OPERATION(split_text) {
+  return cln_text_split_columns(on, OF(TEXT), &WORDS("b"), CLN_NO_LIMIT, out);
 }
 
 const operation operations[] = {
@@ -184,6 +202,19 @@ const operation operations[] = {
     LISTED(reduce, false),
     LISTED(list_reduce, false),
     LISTED(encode, false),
+    LISTED(compare, false),
+    LISTED(fill_null, false),
+    LISTED(print, false),
+    LISTED(list_get, false),
+    LISTED(replace, false),
+    LISTED(replace_many, false),
+    LISTED(like, false),
+    LISTED(find, false),
+    LISTED(upper, false),
+    LISTED(strip, false),
+    LISTED(pad, false),
+    LISTED(join_text, false),
+    LISTED(split_text, false),
 };
 const size_t operation_count = COUNT_OF(operations);
 
