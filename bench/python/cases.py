@@ -44,7 +44,7 @@ def membership(how: str, *shape: str) -> Case:
     drops_nulls = columns[1].null_count > 0
     return Case(
         [pa.table({"k": column}) for column in columns],
-        lambda a, b: a.merge(b[b["k"].notna()] if drops_nulls else b, on="k", how=f"left{how}"),
+        lambda a, b: a.merge(b.dropna() if drops_nulls else b, on="k", how=f"left{how}"),
         lambda pl, a, b: a.join(b, on="k", how=how),
         f"SELECT k FROM t0 {how} JOIN t1 USING (k)",
         lambda a, b: a.join(b, "k", join_type=f"left {how}"),

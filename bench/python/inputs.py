@@ -14,10 +14,11 @@ LETTERS = "abcdefghijklmnopqrstuvwxyzabcdefghij"
 
 def stream(number: int, rows: int) -> Words:
     """SplitMix64's output for each row of a numbered stream."""
-    x = np.arange(rows, dtype=np.uint64) + np.uint64(((number << 40) + GOLDEN) % 2**64)
+    x: Words = np.arange(rows, dtype=np.uint64) + np.uint64(((number << 40) + GOLDEN) % 2**64)
     x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return x ^ x >> np.uint64(31)
+    x ^= x >> np.uint64(31)
+    return x
 
 
 def below(number: int, rows: int, limit: int) -> Words:
@@ -84,7 +85,7 @@ def random_lists(rows: int, longest: int) -> pa.Array:
 def nested_columns(rows: int) -> dict[str, pa.Array]:
     """Twenty structs of six nodes each."""
     numbers = np.arange(rows, dtype=np.int64)
-    leaves = [numbers.astype(np.int32), uniform(1, rows), numbers.astype(np.int32), numbers]
+    leaves: list[NDArray[Any]] = [numbers.astype(np.int32), uniform(1, rows), numbers.astype(np.int32), numbers]
 
     def struct(column: int) -> pa.Array:
         a, b, c, d = (

@@ -1,12 +1,11 @@
 #include "cpu/blocks.h"
 
 /* Asks for the block after the one at `first`, so that it arrives while this one is worked on. */
-ROW_FN void fetch_next_block(const column_view *view, int64_t first) {
-  const int64_t width = physical_width(view->physical);
-  const uintptr_t next =
-      (uintptr_t)view->values + (uintptr_t)((view->offset + first + BLOCK_ROWS) * width);
-  for (int64_t at = 0; at < BLOCK_ROWS * width; at += CACHE_LINE)
-    __builtin_prefetch((const char *)next + at);
+ROW_FN void fetch_next_block(const column_view *view, int64_t first, int64_t end) {
+  const int64_t width = physical_width(view->physical),
+                last = min_i64(end, first + 2L * BLOCK_ROWS);
+  for (int64_t at = (first + BLOCK_ROWS) * width; at < last * width; at += CACHE_LINE)
+    __builtin_prefetch((const char *)view->values + view->offset * width + at);
 }
 
 ROW_FN void read_bitmap(const uint8_t *bits, int64_t first, int64_t count, uint64_t *out) {
@@ -102,7 +101,7 @@ void cpu_read_keys(const row_keys *keys, int64_t first, int64_t end, key_block *
   block->count = min_i64(BLOCK_ROWS, end - first);
   read_keys(keys, block);
   for (int64_t i = block->count; i % 64; i++) block->words[i] = 0;
-  fetch_next_block(&keys->few[0].view, first);
+  fetch_next_block(&keys->few[0].view, first, end);
 }
 
 ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t count,
@@ -174,5 +173,5 @@ void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_bloc
   block->first = first;
   block->count = min_i64(BLOCK_ROWS, end - first);
   read_values(job, block);
-  fetch_next_block(job_has_codes(job) ? &job->codes : &job->values, first);
+  fetch_next_block(job_has_codes(job) ? &job->codes : &job->values, first, end);
 }

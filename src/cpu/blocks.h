@@ -41,6 +41,7 @@ ROW_FN uint8_t pack_flags(const uint8_t *flags) {
 }
 
 /* Runs the statement that follows with `index` at each set bit of a block's bitmap. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared. */
 #define FOR_SET_BITS(index, bits, count)                           \
   for (int64_t base_ = 0, index = 0; base_ < (count); base_ += 64) \
     for (uint64_t left_ = (bits)[base_ / 64];                      \
@@ -52,5 +53,6 @@ ROW_FN uint8_t pack_flags(const uint8_t *flags) {
     _Pragma("GCC unroll 4") for (int64_t index = 0; index < (count); index++) __VA_ARGS__; \
   else                                                                                     \
     FOR_SET_BITS(index, bits, count) __VA_ARGS__
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -119,10 +119,11 @@ ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
 #undef UPDATE_IF_WANTED
 }
 
-CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, uint64_t *states) {
+CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, int64_t end,
+                                  uint64_t *states) {
   const fold_job job = *given;
   value_block values;
-  cpu_read_values(given, block->first, block->first + block->count, &values);
+  cpu_read_values(given, block->first, end, &values);
   bool all = block->all_kept;
   for (int64_t at = 0; at < block->count; at += 64) {
     uint64_t missing = block->kept[at / 64] & ~values.present[at / 64];
@@ -162,7 +163,8 @@ static void fold_strip(const group_fold_work *work, const fold_share *share, int
     const fold_job *job = &work->jobs[j];
     uint64_t *states = share->copy ? share->copy + work->job_starts[j] : job->states;
     for (int64_t i = 0; i < count; i++)
-      if (blocks[i].any_kept) fold_block(job, &blocks[i], states + share->first_group * job->cells);
+      if (blocks[i].any_kept)
+        fold_block(job, &blocks[i], end, states + share->first_group * job->cells);
   }
 }
 

@@ -193,7 +193,7 @@ static void small_digits_tile(const void *shared, cpu_tile tile) {
 }
 
 /* Each level takes at least four bits off the span, which bounds the depth. */
-static void sort_words(sort_range range) { /* NOLINT(misc-no-recursion) */
+static void sort_words(sort_range range) {
   const sorter *s = range.sorter;
   radix_pass pass;
   pass.range = range;

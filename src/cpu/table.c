@@ -72,7 +72,7 @@ ROW_FN void read_homes(const searcher *s, uint64_t *restrict entries) {
   /* As hash_slot, but in 32 bits, which vectors can multiply. */
   const int coarseness = (int)max_i64(0, bit_length(s->table.slots) - 32);
   const uint32_t homes = (uint32_t)(s->table.slots >> coarseness);
-  const uint64_t shift = (uint64_t)(coarseness + s->table.slot_shift),
+  const uint64_t shift = (uint64_t)coarseness + (uint64_t)s->table.slot_shift,
                  zero_cell = s->table.slots << s->table.slot_shift;
   for (int64_t i = 0; i < count; i++) {
     if (s->hashed) words[i] |= keys.row_mask + 1; /* No entry is then 0. */
