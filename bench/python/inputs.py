@@ -85,7 +85,12 @@ def random_lists(rows: int, longest: int) -> pa.Array:
 def nested_columns(rows: int) -> dict[str, pa.Array]:
     """Twenty structs of six nodes each."""
     numbers = np.arange(rows, dtype=np.int64)
-    leaves: list[NDArray[Any]] = [numbers.astype(np.int32), uniform(1, rows), numbers.astype(np.int32), numbers]
+    leaves: list[NDArray[Any]] = [
+        numbers.astype(np.int32),
+        uniform(1, rows),
+        numbers.astype(np.int32),
+        numbers,
+    ]
 
     def struct(column: int) -> pa.Array:
         a, b, c, d = (
