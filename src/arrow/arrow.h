@@ -38,9 +38,21 @@ cln_status schema_export_table(const cln_table *table, ArrowSchema *out);
 
 /* ---- import.c ---- */
 
-/* Takes over `source`, unless it fails first, and makes one column for each of `layout`'s. */
+/* A producer's array, which is released with the last reference. */
+typedef struct held_array {
+  object header;
+  ArrowArray array;
+} held_array;
+
+typedef struct imported_batch {
+  const held_array *source;
+  const cln_column **columns; /* One for each of the layout's. */
+} imported_batch;
+
+/* Takes over `source`, unless it fails first. `out` is owned by the call. `earlier` may be a
+ * table's previous batch: a dictionary that both point to is then imported only once. */
 cln_status import_columns(call_scope *call, const arrow_columns *layout, ArrowDeviceArray *source,
-                          cln_import_options options, const cln_column **out);
+                          cln_import_options options, imported_batch earlier, imported_batch *out);
 
 static inline void array_release(ArrowArray *array) {
   if (array && array->release) array->release(array);

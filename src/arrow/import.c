@@ -11,10 +11,11 @@ typedef struct window {
   int64_t start, length;
 } window;
 
-typedef struct held_array {
-  object header;
-  ArrowArray array;
-} held_array;
+/* The same node in the previous batch of a stream, or NULLs. */
+typedef struct earlier_node {
+  const ArrowArray *array;
+  const cln_column *column;
+} earlier_node;
 
 static void held_array_destroy(object *self) {
   array_release(&((held_array *)self)->array);
@@ -177,10 +178,35 @@ static cln_status child_window(const importer *import, import_node *node, const 
 
 static const char *name_of(const ArrowSchema *schema) { return schema->name ? schema->name : ""; }
 
+static earlier_node earlier_child(earlier_node parent, int32_t index) {
+  if (!parent.array) return parent;
+  const bool dictionary = type_is(parent.column->type, CLN_DICTIONARY);
+  return (earlier_node){dictionary ? parent.array->dictionary : parent.array->children[index],
+                        parent.column->children[index]};
+}
+
+/* `earlier` has been checked and is still alive, so equal addresses mean equal contents. */
+static bool is_same_array(earlier_node earlier, const ArrowArray *array) {
+  const ArrowArray *known = earlier.array;
+  if (!known || !array || array->length != known->length || array->offset != known->offset ||
+      (array->null_count == 0) != (known->null_count == 0) ||
+      array->n_buffers != known->n_buffers || array->n_children != known->n_children ||
+      (array->n_children && !array->children))
+    return false;
+  for (int64_t i = 0; i < known->n_buffers; i++)
+    if (!array->buffers || array->buffers[i] != known->buffers[i]) return false;
+  const cln_type *type = earlier.column->type;
+  for (int32_t i = 0; i < type->info.child_count; i++)
+    if (!is_same_array(earlier_child(earlier, i),
+                       type_is(type, CLN_DICTIONARY) ? array->dictionary : array->children[i]))
+      return false;
+  return true;
+}
+
 /* `array` has passed check_array. */
 static cln_status read_node(importer *import, const cln_type *type, const ArrowSchema *schema,
                             const ArrowArray *array, window rows, int64_t parent,
-                            const cln_column **out) {
+                            earlier_node earlier, const cln_column **out) {
   import_node node = {.name = name_of(schema), .parent = parent, .copied = import->copy};
   const bool views = format_is_view(schema->format), dictionary = type_is(type, CLN_DICTIONARY);
   TRY(check_parts(array, node.name, buffers_needed(type, array, views), schema->n_children));
@@ -199,12 +225,17 @@ static cln_status read_node(importer *import, const cln_type *type, const ArrowS
   for (int32_t i = 0; i < type->info.child_count; i++) {
     const ArrowSchema *child_schema = dictionary ? schema->dictionary : schema->children[i];
     const ArrowArray *child_array = dictionary ? array->dictionary : array->children[i];
+    const earlier_node child_earlier = earlier_child(earlier, i);
+    if (dictionary && is_same_array(child_earlier, child_array)) {
+      column_set_child(column, i, child_earlier.column);
+      continue;
+    }
     window child_rows;
     const cln_column *child = NULL;
     TRY(check_array(child_array, dictionary ? "dictionary" : name_of(child_schema)));
     TRY(child_window(import, &import->nodes[index], child_array, &child_rows));
     TRY(read_node(import, type->info.children[i], child_schema, child_array, child_rows,
-                  type_is(type, CLN_STRUCT) ? index : -1, &child));
+                  type_is(type, CLN_STRUCT) ? index : -1, child_earlier, &child));
     column_set_child(column, i, child);
   }
   return CLN_OK;
@@ -212,7 +243,8 @@ static cln_status read_node(importer *import, const cln_type *type, const ArrowS
 
 /* A table's own validity becomes a node, so that it is counted with the rest. */
 static cln_status read_table(importer *import, const arrow_columns *layout, const ArrowArray *array,
-                             const cln_column **root, const cln_column **out) {
+                             imported_batch earlier, const cln_column **root,
+                             const cln_column **out) {
   TRY(check_parts(array, "", 1, layout->count));
   import_node node = {.name = "", .parent = -1, .copied = import->copy};
   TRY(column_new(import->call, cln_type_of(CLN_BOOL), array->length, &node.column));
@@ -222,19 +254,24 @@ static cln_status read_table(importer *import, const arrow_columns *layout, cons
   CALL_PUSH(import->call, import->nodes, import->node_count, node);
   for (int64_t i = 0; i < layout->count; i++) {
     TRY(check_array(array->children[i], name_of(layout->schemas[i])));
+    earlier_node known = {0};
+    if (earlier.source)
+      known = (earlier_node){earlier.source->array.children[i], earlier.columns[i]};
     TRY(read_node(import, layout->types[i], layout->schemas[i], array->children[i],
-                  (window){array->offset, array->length}, -1, &out[i]));
+                  (window){array->offset, array->length}, -1, known, &out[i]));
   }
   return CLN_OK;
 }
 
 cln_status import_columns(call_scope *call, const arrow_columns *layout, ArrowDeviceArray *source,
-                          cln_import_options options, const cln_column **out) {
+                          cln_import_options options, imported_batch earlier, imported_batch *out) {
   TRY(check_array(&source->array, ""));
   held_array *held = call_object(call, sizeof *held, held_array_destroy);
   if (!held) return CLN_OUT_OF_MEMORY;
   held->array = source->array;
   source->array.release = NULL;
+  out->source = held;
+  CALL_ARRAY(call, out->columns, layout->count);
   const ArrowArray *array = &held->array;
   importer import = {.call = call,
                      .source = &held->header,
@@ -248,9 +285,9 @@ cln_status import_columns(call_scope *call, const arrow_columns *layout, ArrowDe
     if (import.on_host) TRY(call_wait(call));
   }
   const cln_column *root = NULL;
-  TRY(layout->fields ? read_table(&import, layout, array, &root, out)
+  TRY(layout->fields ? read_table(&import, layout, array, earlier, &root, out->columns)
                      : read_node(&import, layout->types[0], layout->schemas[0], array,
-                                 (window){0, array->length}, -1, out));
+                                 (window){0, array->length}, -1, (earlier_node){0}, out->columns));
   if (!import.on_host) TRY(fetch_spans(&import));
   TRY(place_nodes(&import));
   TRY(validate_nodes(&import));

@@ -55,11 +55,11 @@ static cln_status import_source(call_scope *call, const ArrowSchema *schema,
   arrow_columns layout;
   TRY(schema_import(call, schema, out.table, &layout));
   if (!can_reach(call->context, source)) TRY(bring_to_host(call, schema, source, out.table));
-  const cln_column **columns = NULL;
-  CALL_ARRAY(call, columns, layout.count);
-  TRY(import_columns(call, &layout, source, options, columns));
-  if (!out.table) return column_result(call, columns[0], out.column);
-  return table_result(call, layout.fields, columns, layout.count, source->array.length, out.table);
+  imported_batch made;
+  TRY(import_columns(call, &layout, source, options, (imported_batch){0}, &made));
+  if (!out.table) return column_result(call, made.columns[0], out.column);
+  return table_result(call, layout.fields, made.columns, layout.count, source->array.length,
+                      out.table);
 }
 
 /* `device` is NULL for a plain host array. `name` labels the call in a profile. */

@@ -1,4 +1,4 @@
-/* Imports a stream's batches one by one, so that each is released as soon as it is uploaded, and
+/* Imports a stream's batches one by one, so that each is released once the next is uploaded, and
  * then joins them a few columns at a time, so that the whole table is never held twice. */
 #include <stdlib.h>
 
@@ -10,6 +10,7 @@ enum { STEP_BYTES = 32 << 20, MOST_STEPS = 16 };
 /* One batch's columns, which are released early as they are joined. */
 typedef struct batch {
   object header;
+  const held_array *source; /* Kept only until the next batch has been compared with it. */
   int64_t count;
   cln_column *columns[];
 } batch;
@@ -19,7 +20,7 @@ typedef struct stream_reader {
   ArrowSchema schema;
   cln_import_options options;
   arrow_columns layout;
-  batch **batches;
+  batch **batches, *latest;
   int64_t batch_count, rows;
 } stream_reader;
 
@@ -33,6 +34,7 @@ static void batch_release(batch *held, cln_range chosen) {
 static void batch_destroy(object *self) {
   batch *held = (batch *)self;
   batch_release(held, (cln_range){0, held->count});
+  object_release((const object *)held->source);
   free(held);
 }
 
@@ -51,11 +53,14 @@ static cln_status check_source(ArrowArrayStream *stream, int code) {
 
 static cln_status import_batch(call_scope *call, const stream_reader *reader,
                                ArrowDeviceArray *source, batch *out) {
-  const cln_column **columns = NULL;
-  CALL_ARRAY(call, columns, out->count);
-  TRY(import_columns(call, &reader->layout, source, reader->options, columns));
-  for (int64_t i = 0; i < out->count; i++) TRY(column_result(call, columns[i], &out->columns[i]));
-  return CLN_OK;
+  imported_batch earlier = {0}, made;
+  if (reader->latest)
+    earlier =
+        (imported_batch){reader->latest->source, (const cln_column **)reader->latest->columns};
+  TRY(import_columns(call, &reader->layout, source, reader->options, earlier, &made));
+  for (int64_t i = 0; i < out->count; i++)
+    TRY(column_result(call, made.columns[i], &out->columns[i]));
+  return call_result(call, &made.source->header, made.source, &out->source);
 }
 
 static cln_status stream_batch(cln_context *context, const stream_reader *reader,
@@ -68,6 +73,11 @@ static cln_status keep_batch(call_scope *call, stream_reader *reader, ArrowDevic
   TRY(batch_new(call, reader->layout.count, &next));
   CALL_PUSH(call, reader->batches, reader->batch_count, next);
   TRY(stream_batch(call->context, reader, source, next));
+  if (reader->latest) {
+    object_release(&reader->latest->source->header);
+    reader->latest->source = NULL;
+  }
+  reader->latest = next;
   REQUIRE_DATA(!__builtin_add_overflow(reader->rows, source->array.length, &reader->rows),
                "the Arrow stream has more rows than int64 can count");
   return CLN_OK;
@@ -134,7 +144,7 @@ static cln_status read_stream(call_scope *call, stream_reader *reader, cln_table
   batch *whole = NULL;
   const int64_t bytes = cln_context_counters(call->context).bytes_in_use - before;
   if (reader->batch_count == 1)
-    whole = reader->batches[0];
+    whole = reader->latest;
   else
     TRY(join_batches(call, reader, bytes, &whole));
   return table_result(call, reader->layout.fields, (const cln_column *const *)whole->columns,

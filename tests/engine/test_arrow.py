@@ -155,6 +155,23 @@ def test_a_stream_is_never_held_twice(context):
     assert context.counters().peak_bytes < 1.4 * 8 * batch.nbytes
 
 
+def test_batches_that_share_a_dictionary_import_it_once(context):
+    keys = pa.array(np.arange(2**17))
+    indices = pa.array([5, None, 0], pa.int32())
+
+    def batch(dictionary):
+        codes = pa.DictionaryArray.from_arrays(indices, dictionary)
+        return pa.record_batch({"a": pa.ListArray.from_arrays([0, 3], codes)})
+
+    context.trim()
+    table = _core.table_import(context, pa.Table.from_batches([batch(keys)] * 50), copy=True)
+    assert context.counters().peak_bytes < 2 * keys.nbytes
+    assert data.read(table.column(0)) == [[5, None, 0]] * 50
+    shifted = pa.Table.from_batches([batch(keys[start:][:9]) for start in [0, 0, 1, 1]])
+    found = data.read(_core.table_import(context, shifted).column(0))
+    assert found == [[5, None, 0]] * 2 + [[6, None, 1]] * 2
+
+
 def test_memory_on_the_same_device_is_shared(context):
     array = pa.array(["a", None, "bc"] * 9)[10:]
     column = _core.column_import(context, array)
