@@ -98,7 +98,7 @@ CLN_API void cln_context_trim(cln_context *context);
  * each. Do not call it while another thread uses the context.
  *   "plan"              1 direct addressing, 2 small table, 3 large table, 4 partitions,
  *                       5 generic comparer; where the keys allow it
- *   "text_plan"         1 split by bytes, 2 split by rows
+ *   "text_plan"         for slicing and stripping: 1 split by bytes, 2 split by rows
  *   "wide_offsets"      1 makes new offsets and row numbers 64-bit
  *   "colliding_hashes"  1 leaves hashes a few bits
  *   "tiny_tiles"        1 shrinks tiles, batches and samples
@@ -421,9 +421,11 @@ typedef struct cln_aggregate {
   cln_aggregate_op op;
   bool population;  /* Variance divides by n, not n - 1. */
   bool or_identity; /* With no values, sums give 0, products 1, any false and all true. */
-  bool keep_nulls;  /* First and last take their row even if it is null; others give null if any is.
-                     */
-  int64_t min_count; /* Null with fewer values than this. Counts ignore it. */
+  /* First and last take their row even if it is null; others give null if any is. */
+  bool keep_nulls;
+  /* Null with fewer values than this. Counts ignore it. First and last with `keep_nulls` count
+   * rows. */
+  int64_t min_count;
 } cln_aggregate;
 
 typedef enum cln_group_order {
@@ -560,8 +562,11 @@ typedef struct cln_cast_options {
   bool nan_is_null;
 } cln_cast_options;
 
-/* Converts among booleans, integers, floats, decimals and strings, and between time units. A
- * fraction is cut towards zero for an integer, and rounded half away from zero for a decimal. */
+/* Converts among booleans, integers, floats, decimals and strings, between time units (rounding
+ * down), and between a time and its integer count. A fraction is cut towards zero for an integer,
+ * and rounded half away from zero for a decimal. Text is read as Python's int, float and Decimal
+ * read ASCII, and written as its str writes; booleans are read from true, false, 1 and 0, in any
+ * case. A dictionary converts by its keys. An error names the row, and its text. */
 CLN_CHECKED cln_status cln_cast(cln_context *context, const cln_column *column,
                                 const cln_type *type, const cln_cast_options *options,
                                 cln_column **out);
