@@ -31,7 +31,7 @@ static cln_status edited_size(call_scope *call, const text_matches *matches, int
   const text_edits *edits = &matches->edits;
   int64_t growth = matches->growth;
   REQUIRE(edits->kind != EDIT_SAME ||
-              !__builtin_mul_overflow(*matches->count, growth_of(EDIT_SAME, edits, 0, 1), &growth),
+              !__builtin_mul_overflow(*matches->count, edits->growths[0], &growth),
           CLN_OUT_OF_MEMORY, "no memory can hold the replaced text");
   *out = edits->text.end - edits->text.begin + growth;
   return CLN_OK;
@@ -50,7 +50,7 @@ static cln_status write_offsets(call_scope *call, const text_edits *edits, cln_c
                                      .out = offsets,
                                      .width = column->offset_width,
                                      .per_byte = true,
-                                     .per_mark = growth_of(EDIT_SAME, edits, 0, 1)};
+                                     .per_mark = edits->growths[0]};
   return EACH_ROW(call, counted_offsets, &args, 1);
 }
 
@@ -98,7 +98,9 @@ static cln_status replace_gaps(call_scope *call, const cln_column *strings, cons
   TRY(check_text(inserted, "a replacement"));
   text_matches *gaps = NULL;
   CALL_ARRAY(call, gaps, 1);
-  *gaps = (text_matches){.edits = {.text = flat_text_of(call, strings), .rows = strings->length},
+  *gaps = (text_matches){.edits = {.text = flat_text_of(call, strings),
+                                   .rows = strings->length,
+                                   .growths = {(int32_t)inserted.size}},
                          .most_growth = inserted.size,
                          .may_grow = true};
   TRY(stage_targets(call, &gaps->edits.text, given->pattern, &inserted, &gaps->edits.targets));

@@ -11,6 +11,8 @@ typedef enum edit_kind {
   EDIT_CASE     /* A character that is not ASCII, by its other case. */
 } edit_kind;
 
+enum { FEW_TARGETS = 4 };
+
 typedef struct text_edits {
   flat_text text;
   /* To rewrite anything but EDIT_SAME, a word must weigh what its edits add to the size. */
@@ -21,7 +23,8 @@ typedef struct text_edits {
   const int64_t *reach;
   const unicode_tables *tables;
   int64_t rows;
-  int32_t longest; /* The most bytes that one edit removes. */
+  int32_t longest;              /* The most bytes that one edit removes. */
+  int32_t growths[FEW_TARGETS]; /* What each of the first targets adds, if it is matched exactly. */
   uint8_t plane_count;
   uint8_t kind;
   bool upper;
@@ -89,6 +92,14 @@ ROW_FN int64_t edit_end(int kind, const text_edits *edits, int64_t at) {
 
 /* What the edits at some marks of a word add to the size. */
 ROW_FN int64_t growth_of(int kind, const text_edits *edits, int64_t word, uint64_t marks) {
+  if (kind == EDIT_TARGETS && edits->targets.count <= FEW_TARGETS && !edits->targets.folding) {
+    const uint64_t ones = edits->plane_count > 0 ? plane_of(edits, 0)[word] : 0,
+                   twos = edits->plane_count > 1 ? plane_of(edits, 1)[word] : 0;
+    return (int64_t)edits->growths[0] * count_ones(marks & ~ones & ~twos) +
+           (int64_t)edits->growths[1] * count_ones(marks & ones & ~twos) +
+           (int64_t)edits->growths[2] * count_ones(marks & ~ones & twos) +
+           (int64_t)edits->growths[3] * count_ones(marks & ones & twos);
+  }
   int64_t growth = 0;
   for (; marks; marks &= marks - 1) {
     const text_edit edit = edit_at(kind, edits, lowest_position(word, marks));
@@ -99,7 +110,7 @@ ROW_FN int64_t growth_of(int kind, const text_edits *edits, int64_t word, uint64
 
 /* What the edits that start before `at` add to the size. */
 ROW_FN int64_t growth_before(int kind, const text_edits *edits, int64_t at) {
-  if (kind == EDIT_SAME) return marks_before(&edits->marks, at) * growth_of(EDIT_SAME, edits, 0, 1);
+  if (kind == EDIT_SAME) return marks_before(&edits->marks, at) * edits->growths[0];
   return sum_before(&edits->marks.sums, at >> 6) +
          growth_of(kind, edits, at >> 6, marks_below(edits->marks.words, at));
 }

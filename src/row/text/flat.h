@@ -10,7 +10,7 @@
 #define TEXT_SSE2
 #endif
 
-enum { BLOCK_BYTES = 64, BLOCK_QUADS = BLOCK_BYTES / 4 };
+enum { BLOCK_BYTES = 64, BLOCK_QUADS = BLOCK_BYTES / 4, PREFETCH_BYTES = 2048 };
 
 /* A position counts bytes from `bytes`, which on a GPU is aligned to 16. */
 typedef struct flat_text {
@@ -83,11 +83,16 @@ ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
     block->quads[i] = i < whole ? ((const uint32_t *)from)[i] : (i == whole ? last : 0);
 #else
   if (left >= (int64_t)sizeof *block) {
-    memcpy(block, from, sizeof *block);
+    /* In pieces as wide as the tests, so that they stay in registers. */
+    _Pragma("GCC unroll 4") for (int i = 0; i < BLOCK_QUADS; i += 4)
+        memcpy(block->quads + i, from + 4 * i, 16);
+    memcpy(block->quads + BLOCK_QUADS, from + BLOCK_BYTES, 4);
+    __builtin_prefetch(from + PREFETCH_BYTES);
     return;
   }
-  memset(block, 0, sizeof *block);
-  memcpy(block, from, (size_t)left);
+  text_block last = {{0}};
+  memcpy(&last, from, (size_t)left);
+  *block = last;
 #endif
 }
 

@@ -37,13 +37,17 @@ ROW_FN int64_t marks_between(const text_marks *marks, int64_t from, int64_t to) 
   return marks_before(marks, to) - marks_before(marks, from);
 }
 
+/* Whether a stretch of 1 to 64 bytes has a mark. It needs no sums. */
+ROW_FN bool any_mark_near(const uint64_t *words, int64_t from, int64_t to) {
+  const int skew = (int)from & 63;
+  const uint64_t window = words[from >> 6] >> skew | words[to >> 6] << 1 << (63 - skew);
+  return window << (64 - (int)(to - from));
+}
+
 ROW_FN bool any_mark(const text_marks *marks, int64_t from, int64_t to) {
   if (from >= to) return false;
-  if (to - from > 64) return marks_between(marks, from, to);
-  const int skew = (int)(from & 63);
-  const uint64_t window = marks->words[from >> 6] >> skew | marks->words[to >> 6] << 1
-                                                                                  << (63 - skew);
-  return window << (64 - (to - from));
+  return to - from > 64 ? marks_between(marks, from, to) > 0
+                        : any_mark_near(marks->words, from, to);
 }
 
 /* The place of the set bit that has `rank` set bits below it. */

@@ -32,6 +32,11 @@ ROW_FN int64_t scan_repetitive_row(const scan_repetitive_args *args, int64_t row
   return 1;
 }
 
+/* A quick test that nearly every row passes. */
+ROW_FN bool surely_unmarked(const uint64_t *words, int64_t from, int64_t to) {
+  return from >= to || (to - from <= 64 && !any_mark_near(words, from, to));
+}
+
 /* Clears the marks in each row's last `tail` bytes, whose target would end in the next row. */
 typedef struct clear_tails_args {
   row_job job;
@@ -43,10 +48,10 @@ typedef struct clear_tails_args {
 ROW_FN int64_t clear_tails_row(const clear_tails_args *args, int64_t row) {
   const int64_t end = row_start(&args->text, row + 1),
                 from = max_i64(row_start(&args->text, row), end - args->tail);
-  for (int64_t at = from; at < end; at = (at | 63) + 1) {
-    const uint64_t ahead = args->marks[at >> 6] >> (at & 63);
-    if (ahead && at + trailing_zeros(ahead) < end)
-      put_marks(args->marks + (at >> 6), bits_between(at >> 6, at, end), false);
+  if (surely_unmarked(args->marks, from, end)) return 1;
+  for (int64_t word = from >> 6; word <= end >> 6; word++) {
+    const uint64_t crossing = args->marks[word] & bits_between(word, from, end);
+    if (crossing) put_marks(args->marks + word, crossing, false);
   }
   return 1;
 }
@@ -73,7 +78,8 @@ ROW_FN void choose_target(const text_edits *edits, int64_t at, int64_t start, in
 ROW_FN int64_t fit_to_rows_row(const fit_to_rows_args *args, int64_t row) {
   const text_edits *edits = &args->edits;
   const int64_t start = row_start(&edits->text, row), end = row_start(&edits->text, row + 1);
-  for (int64_t at = max_i64(start, end - edits->longest + 1); at < end; at++) {
+  const int64_t from = max_i64(start, end - edits->longest + 1);
+  for (int64_t at = surely_unmarked(edits->marks.words, from, end) ? end : from; at < end; at++) {
     const uint64_t ahead = edits->marks.words[at >> 6] >> (at & 63);
     at = ahead ? at + trailing_zeros(ahead) : at | 63;
     if (ahead && at < end && edit_end(edits->kind, edits, at) > end)
