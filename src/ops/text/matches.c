@@ -185,7 +185,7 @@ cln_status fit_matches_to_rows(call_scope *call, text_matches *matches) {
   const row_job job = {.rows = edits->rows};
   matches->summed = false;
   if (edits->kind == EDIT_SAME) {
-    const clear_tails_args args = {job, edits->text, edits->marks.words, edits->longest - 1};
+    const clear_tails_args args = {job, edits->text, edits->marks, edits->longest - 1};
     return EACH_ROW(call, clear_tails, &args, 1);
   }
   const fit_to_rows_args args = {job, *edits, matches->anchored};

@@ -84,8 +84,7 @@ ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
 #else
   if (left >= (int64_t)sizeof *block) {
     /* In pieces as wide as the tests, so that they stay in registers. */
-    _Pragma("GCC unroll 4") for (int i = 0; i < BLOCK_QUADS; i += 4)
-        memcpy(block->quads + i, from + 4 * i, 16);
+    for (int i = 0; i < BLOCK_QUADS; i += 4) memcpy(block->quads + i, from + 4 * i, 16);
     memcpy(block->quads + BLOCK_QUADS, from + BLOCK_BYTES, 4);
     __builtin_prefetch(from + PREFETCH_BYTES);
     return;

@@ -8,14 +8,19 @@
 #include "row/text/search_kernels.h"
 
 /* clang-format off */
-#define TEXT_KERNELS(X)                                                                     \
-  X(scan_repetitive) X(clear_tails) X(fit_to_rows) X(segment_exits) X(chain_exits)          \
-  X(drop_overlaps) X(sample_rows) X(limit_marks) X(spread_reach) X(edited_offsets)          \
-  X(counted_offsets)                                                                        \
-  X(has_mark) X(has_affix) X(count_marks) X(find_mark) X(test_chars) X(break_title)         \
-  X(confirm_like) X(like_step)                                                              \
+/* These read the marks at each row's bounds. They run one job at a time, and count nothing. */
+#define MARK_READERS(X)                                                                     \
+  X(clear_tails) X(fit_to_rows) X(edited_offsets) X(counted_offsets) X(has_mark)            \
+  X(count_marks)
+
+#define OTHER_TEXT_KERNELS(X)                                                               \
+  X(scan_repetitive) X(segment_exits) X(chain_exits) X(drop_overlaps) X(sample_rows)        \
+  X(limit_marks) X(spread_reach)                                                            \
+  X(has_affix) X(find_mark) X(test_chars) X(break_title) X(confirm_like) X(like_step)       \
   X(cut_slice) X(cut_ends) X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list)   \
   X(measure_parts) X(write_parts) X(count_padding) X(open_lists) X(close_lists)
+
+#define TEXT_KERNELS(X) MARK_READERS(X) OTHER_TEXT_KERNELS(X)
 /* clang-format on */
 
 #endif

@@ -41,17 +41,17 @@ ROW_FN bool surely_unmarked(const uint64_t *words, int64_t from, int64_t to) {
 typedef struct clear_tails_args {
   row_job job;
   flat_text text;
-  uint64_t *marks;
+  text_marks marks;
   int64_t tail;
 } clear_tails_args;
 
 ROW_FN int64_t clear_tails_row(const clear_tails_args *args, int64_t row) {
   const int64_t end = row_start(&args->text, row + 1),
                 from = max_i64(row_start(&args->text, row), end - args->tail);
-  if (surely_unmarked(args->marks, from, end)) return 1;
+  if (surely_unmarked(args->marks.words, from, end)) return 1;
   for (int64_t word = from >> 6; word <= end >> 6; word++) {
-    const uint64_t crossing = args->marks[word] & bits_between(word, from, end);
-    if (crossing) put_marks(args->marks + word, crossing, false);
+    const uint64_t crossing = args->marks.words[word] & bits_between(word, from, end);
+    if (crossing) put_marks(args->marks.words + word, crossing, false);
   }
   return 1;
 }
