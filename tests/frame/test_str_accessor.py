@@ -55,13 +55,10 @@ CALLS = {
 
 
 @pytest.fixture(params=["str", "category"])
-def both(request, context):
-    previous = cl.get_context()
-    cl.set_context(context)
+def both(request):
+    """Makes our series and pandas'. Its answers on categoricals differ only in dtype."""
     theirs = pd.Series(ROWS, index=INDEX, name="text", dtype="str")
-    # pandas' answers on categoricals differ only in dtype, so plain strings serve for both.
-    yield cl.from_pandas(theirs.astype(request.param)), theirs
-    cl.set_context(previous)
+    return lambda: (cl.from_pandas(theirs.astype(request.param)), theirs)
 
 
 def cells(series):
@@ -70,25 +67,25 @@ def cells(series):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_agrees_with_pandas(both, name):
-    ours, theirs = map(CALLS[name], both)
+    ours, theirs = map(CALLS[name], both())
     assert cells(ours.to_pandas()) == cells(theirs)
 
 
 @pytest.mark.parametrize("rows", [slice(None), slice(2, 3)], ids=["all", "missing"])
 def test_split_expands(both, rows):
-    ours, theirs = (s.iloc[rows].str.split(",", n=2, expand=True) for s in both)
+    ours, theirs = (s.iloc[rows].str.split(",", n=2, expand=True) for s in both())
     ours = ours.to_pandas()
     assert [cells(ours[label]) for label in ours] == [cells(theirs[label]) for label in theirs]
 
 
 @pytest.mark.parametrize("na_rep", [None, "?"])
 def test_cat_into_one_string(both, na_rep):
-    ours, theirs = (s.str.cat(sep=";", na_rep=na_rep) for s in both)
+    ours, theirs = (s.str.cat(sep=";", na_rep=na_rep) for s in both())
     assert ours == theirs
 
 
 def test_methods_that_pandas_lacks(both):
-    ours = both[0].iloc[:4]
+    ours = both()[0].iloc[:4]
     swapped = ours.str.replace(["a", "b"], ["b", "a"])
     assert cells(swapped.to_pandas())[2] == ["Aa ba,c", "", None, "  ñbndú.b+a "]
     assert cells(ours.str.like("%a_b%").to_pandas())[2] == [False, False, False, True]
@@ -111,7 +108,7 @@ def test_methods_that_pandas_lacks(both):
 )
 def test_refuses_what_it_cannot_do(both, call):
     with pytest.raises(NotImplementedError):
-        call(both[0].str)
+        call(both()[0].str)
 
 
 def test_needs_strings():
