@@ -17,31 +17,10 @@ from colonnade._unsupported import unsupported
 
 Request = tuple[int, str]  # A position among the labels, and pandas' name for an aggregate.
 
-_OPS = {
-    name: name
-    for name in (
-        "sum",
-        "mean",
-        "var",
-        "std",
-        "min",
-        "max",
-        "count",
-        "size",
-        "any",
-        "all",
-        "first",
-        "last",
-    )
-}
-_OPS |= {
-    "prod": "product",
-    "sum_of_squares": "sum_of_squares",
-    "idxmin": "argmin",
-    "idxmax": "argmax",
-    "argmin": "argmin",
-    "argmax": "argmax",
-}
+# The C operation for each of pandas' names.
+OPS = {"prod": "product", "idxmin": "argmin", "idxmax": "argmax"}
+OPS |= {name: name for name in ("sum", "sum_of_squares", "mean", "var", "std", "count", "size")}
+OPS |= {name: name for name in ("min", "max", "argmin", "argmax", "any", "all", "first", "last")}
 _LABELLING = frozenset({"idxmin", "idxmax"})
 _LOCATING = _LABELLING | {"argmin", "argmax"}
 _PICKING = frozenset({"min", "max", "first", "last"})
@@ -51,14 +30,14 @@ _PLAIN_KINDS = NUMBERS - {"float32"}
 
 @lru_cache(maxsize=256)
 def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> Aggregate:
-    if name not in _OPS:
+    if name not in OPS:
         raise unsupported(f"the aggregate {name!r}")
     if ddof not in (0, 1):
         raise unsupported(f"{name}(ddof={ddof!r})")
     if not skipna and name in ("any", "all"):
         raise unsupported(f"{name}(skipna=False)")
     return Aggregate(
-        _OPS[name],
+        OPS[name],
         population=ddof == 0,
         or_identity=min_count <= 0,
         keep_nulls=not skipna,

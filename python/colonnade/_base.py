@@ -81,6 +81,9 @@ class Base(Partial):
     def _take_columns(self, positions: Sequence[int]) -> Self:
         return self._make(self._selected(positions), self._axis, self._labels.take(positions))
 
+    def _without_columns(self, dropped: set[int]) -> Self:
+        return self._take_columns([i for i in range(len(self._labels.values)) if i not in dropped])
+
     # The index
 
     def _index_columns(self) -> list[Column]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from typing import Any
 
 from colonnade._base import Base
@@ -13,9 +14,9 @@ class Reductions(Base):
 
     __slots__ = ()
 
+    @abstractmethod
     def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
         """`only` is the argument that restricts the columns, if it was set."""
-        raise NotImplementedError
 
     def _reduce(
         self, name: str, axis: Any, only: bool, others: dict[str, Any], **options: Any

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._aggregates import Plan, Request
+from colonnade._aggregates import OPS, Plan, Request
 from colonnade._columns import alone
 from colonnade._dtypes import NUMBERS
 from colonnade._grouping import Grouping
@@ -18,26 +19,7 @@ from colonnade._unsupported import Partial, refuse_others, refusing, unsupported
 if TYPE_CHECKING:
     from colonnade._frame import Frame
 
-_METHODS = frozenset(
-    {
-        "sum",
-        "prod",
-        "sum_of_squares",
-        "mean",
-        "var",
-        "std",
-        "min",
-        "max",
-        "count",
-        "size",
-        "any",
-        "all",
-        "first",
-        "last",
-        "idxmin",
-        "idxmax",
-    }
-)
+_METHODS = OPS.keys() - {"argmin", "argmax"}  # pandas has those only on a series.
 
 
 class NamedAgg(NamedTuple):
@@ -87,9 +69,9 @@ class GroupBy(Partial):
             else frame
         )
 
+    @abstractmethod
     def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
         """One aggregate of every selected column."""
-        raise NotImplementedError
 
     def size(self) -> Any:
         name = (
@@ -100,7 +82,7 @@ class GroupBy(Partial):
         counted = cl.Series._make(
             alone(self._grouping.keys[0]), numbered(len(self._source)), Labels((name,))
         )
-        return GroupBy(counted, self._grouping, [0])._run_one((0, "size"), name, "size", {})
+        return SeriesGroupBy(counted, self._grouping, [0])._run_one((0, "size"), name, "size", {})
 
     @property
     def ngroups(self) -> int:
@@ -184,11 +166,13 @@ class GroupBy(Partial):
 
     aggregate = agg
 
+    @abstractmethod
     def _named(self, spec: Any) -> Request:
-        raise NotImplementedError
+        """The request for one named aggregation."""
 
+    @abstractmethod
     def _several(self, func: Any) -> tuple[list[Request], Labels]:
-        raise NotImplementedError
+        """The requests for a list or dict of aggregates, and their labels."""
 
 
 def _titled(funcs: Any) -> list[tuple[Hashable, str]]:
