@@ -12,16 +12,22 @@ static cln_status count_rows(call_scope *call, const row_mask *mask, int64_t *ro
   return CLN_OK;
 }
 
-cln_status select_rows(call_scope *call, const row_mask *mask, const cln_column **out) {
-  const int32_t width = call_index_width(call, mask->rows);
+static cln_status number_rows(call_scope *call, const row_mask *mask, int32_t width,
+                              bool count_first, const cln_column **out) {
   int64_t room = mask->rows;
-  if (room * width > UNCOUNTED_SELECT_BYTES || call->context->forced.tiny_tiles)
-    TRY(count_rows(call, mask, &room));
+  if (count_first) TRY(count_rows(call, mask, &room));
   cln_column *numbers = NULL;
   TRY(column_new_flat(call, index_type(width), room, &numbers));
   TRY(call->backend->select(call, mask, (void *)numbers->values, width, &numbers->length));
   *out = numbers;
   return call_wait(call);
+}
+
+cln_status select_rows(call_scope *call, const row_mask *mask, const cln_column **out) {
+  const int32_t width = call_index_width(call, mask->rows);
+  const bool large =
+      mask->rows * width > UNCOUNTED_SELECT_BYTES || call->context->forced.tiny_tiles;
+  return number_rows(call, mask, width, large, out);
 }
 
 /* Whether the size of a column depends on its number of rows alone. */
@@ -60,16 +66,22 @@ cln_status filter_columns(call_scope *call, const row_mask *mask, const cln_colu
   return CLN_OK;
 }
 
+static cln_status check_mask(call_scope *call, const cln_column *mask, row_mask *out) {
+  TRY(column_check(call, mask));
+  REQUIRE(type_is(mask->type, CLN_BOOL), CLN_TYPE_ERROR, "a mask must be bool, not %s",
+          cln_type_name(mask->type));
+  *out = mask_of_booleans(mask);
+  return CLN_OK;
+}
+
 static cln_status filter_table(call_scope *call, const cln_table *table, const cln_column *mask,
                                cln_table **out) {
   TRY(table_check(call, table));
-  TRY(column_check(call, mask));
-  REQUIRE(type_is(mask->type, CLN_BOOL), CLN_TYPE_ERROR, "a filter's mask must be bool, not %s",
-          cln_type_name(mask->type));
+  row_mask chosen;
+  TRY(check_mask(call, mask, &chosen));
   REQUIRE(mask->length == table->rows, CLN_INVALID_ARGUMENT,
           "the mask has %lld rows, but the table has %lld", (long long)mask->length,
           (long long)table->rows);
-  const row_mask chosen = mask_of_booleans(mask);
   const cln_column **columns = NULL;
   CALL_ARRAY(call, columns, table->count);
   int64_t rows = 0;
@@ -80,4 +92,16 @@ static cln_status filter_table(call_scope *call, const cln_table *table, const c
 cln_status cln_filter(cln_context *context, const cln_table *table, const cln_column *mask,
                       cln_table **out) {
   RUN_CALL(context, filter_table(call, table, mask, out));
+}
+
+static cln_status true_rows(call_scope *call, const cln_column *column, cln_column **out) {
+  row_mask mask;
+  TRY(check_mask(call, column, &mask));
+  const cln_column *numbers = NULL;
+  TRY(number_rows(call, &mask, 8, mask.rows > UNCOUNTED_FILTER_ROWS, &numbers));
+  return column_result(call, numbers, out);
+}
+
+cln_status cln_true_rows(cln_context *context, const cln_column *mask, cln_column **out) {
+  RUN_CALL(context, true_rows(call, mask, out));
 }
