@@ -123,6 +123,7 @@ void *call_object(call_scope *call, size_t size, void (*destroy)(object *)) {
   if (!made) return NULL;
   memset(made, 0, size);
   *made = (object){1, destroy};
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): call_own keeps it or releases it. */
   return call_own(call, made) == CLN_OK ? made : NULL;
 }
 

@@ -13,7 +13,7 @@ static size_t rounded_size(size_t bytes) {
 }
 
 static device_buffer **idle_list(memory_pool *pool, size_t size) {
-  const int length = bit_length(size);
+  const int length = bit_length(size | GRAIN);
   return &pool->idle[(size_t)length * 8 + (size >> (length - 4) & 7)];
 }
 

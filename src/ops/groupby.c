@@ -39,7 +39,7 @@ static bool should_partition(const call_scope *call, const groupby *run) {
     widest = max_i64(widest, run->plan.jobs[i].cells);
   const int64_t group_bytes = max_i64(8 * widest, groups->direct ? 0 : TABLE_BYTES_PER_GROUP);
   return !groups->hints.clustered &&
-         groups->hints.groups > call->context->device.partition_above / group_bytes;
+         groups->hints.groups > call->context->device.partition_above / max_i64(1, group_bytes);
 }
 
 /* Reorders the rows so that those close together update the same part of the table and states,

@@ -57,7 +57,9 @@ static cln_status assign_direct(call_scope *call, grouping *groups) {
                      .null_group = has_null_group ? words : -1,
                      .groups = words + has_null_group,
                      .rows = keys->rows};
-  if (groups->count == 1 && is_integer(first->view.physical)) {
+  const bool narrowing_pays =
+      !groups->read_once && physical_width(first->view.physical) > id_width(ids->groups);
+  if (groups->count == 1 && is_integer(first->view.physical) && !narrowing_pays) {
     ids->view = first->view;
     ids->view.physical = view_of_ids(NULL, physical_width(first->view.physical)).physical;
     ids->base = word_of_ordinal(first->lowest, first->view.physical);
@@ -167,10 +169,11 @@ static cln_status describe_keys(call_scope *call, grouping *groups) {
 }
 
 cln_status grouping_plan(call_scope *call, const cln_column *const *keys, int64_t count,
-                         const cln_groupby_options *options, bool may_guess, grouping *out) {
+                         const cln_groupby_options *options, bool read_once, grouping *out) {
   *out = (grouping){
       .sources = (const cln_column **)keys,
       .count = count,
+      .read_once = read_once,
       .rules = {.keep_nulls = !options->drop_null_keys, .nan_is_null = options->nan_is_null}};
   TRY(describe_keys(call, out));
   const forced_settings *forced = &call->context->forced;
@@ -187,7 +190,7 @@ cln_status grouping_plan(call_scope *call, const cln_column *const *keys, int64_
   if (out->direct || !is_word_form(out) || sample.lowest > sample.highest ||
       !range_suits_direct(call, out, sample.highest - sample.lowest))
     return CLN_OK;
-  if (!may_guess || type_is(keys[0]->type, CLN_DICTIONARY)) return grouping_widen(call, out);
+  if (!read_once || type_is(keys[0]->type, CLN_DICTIONARY)) return grouping_widen(call, out);
   guess_range(&out->plan.nodes[0], &sample);
   TRY(settle_direct(call, out));
   out->guessed = out->direct;

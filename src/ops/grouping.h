@@ -13,6 +13,7 @@ typedef struct grouping {
   key_rules rules;
   key_plan plan;
   key_hints hints;
+  bool read_once; /* Few columns will be folded, so a pass to measure or narrow the keys is dear. */
   bool direct;
   bool guessed;  /* The range is a sample's. Fold with `strays`, and if any, call grouping_widen. */
   group_ids ids; /* Set by grouping_assign. Direct groups may have no rows. */
@@ -20,7 +21,7 @@ typedef struct grouping {
 } grouping;
 
 cln_status grouping_plan(call_scope *call, const cln_column *const *keys, int64_t count,
-                         const cln_groupby_options *options, bool may_guess, grouping *out);
+                         const cln_groupby_options *options, bool read_once, grouping *out);
 /* Replaces a guessed range with the true one, which may end direct addressing. */
 cln_status grouping_widen(call_scope *call, grouping *groups);
 /* Points the grouping at the same key columns, reordered. None may be a dictionary. */

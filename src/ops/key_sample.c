@@ -56,7 +56,7 @@ cln_status keys_sample(call_scope *call, const row_keys *keys, key_sample *out) 
     if (size == largest || counts.twice >= ENOUGH_REPEATS || counts.once < ENOUGH_REPEATS) break;
   }
   /* Chao's estimator: keys seen once and twice tell how many were not seen, whatever the skew. */
-  const int64_t unseen = counts.once * (counts.once - 1) / (2 * (counts.twice + 1));
+  const int64_t unseen = counts.once * (counts.once - 1) / max_i64(2, 2 * (counts.twice + 1));
   const bool unbounded = counts.twice == 0 && counts.once >= ENOUGH_REPEATS;
   key_hints *hints = &out->hints;
   hints->groups =

@@ -8,8 +8,8 @@
 
 ROW_FN bool bytes_equal(byte_span a, byte_span b) {
   if (a.size != b.size) return false;
-  for (int64_t at = 0; at < a.size; at += 8)
-    if (span_word(a, at) != span_word(b, at)) return false;
+  for (span_reader x = span_open(a), y = span_open(b); x.rest.size > 0;)
+    if (span_next(&x) != span_next(&y)) return false;
   return true;
 }
 

@@ -44,7 +44,7 @@ ROW_FN int finish_double(double value, int128 *out) {
 ROW_FN int finish_mean(const finish_rule *rule, const uint64_t *cell, int64_t count, int128 *out) {
   if (rule->kind == VALUE_FLOAT) return finish_double(double_of_bits(cell[0]) / (double)count, out);
   const int128 sum = low_limbs(cell);
-  if (!is_float(rule->out_physical)) return finish_integer(rule, sum / count, out);
+  if (!is_float(rule->out_physical)) return finish_integer(rule, sum / max_i64(count, 1), out);
   double total = wide_to_double(sum);
   if (!limbs_fit(cell, fold_cells(FOLD_SUM, rule->kind)))
     total += (double)((int64_t)cell[2] + (sum < 0)) * 0x1p128;

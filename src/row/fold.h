@@ -106,7 +106,7 @@ ROW_FN void add_moments(uint64_t *cell, int64_t stride, uint64_t count, double s
 
 /* A large integer's distance from a pivot, taken before a double would round the integer. */
 ROW_COLD double wide_deviation(int128 value, double pivot) {
-  return (double)(value - (int128)pivot);
+  return (value < 0) != (pivot < 0) ? (double)value - pivot : (double)(value - (int128)pivot);
 }
 ROW_COLD double wide_to_double(int128 value) { return (double)value; }
 

@@ -20,7 +20,8 @@ ROW_FN uint64_t hash_step(uint64_t hash, uint64_t word) {
 
 ROW_FN uint64_t hash_bytes(uint64_t hash, byte_span span) {
   hash = hash_step(hash, (uint64_t)span.size);
-  for (int64_t at = 0; at < span.size; at += 8) hash = hash_step(hash, span_word(span, at));
+  for (span_reader reader = span_open(span); reader.rest.size > 0;)
+    hash = hash_step(hash, span_next(&reader));
   return hash;
 }
 

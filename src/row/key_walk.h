@@ -90,6 +90,7 @@ ROW_FN bool walk_next(key_walk *walk) {
     walk->node = more ? node->end : node->parent;
     return more;
   }
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): walk_enter pushed it. */
   if (++walk->row < view_start(&parent->view, walk->outer[walk->depth - 1] + 1)) return true;
   walk->row = walk->outer[--walk->depth];
   walk->node = node->parent;

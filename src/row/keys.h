@@ -95,9 +95,9 @@ ROW_FN key_class key_pack(const row_keys *keys, int64_t row, uint64_t *word) {
   return kind;
 }
 
-/* Turns a running hash into the word of a hashed form. */
+/* Turns a running hash into the word of a hashed form, which is never 0. */
 ROW_FN uint64_t key_finish_hash(const row_keys *keys, uint64_t hash) {
-  return hash_word(hash) & keys->hash_mask & ~keys->row_mask;
+  return (hash_word(hash) & keys->hash_mask & ~keys->row_mask) | (keys->row_mask + 1);
 }
 
 ROW_FN key_class key_hash_columns(const row_keys *keys, int64_t row, uint64_t *word) {
@@ -117,13 +117,19 @@ ROW_FN key_class key_hash_columns(const row_keys *keys, int64_t row, uint64_t *w
   return KEY_PRESENT;
 }
 
+/* For the two word forms. */
+ROW_FN uint64_t key_stored_word(const row_keys *keys, int form, int64_t row) {
+  const column_view *view = &keys->few[0].view;
+  return load_word(view->values, form == KEYS_WORD32 ? PHYSICAL_U32 : PHYSICAL_U64,
+                   view->offset + row);
+}
+
 /* Encodes a row. `word` means something only where the result is KEY_PRESENT. */
 ROW_FN key_class key_read(const row_keys *keys, int form, int64_t row, uint64_t *word) {
   if (form == KEYS_PACKED) return key_pack(keys, row, word);
   if (form == KEYS_HASHED) return key_hash_columns(keys, row, word);
   const column_view *view = &keys->few[0].view;
-  if (form == KEYS_WORD32) *word = ((const uint32_t *)view->values)[view->offset + row];
-  if (form == KEYS_WORD64) *word = ((const uint64_t *)view->values)[view->offset + row];
+  if (form != KEYS_TEXT) *word = key_stored_word(keys, form, row);
   const key_class kind =
       key_has_gaps(keys) ? key_classify(keys, &keys->few[0], row, false) : KEY_PRESENT;
   if (form == KEYS_TEXT && kind == KEY_PRESENT)

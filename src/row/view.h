@@ -25,11 +25,12 @@ typedef enum physical_type {
   PHYSICAL_STRUCT
 } physical_type;
 
-#define INTEGER_PHYSICALS(X)                                                      \
-  X(PHYSICAL_I8, int8_t)                                                          \
-  X(PHYSICAL_I16, int16_t) X(PHYSICAL_I32, int32_t) X(PHYSICAL_I64, int64_t)      \
-      X(PHYSICAL_U8, uint8_t) X(PHYSICAL_U16, uint16_t) X(PHYSICAL_U32, uint32_t) \
-          X(PHYSICAL_U64, uint64_t)
+#define INTEGER_PHYSICALS(X)                                                 \
+  X(PHYSICAL_I8, int8_t)                                                     \
+  X(PHYSICAL_I16, int16_t)                                                   \
+  X(PHYSICAL_I32, int32_t)                                                   \
+  X(PHYSICAL_I64, int64_t) X(PHYSICAL_U8, uint8_t) X(PHYSICAL_U16, uint16_t) \
+      X(PHYSICAL_U32, uint32_t) X(PHYSICAL_U64, uint64_t)
 
 ROW_FN bool is_signed(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_I64; }
 ROW_FN bool is_integer(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_U64; }
@@ -177,6 +178,39 @@ ROW_FN byte_span view_bytes(const column_view *view, int64_t row) {
 /* Up to eight bytes from position `at`, padded with zeros. */
 ROW_FN uint64_t span_word(byte_span span, int64_t at) {
   return load_bytes(span.data + at, (int)min_i64(8, span.size - at), span.limit);
+}
+
+/* Reads a span's words in order. On the GPU each costs one aligned load. */
+typedef struct span_reader {
+  byte_span rest;
+  uint64_t carried;
+  bool aligned; /* Whether whole aligned words stay inside the column's bytes. */
+} span_reader;
+
+ROW_FN span_reader span_open(byte_span span) {
+  span_reader reader = {span, 0, false};
+#ifdef __CUDA_ARCH__
+  reader.aligned = span.limit - span.data - span.size >= 8;
+  if (reader.aligned) reader.carried = *(const uint64_t *)(span.data - ((uintptr_t)span.data & 7));
+#endif
+  return reader;
+}
+
+/* The next eight bytes, padded with zeros. Some must be left. */
+ROW_FN uint64_t span_next(span_reader *reader) {
+  const byte_span rest = reader->rest;
+  reader->rest.data += 8;
+  reader->rest.size -= 8;
+#ifdef __CUDA_ARCH__
+  if (reader->aligned) {
+    const int skew = (int)((uintptr_t)rest.data & 7);
+    const uint64_t low = reader->carried >> 8 * skew;
+    if (rest.size > 8 - skew) reader->carried = *(const uint64_t *)(rest.data - skew + 8);
+    const uint64_t word = low | reader->carried << 1 << (63 - 8 * skew);
+    return rest.size < 8 ? word & ((1ULL << 8 * (int)rest.size) - 1) : word;
+  }
+#endif
+  return span_word(rest, 0);
 }
 
 /* The last row, from `low` to `high`, whose offset is at most `position`. */

@@ -1,0 +1,334 @@
+/* Folds columns by group. A block owns a share of one column, and keeps some groups' states in
+ * shared memory, each in several replicas so that threads seldom meet. Which groups:
+ *
+ *   HOLD_ALL   every one, where they fit;
+ *   HOLD_HOT   those that turn up in neighbouring lanes, which only common keys do;
+ *   HOLD_RUNS  for each warp, the one that fills its tile;
+ *   HOLD_NONE  none.
+ *
+ * Other rows update device memory. The first column's blocks also count the groups' sizes.
+ */
+#include "cuda/fold.cuh"
+
+constexpr int FOLD_THREADS = 1024, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
+constexpr unsigned NO_GROUP = ~0U;
+
+enum holding { HOLD_NONE, HOLD_ALL, HOLD_HOT, HOLD_RUNS };
+
+struct fold_layout {
+  holding hold;
+  int held, replica_bits; /* A held group has 2^replica_bits slots. */
+  int cells;              /* Of the widest job. */
+  int seen_words;         /* The block's own copy of `seen`, if there is room. */
+  int shares;
+  bool counts_rows;
+
+  __host__ __device__ int slots() const { return held << replica_bits; }
+  __host__ __device__ int tag_count() const { return hold == HOLD_ALL ? 0 : held; }
+  size_t shared_bytes() const {
+    return (size_t)slots() * (8 * cells + 4 * counts_rows) + 4 * (size_t)(tag_count() + seen_words);
+  }
+};
+
+/* A block's view of its shared memory. A slot's cells lie `slots` apart. */
+struct fold_block {
+  const fold_job &job;
+  const fold_plan &plan;
+  const fold_layout &layout;
+  uint64_t *cells;
+  bool counts_rows;
+
+  __device__ unsigned *sizes() const { return (unsigned *)(cells + layout.slots() * layout.cells); }
+  __device__ unsigned *tags() const {
+    return sizes() + layout.slots() * layout.counts_rows;
+  } /* Group plus 1. */
+  __device__ unsigned *seen() const { return tags() + layout.tag_count(); }
+
+  /* Sums spread over the replicas. An extreme mostly reads, and gains from seeing every row. */
+  __device__ unsigned slot_of(unsigned held, int fold) const {
+    const bool reads_mostly = fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_TRUTH;
+    return held << layout.replica_bits |
+           ((reads_mostly ? held : threadIdx.x) & ((1U << layout.replica_bits) - 1));
+  }
+
+  __device__ void count_in_device(unsigned group, unsigned rows) const {
+    if (plan.sizes) cell_add(&plan.sizes[group], rows, true);
+    if (plan.seen) set_seen((unsigned *)plan.seen, group / 32, 1U << group % 32);
+  }
+
+  static __device__ void set_seen(unsigned *words, unsigned at, unsigned bits) {
+    if (bits & ~words[at]) atomicOr(&words[at], bits);
+  }
+
+  __device__ void merge_slots(int to, int from) const {
+    merge_state<false>(job, cells + to, layout.slots(), cells + from, layout.slots());
+    if (counts_rows) sizes()[to] += sizes()[from];
+  }
+
+  __device__ void write_back(int slot, unsigned group) const {
+    merge_state<true>(job, job.states + (int64_t)group * job.cells, 1, cells + slot,
+                      layout.slots());
+    if (counts_rows && sizes()[slot]) count_in_device(group, sizes()[slot]);
+  }
+};
+
+/* Gives a warp's replicas to another group. The whole warp calls it. */
+static __device__ __noinline__ void start_run(const fold_block block, unsigned group) {
+  unsigned *tag = &block.tags()[threadIdx.x / WARP];
+  if (*tag) {
+    for (int half = WARP / 2; half; half /= 2) {
+      __syncwarp();
+      if (lane_id() < half) block.merge_slots(threadIdx.x, threadIdx.x + half);
+    }
+    if (lane_id() == 0) block.write_back(threadIdx.x, *tag - 1);
+    __syncwarp();
+    for (int i = 0; i < block.job.cells; i++)
+      block.cells[i * block.layout.slots() + threadIdx.x] = 0;
+    if (block.counts_rows) block.sizes()[threadIdx.x] = 0;
+  }
+  __syncwarp();
+  if (lane_id() == 0) *tag = group + 1;
+  __syncwarp();
+}
+
+/* Gives the lane mask of rows whose group is held, and replaces their groups with its place. */
+DEVICE_FN unsigned find_held(const fold_block &block, unsigned (&groups)[ITEMS], unsigned live) {
+  unsigned held = 0;
+  if (block.layout.hold == HOLD_HOT) {
+    FOR_ITEMS(k) {
+      const unsigned place = groups[k] * 0x9E3779B1U / (UINT32_MAX / HOT_GROUPS + 1),
+                     tag = block.tags()[place];
+      if (__shfl_xor_sync(ALL_LANES, groups[k], 1) == groups[k] && !tag)
+        atomicCAS(&block.tags()[place], 0, groups[k] + 1);
+      if (has_item(live, k) && tag == groups[k] + 1) held |= 1 << k, groups[k] = place;
+    }
+  } else if (block.layout.hold == HOLD_RUNS) {
+    const unsigned group = __shfl_sync(ALL_LANES, groups[0], 0);
+    bool uniform = group != NO_GROUP;
+    FOR_ITEMS(k) uniform &= groups[k] == group;
+    if (!__all_sync(ALL_LANES, uniform)) return 0;
+    if (block.tags()[threadIdx.x / WARP] != group + 1) start_run(block, group);
+    FOR_ITEMS(k) groups[k] = threadIdx.x / WARP;
+    held = ALL_ITEMS;
+  }
+  return block.layout.hold == HOLD_ALL ? live : held;
+}
+
+template <bool HELD, int KIND>
+DEVICE_FN void fold_tile(const fold_block &block, unsigned folds, const unsigned (&groups)[ITEMS],
+                         const uint64_t (&words)[ITEMS], unsigned present) {
+  const fold_job &job = block.job;
+  const int stride = HELD ? block.layout.slots() : 1, cells = job.cells;
+#define FOLD_TILE(fold)                                                                         \
+  if (folds & FOLD_BIT(fold)) {                                                                 \
+    uint64_t *first = (HELD ? block.cells : job.states) + job.first_cell[fold] * stride;        \
+    if (!HELD) __builtin_assume(__isGlobal(first));                                             \
+    FOR_ITEMS(k)                                                                                \
+    if (has_item(present, k))                                                                   \
+      fold_update(&job, fold, KIND,                                                             \
+                  first + (HELD ? block.slot_of(groups[k], fold) : (int64_t)groups[k] * cells), \
+                  stride, words[k], 0, true);                                                   \
+  }
+  COMMON_FOLDS(FOLD_TILE)
+#undef FOLD_TILE
+}
+
+template <bool HELD>
+DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS],
+                         const uint64_t (&words)[ITEMS], unsigned rows, unsigned present) {
+  const fold_job &job = block.job;
+  const unsigned folds = unrolled_folds(job);
+  if (block.counts_rows) {
+    if (HELD) FOR_ITEMS(k) {
+        if (has_item(rows, k)) atomicAdd(&block.sizes()[block.slot_of(groups[k], FOLD_SUM)], 1);
+      }
+    else if (block.layout.seen_words)
+      FOR_ITEMS(k) {
+        if (has_item(rows, k)) block.set_seen(block.seen(), groups[k] / 32, 1U << groups[k] % 32);
+      }
+    else
+      FOR_ITEMS(k) {
+        if (has_item(rows, k)) block.count_in_device(groups[k], 1);
+      }
+  }
+  if ((folds & FOLD_BIT(FOLD_MISSING)) && (rows & ~present)) {
+    FOR_ITEMS(k)
+    if (has_item(rows & ~present, k))
+      cell_add(HELD ? block.cells + block.slot_of(groups[k], FOLD_MISSING)
+                    : job.states + (int64_t)groups[k] * job.cells,
+               1, true);
+  }
+  if (job.kind == VALUE_FLOAT)
+    fold_tile<HELD, VALUE_FLOAT>(block, folds, groups, words, rows & present);
+  else
+    fold_tile<HELD, VALUE_INTEGER>(block, folds, groups, words, rows & present);
+}
+
+/* One row on the slow path. `held` says that `group` is a place in shared memory. */
+DEVICE_FN void fold_one(const fold_block &block, unsigned folds, unsigned group, bool held,
+                        int64_t row) {
+  const fold_job &job = block.job;
+  fold_row(job, folds,
+           held ? block.cells + block.slot_of(group, FOLD_SUM)
+                : job.states + (int64_t)group * job.cells,
+           held ? block.layout.slots() : 1, row);
+}
+
+/* Sets each row's group, and gives the lane mask of those that have one. */
+template <typename Id>
+DEVICE_FN unsigned read_groups(const group_ids &ids, int64_t row, unsigned (&groups)[ITEMS],
+                               bool *stray) {
+  const Id *stored = (const Id *)ids.view.values + ids.view.offset + row;
+  Id words[ITEMS];
+  FOR_ITEMS(k) words[k] = stored[k * WARP];
+  unsigned live = 0;
+  FOR_ITEMS(k) {
+    const Id id = words[k] - (Id)ids.base;
+    const bool inside = sizeof(Id) == 8 ? id < ids.limit : id < (unsigned)ids.limit;
+    groups[k] = inside ? (unsigned)id : NO_GROUP;
+    live |= inside << k;
+  }
+  const unsigned valid =
+      ids.view.validity ? tile_bits<ITEMS>(ids.view.validity, ids.view.offset + row) : ALL_ITEMS;
+  *stray |= (valid & ~live) != 0;
+  if (valid == ALL_ITEMS) return live;
+  FOR_ITEMS(k) if (!has_item(valid, k)) groups[k] = (unsigned)ids.null_group;
+  return ids.null_group < 0 ? live & valid : live | (valid ^ ALL_ITEMS);
+}
+
+DEVICE_FN void write_back_block(const fold_block &block) {
+  const fold_layout &layout = block.layout;
+  for (int bits = layout.replica_bits - 1; bits >= 0; bits--) {
+    __syncthreads();
+    for (int i = threadIdx.x; i < layout.held << bits; i += blockDim.x) {
+      const int slot = i >> bits << layout.replica_bits | (i & ((1 << bits) - 1));
+      block.merge_slots(slot, slot + (1 << bits));
+    }
+  }
+  __syncthreads();
+  for (int i = threadIdx.x; i < layout.held; i += blockDim.x) {
+    const unsigned group = layout.hold == HOLD_ALL ? i : block.tags()[i] - 1;
+    if (group != NO_GROUP) block.write_back(i << layout.replica_bits, group);
+  }
+  for (int i = threadIdx.x; block.counts_rows && i < layout.seen_words; i += blockDim.x)
+    block.set_seen((unsigned *)block.plan.seen, i, block.seen()[i]);
+}
+
+template <bool ALL_HELD>
+static __global__ void __launch_bounds__(FOLD_THREADS)
+    fold_groups_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
+                       IN_PLACE fold_layout layout, int shared_words, const tally counts) {
+  extern __shared__ uint64_t shared[];
+  const fold_block block = {share_job(jobs, blockIdx.x / layout.shares), plan, layout, shared,
+                            layout.counts_rows && blockIdx.x < layout.shares};
+  for (int i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
+  __syncthreads();
+  const fold_job &job = block.job;
+  const group_ids &ids = plan.ids;
+  const int share = blockIdx.x % layout.shares, id_width = physical_width(ids.view.physical);
+  const int64_t step = (int64_t)layout.shares * blockDim.x * ITEMS;
+  bool stray = false;
+  for (int64_t first = ((int64_t)share * blockDim.x + threadIdx.x) / WARP * TILE_ROWS;
+       first + TILE_ROWS <= ids.rows; first += step) {
+    const int64_t row = first + lane_id();
+    unsigned groups[ITEMS], live;
+    uint64_t words[ITEMS];
+    prefetch_values(job, first + step, ids.rows);
+    prefetch_tile<ITEMS>(ids.view, id_width, first + step, ids.rows);
+    if (id_width == 1)
+      live = read_groups<uint8_t>(ids, row, groups, &stray);
+    else if (id_width == 2)
+      live = read_groups<uint16_t>(ids, row, groups, &stray);
+    else if (id_width == 4)
+      live = read_groups<uint32_t>(ids, row, groups, &stray);
+    else
+      live = read_groups<uint64_t>(ids, row, groups, &stray);
+    const unsigned held = ALL_HELD ? live : find_held(block, groups, live);
+    const unsigned present = read_values(job, row, words);
+    if (ALL_HELD || held) fold_rows<true>(block, groups, words, held, present);
+    if (!ALL_HELD) fold_rows<false>(block, groups, words, live & ~held, present);
+    if (const unsigned rest = job.folds & ~unrolled_folds(job)) FOR_ITEMS(k)
+    if (has_item(live, k)) fold_one(block, rest, groups[k], has_item(held, k), row + k * WARP);
+  }
+  for (int64_t row = ids.rows / TILE_ROWS * TILE_ROWS + threadIdx.x;
+       share == layout.shares - 1 && row < ids.rows; row += blockDim.x) {
+    const int64_t group = group_of_row(&ids, row);
+    stray |= group < 0 && view_valid(&ids.view, row);
+    if (group < 0) continue;
+    if (block.counts_rows) block.count_in_device((unsigned)group, 1);
+    fold_one(block, job.folds, (unsigned)group, false, row);
+  }
+  write_back_block(block);
+  if (stray && counts.cells) counts.cells[0] = 1;
+  tally_publish(counts);
+}
+
+/* Holds `held` groups with as many replicas as fit, up to `most`. False if not even one does. */
+static bool fit_layout(fold_layout *layout, holding hold, int64_t held, int64_t most,
+                       size_t bytes) {
+  if (held * (8 * layout->cells + 4 * layout->counts_rows) > (int64_t)bytes) return false;
+  layout->hold = hold;
+  layout->held = (int)held;
+  layout->replica_bits = bit_length((uint64_t)max_i64(1, most)) - 1;
+  while (layout->replica_bits && layout->shared_bytes() > bytes) layout->replica_bits--;
+  return layout->shared_bytes() <= bytes;
+}
+
+static void choose_holding(const call_scope *call, const fold_plan *plan, int threads,
+                           fold_layout *layout) {
+  const size_t bytes = gpu_shared_bytes(call, 1);
+  const key_hints &hints = plan->hints;
+  const int64_t groups = plan->ids.groups, block_rows = plan->ids.rows / layout->shares,
+                forced = call->context->forced.plan;
+  const fold_layout bare = *layout;
+  if (forced != PLAN_LARGE_TABLE && (block_rows >= 2 * groups || forced == PLAN_SMALL_TABLE) &&
+      fit_layout(layout, HOLD_ALL, groups, min_i64(MOST_REPLICAS, block_rows / groups / 64),
+                 bytes)) {
+    const double crowd =
+        (hints.clustered ? 1 : hints.top_share) * threads / (1 << layout->replica_bits);
+    if (crowd <= TOLERABLE_CROWD || !(hints.skewed || hints.clustered)) return;
+  }
+  *layout = bare;
+  if (hints.clustered && fit_layout(layout, HOLD_RUNS, threads / WARP, WARP, bytes) &&
+      1 << layout->replica_bits == WARP)
+    return;
+  *layout = bare;
+  const int64_t seen_words = plan->seen && block_rows > groups / 16 ? ceil_div(groups, 32) : 0;
+  if (seen_words * 4 <= (int64_t)bytes * 3 / 4) layout->seen_words = (int)seen_words;
+  const fold_layout unheld = *layout;
+  if ((hints.skewed || forced == PLAN_LARGE_TABLE) &&
+      !fit_layout(layout, HOLD_HOT, HOT_GROUPS, MOST_REPLICAS, bytes))
+    *layout = unheld;
+}
+
+cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_job *jobs,
+                           int64_t count) {
+  REQUIRE(plan->ids.groups < NO_GROUP, CLN_NOT_SUPPORTED,
+          "a GPU aggregates fewer than 2^32 - 1 groups at once");
+  static const fold_job no_column = {};
+  if (!count) jobs = &no_column, count = 1;
+  const int64_t rows = plan->ids.rows;
+  const int threads =
+      rows * count >= (int64_t)gpu_of(call)->processors * FOLD_THREADS * ITEMS ? FOLD_THREADS : 128;
+  fold_layout layout = {.counts_rows = plan->sizes || plan->seen};
+  for (int64_t i = 0; i < count; i++) layout.cells = max(layout.cells, (int)jobs[i].cells);
+  layout.shares =
+      shares_per_job(call, count, FOLD_THREADS / threads, ceil_div(rows, threads * ITEMS));
+  layout.shares =
+      (int)max_i64(layout.shares, ceil_div(rows, INT32_MAX)); /* A block counts in 32 bits. */
+  choose_holding(call, plan, threads, &layout);
+
+  tally counts = {};
+  job_list<fold_job> list;
+  if (plan->strays) {
+    TRY(tally_open(call, 1, &counts));
+    TRY(tally_deliver(call, &counts, 0, 1, plan->strays));
+  }
+  TRY(list_jobs(call, jobs, count, &list));
+  const int shared_words = (int)ceil_div(layout.shared_bytes(), 8);
+  return launch(call,
+                layout.hold == HOLD_ALL ? fold_groups_kernel<true> : fold_groups_kernel<false>,
+                (unsigned)(count * layout.shares), threads, shared_words * 8, list, *plan, layout,
+                shared_words, counts);
+}

@@ -1,0 +1,253 @@
+/* Builds a key set. Few keys are left for the probe to gather. A middling number go straight into
+ * one table. Many are sampled first: a small range needs the filter alone, and the rest are
+ * scattered into sections. If either attempt finds the sample wrong, the one table takes over. */
+#include <stdlib.h>
+
+#include "cuda/scatter.cuh"
+#include "cuda/set.cuh"
+
+constexpr int BUILD_THREADS = 256, SECTION_THREADS = 512;
+constexpr int FEW_KEYS = 2048, RECENT_WORDS = 1024, SAMPLED_ROWS = 1 << 15;
+constexpr int SECTION_BYTES = 64 << 10;
+constexpr double SECTION_LOAD = 0.55, SECTION_MOST = 0.8;
+
+/* A thread takes every `stride`th row. Without a filter it only summarises them. */
+template <int FORM>
+static __global__ void __launch_bounds__(BUILD_THREADS, 4)
+    add_keys_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout, int64_t stride,
+                    bool read_first, const tally counts) {
+  __shared__ unsigned long long
+      recent[RECENT_WORDS]; /* Stops a hot key where nothing is read first. */
+  __shared__ set_summary block_summary;
+  if (threadIdx.x == 0) block_summary = set_summary{};
+  for (int i = threadIdx.x; !read_first && i < RECENT_WORDS; i += BUILD_THREADS) recent[i] = i + 1;
+  __syncthreads();
+  summary_part part;
+  for (int64_t row = ((int64_t)blockIdx.x * BUILD_THREADS + threadIdx.x) * stride; row < keys.rows;
+       row += gridDim.x * BUILD_THREADS * stride) {
+    uint64_t word = 0;
+    if (key_read(&keys, FORM, row, &word) != KEY_PRESENT) continue;
+    part.add(layout, word);
+    if (layout.filter && (read_first || atomicExch(&recent[word % RECENT_WORDS], word) != word))
+      add_key<FORM>(keys, layout, row, word, read_first);
+  }
+  part.merge_into(&block_summary);
+  __syncthreads();
+  if (threadIdx.x < WARP) {
+    part.own = threadIdx.x ? set_summary{} : block_summary;
+    part.merge_into(layout.summary);
+  }
+  tally_publish(counts);
+}
+
+enum { SCATTER_OVERFLOW, SCATTER_HAS_ZERO, SCATTER_CELLS };
+
+struct section_lists {
+  void *entries; /* `capacity` for each section. */
+  unsigned long long *sizes;
+  unsigned count, capacity;
+};
+
+template <int FORM>
+static __global__ void __launch_bounds__(1024)
+    scatter_entries_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout,
+                           const section_lists lists, const tally counts) {
+  constexpr int ITEMS = SCATTER_ITEMS;
+  extern __shared__ uint64_t shared[];
+  tile_scatter scatter(shared, lists.count);
+  const int64_t block_rows = blockDim.x * ITEMS, step = gridDim.x * block_rows;
+  for (int64_t start = blockIdx.x * block_rows; start < keys.rows; start += step) {
+    const int64_t first = start + threadIdx.x / WARP * ITEMS * WARP;
+    key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first, first + step);
+    unsigned sections[ITEMS];
+    FOR_ITEMS(k) {
+      if (has_item(tile.present, k) && !tile.words[k]) {
+        cell_set_bits((uint64_t *)&counts.cells[SCATTER_HAS_ZERO], 1, true);
+        tile.present ^= 1 << k;
+      }
+      sections[k] =
+          first_bucket(layout, key_hash(&keys, FORM, tile.words[k])) >> __popc(layout.wrap);
+      tile.words[k] = key_entry(FORM, tile.words[k], first + k * WARP + lane_id());
+    }
+    scatter.rank(sections, tile.present, lists.sizes);
+    scatter.send(tile.words, tile.present, [&](int section, int64_t place, uint64_t entry) {
+      if (place < lists.capacity)
+        ((typename slot_of<FORM>::type *)lists.entries)[(int64_t)section * lists.capacity + place] =
+            entry;
+      else if (place == lists.capacity)
+        counts.cells[SCATTER_OVERFLOW] = 1;
+    });
+  }
+  tally_publish(counts);
+}
+
+/* A block builds one section of the table and of the filter, then writes both out whole. */
+template <int FORM>
+static __global__ void __launch_bounds__(SECTION_THREADS, 2)
+    build_section_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout,
+                         const section_lists lists) {
+  constexpr int ITEMS = FORM <= KEYS_PACKED ? 4 : 1;
+  extern __shared__ uint4 buckets[];
+  const unsigned bucket_count = layout.wrap + 1,
+                 filter_vectors = layout.filter_words / lists.count / 4;
+  const unsigned size = (unsigned)min(lists.sizes[blockIdx.x], (unsigned long long)lists.capacity);
+  const auto *entries =
+      (const typename slot_of<FORM>::type *)lists.entries + (int64_t)blockIdx.x * lists.capacity;
+  for (unsigned i = threadIdx.x * (128 / sizeof *entries); i < size;
+       i += SECTION_THREADS * (128 / sizeof *entries))
+    prefetch_line(entries + i);
+  for (unsigned i = threadIdx.x; i < bucket_count + filter_vectors; i += SECTION_THREADS)
+    buckets[i] = uint4{};
+  __syncthreads();
+  for (unsigned first = threadIdx.x; first < size; first += SECTION_THREADS * ITEMS) {
+    uint64_t loaded[ITEMS];
+    FOR_ITEMS(k)
+    loaded[k] = first + k * SECTION_THREADS < size ? entries[first + k * SECTION_THREADS] : 0;
+    FOR_ITEMS(k) {
+      if (!loaded[k]) continue;
+      const uint64_t hash = key_hash(&keys, FORM, loaded[k]);
+      const unsigned at = first_bucket(layout, hash) & layout.wrap;
+      const filter_probe probe = filter_by_hash<FORM>(at, hash);
+      atomicOr((unsigned *)(buckets + bucket_count) + probe.word, probe.bits);
+      insert_entry<FORM>(keys, buckets, layout.wrap, at, loaded[k]);
+    }
+  }
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < bucket_count; i += SECTION_THREADS)
+    __stcs(&layout.buckets[(int64_t)blockIdx.x * bucket_count + i], buckets[i]);
+  for (unsigned i = threadIdx.x; i < filter_vectors; i += SECTION_THREADS)
+    ((uint4 *)layout.filter)[(int64_t)blockIdx.x * filter_vectors + i] = buckets[bucket_count + i];
+}
+
+static void set_destroy(object *self) {
+  object_release((object *)((gpu_set *)self)->memory);
+  free(self);
+}
+
+static int64_t power_of_two_from(int64_t least) {
+  return 1LL << bit_length((uint64_t)max_i64(least, 1) - 1);
+}
+static int slots_per_bucket(const row_keys *keys) { return keys->form == KEYS_WORD32 ? 4 : 2; }
+
+static cln_status allocate_layout(call_scope *call, gpu_set *set, bool cleared) {
+  object_release((object *)set->memory);
+  set->memory = nullptr;
+  TRY(pool_allocate(call->context, layout_bytes(set->layout), &set->memory));
+  place_layout(&set->layout, set->memory->data);
+  return cleared ? gpu_fill(call, set->memory->data, 0, layout_bytes(set->layout)) : CLN_OK;
+}
+
+/* With `wait`, the summary comes to the host, as the layout's `known`. */
+static cln_status add_keys(call_scope *call, const row_keys *keys, set_layout *layout,
+                           int64_t stride, bool read_first, bool wait) {
+  tally counts = {};
+  if (wait) {
+    TRY(tally_open(call, sizeof(set_summary) / 8, &counts));
+    TRY(tally_deliver(call, &counts, 0, counts.count, &layout->known));
+    layout->summary = (set_summary *)counts.cells;
+  }
+  const unsigned blocks = blocks_for(call, ceil_div(keys->rows, stride * BUILD_THREADS), 8);
+  WITH_KEY_FORM(keys->form, TRY(launch(call, add_keys_kernel<FORM>, blocks, BUILD_THREADS, 0, *keys,
+                                       *layout, stride, read_first, counts)));
+  if (!wait) return CLN_OK;
+  layout->summary = nullptr;
+  return call_wait(call);
+}
+
+static cln_status size_one_table(const row_keys *keys, set_layout *layout) {
+  const int64_t slots = keys->rows < 1 << 18 ? 4 * keys->rows : keys->rows * 7 / 4;
+  const int64_t buckets = power_of_two_from(ceil_div(slots + 1, slots_per_bucket(keys)));
+  REQUIRE(buckets <= 1LL << 31, CLN_OUT_OF_MEMORY, "a set of %lld keys is too large for a GPU",
+          (long long)keys->rows);
+  *layout = set_layout{.bias = layout->bias, .bucket_count = (unsigned)buckets};
+  layout->wrap = layout->bucket_count - 1;
+  layout->filter_words =
+      (unsigned)power_of_two_from(max_i64(keys->rows / 4, min_i64(keys->rows + 4, 2048)));
+  return CLN_OK;
+}
+
+static cln_status try_filter_alone(call_scope *call, const row_keys *keys, gpu_set *set,
+                                   const set_summary &sample, int64_t rows, bool *done) {
+  const uint64_t span = sample.highest - ~sample.lowest_complement;
+  if (form_is_hashed(keys->form) || !sample.rows || span / 64 > (uint64_t)min_i64(rows, 1 << 28))
+    return CLN_OK;
+  set->layout.filter_words = (unsigned)power_of_two_from((int64_t)(span + span / 8) / 32 + 4);
+  TRY(allocate_layout(call, set, true));
+  TRY(add_keys(call, keys, &set->layout, 1, span < (uint64_t)rows / 2, true));
+  *done = filter_is_exact(set->layout, set->layout.known);
+  return CLN_OK;
+}
+
+static cln_status try_sections(call_scope *call, const row_keys *keys, gpu_set *set, int64_t rows,
+                               bool *done) {
+  const int shared = gpu_shared_bytes(call, 1), width = 16 / slots_per_bucket(keys);
+  const int per_word =
+      keys->form == KEYS_WORD32 ? BUCKETS_PER_FILTER_WORD_32 : BUCKETS_PER_FILTER_WORD_64;
+  int buckets = call->context->forced.tiny_tiles ? 64 : SECTION_BYTES / 16;
+  while (buckets > 16 && buckets * 18 > shared) buckets /= 2;
+  const int64_t slots = buckets * slots_per_bucket(keys),
+                sections = (int64_t)((double)rows / (SECTION_LOAD * slots)) + 1;
+  const int threads = tile_scatter::threads_within(1024, sections, shared);
+  if (sections > 8LL * threads) return CLN_OK;
+
+  set_layout *layout = &set->layout;
+  *layout = set_layout{.bucket_count = (unsigned)(sections * buckets),
+                       .filter_words = (unsigned)(sections * buckets / per_word),
+                       .wrap = (unsigned)buckets - 1,
+                       .sectioned = true};
+  section_lists lists = {.count = (unsigned)sections, .capacity = (unsigned)(SECTION_MOST * slots)};
+  tally counts;
+  uint64_t outcome[SCATTER_CELLS];
+  TRY(allocate_layout(call, set, false));
+  TRY(call_memory(call, sections * lists.capacity, width, &lists.entries));
+  TRY(call_zeroed_memory(call, sections, sizeof *lists.sizes, &lists.sizes));
+  TRY(tally_open(call, SCATTER_CELLS, &counts));
+  TRY(tally_deliver(call, &counts, 0, SCATTER_CELLS, outcome));
+  WITH_KEY_FORM(
+      keys->form,
+      TRY(launch(call, scatter_entries_kernel<FORM>,
+                 blocks_for(call, ceil_div(keys->rows, threads * SCATTER_ITEMS), 1), threads,
+                 tile_scatter::shared_bytes(threads, sections), *keys, *layout, lists, counts));
+      TRY(launch(call, build_section_kernel<FORM>, lists.count, SECTION_THREADS,
+                 buckets * 16 + buckets / per_word * 4, *keys, *layout, lists)));
+  TRY(call_wait(call));
+  call_free(call, lists.entries);
+  layout->summary = nullptr;
+  layout->known.has_zero = outcome[SCATTER_HAS_ZERO];
+  *done = !outcome[SCATTER_OVERFLOW];
+  return CLN_OK;
+}
+
+static cln_status try_large(call_scope *call, const row_keys *keys, gpu_set *set, bool *done) {
+  const int64_t stride = keys->rows / (call->context->forced.tiny_tiles ? 8 : SAMPLED_ROWS) | 1;
+  set_layout sampled = {.bias = set->layout.bias};
+  TRY(add_keys(call, keys, &sampled, stride, true, true));
+  const int64_t rows = min_i64(keys->rows, (int64_t)sampled.known.rows * stride);
+  if (call->context->forced.plan != PLAN_PARTITIONS)
+    TRY(try_filter_alone(call, keys, set, sampled.known, rows, done));
+  return *done ? CLN_OK : try_sections(call, keys, set, rows, done);
+}
+
+cln_status gpu_build_set(call_scope *call, const row_keys *keys, object **out) {
+  gpu_set *set = (gpu_set *)call_object(call, sizeof *set, set_destroy);
+  if (!set) return CLN_OUT_OF_MEMORY;
+  *out = &set->header;
+  const bool signed_word = keys->form <= KEYS_WORD64 && is_signed(keys->few[0].view.physical);
+  const uint64_t bias = signed_word ? SIGN_BIT >> (keys->form == KEYS_WORD32 ? 32 : 0) : 0;
+  const int64_t plan = call->context->forced.plan;
+  const bool outgrows_cache =
+      keys->rows * 48 / slots_per_bucket(keys) > gpu_of(call)->cache_bytes / 2;
+  bool done = false;
+  set->layout.bias = bias;
+  if (plan == PLAN_DIRECT || plan == PLAN_PARTITIONS || (plan == PLAN_AUTO && outgrows_cache))
+    TRY(try_large(call, keys, set, &done));
+  if (done) return CLN_OK;
+
+  set->layout.bias = bias;
+  TRY(size_one_table(keys, &set->layout));
+  const bool few =
+      keys->rows <= FEW_KEYS && layout_bytes(set->layout) <= (size_t)gpu_shared_bytes(call, 1);
+  if (few && !set->memory && plan != PLAN_LARGE_TABLE && keys->form != KEYS_HASHED) return CLN_OK;
+  TRY(allocate_layout(call, set, true));
+  return add_keys(call, keys, &set->layout, 1, true, false);
+}
