@@ -19,7 +19,7 @@ ROW_FN uint64_t hash_step(uint64_t hash, uint64_t word) {
 }
 
 ROW_FN uint64_t hash_bytes(uint64_t hash, byte_span span) {
-  hash = hash_step(hash, (uint64_t)span.size);
+  hash += ((uint64_t)span.size + 1) * HASH_MULTIPLIER;
   for (span_reader reader = span_open(span); reader.rest.size > 0;)
     hash = hash_step(hash, span_next(&reader));
   return hash;

@@ -25,12 +25,13 @@ typedef enum physical_type {
   PHYSICAL_STRUCT
 } physical_type;
 
-#define INTEGER_PHYSICALS(X)                                                 \
-  X(PHYSICAL_I8, int8_t)                                                     \
-  X(PHYSICAL_I16, int16_t)                                                   \
-  X(PHYSICAL_I32, int32_t)                                                   \
-  X(PHYSICAL_I64, int64_t) X(PHYSICAL_U8, uint8_t) X(PHYSICAL_U16, uint16_t) \
-      X(PHYSICAL_U32, uint32_t) X(PHYSICAL_U64, uint64_t)
+#define INTEGER_PHYSICALS(X)                                                  \
+  X(PHYSICAL_I8, int8_t)                                                      \
+  X(PHYSICAL_I16, int16_t)                                                    \
+  X(PHYSICAL_I32, int32_t)                                                    \
+  X(PHYSICAL_I64, int64_t)                                                    \
+  X(PHYSICAL_U8, uint8_t) X(PHYSICAL_U16, uint16_t) X(PHYSICAL_U32, uint32_t) \
+      X(PHYSICAL_U64, uint64_t)
 
 ROW_FN bool is_signed(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_I64; }
 ROW_FN bool is_integer(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_U64; }
@@ -209,6 +210,9 @@ ROW_FN uint64_t span_next(span_reader *reader) {
     const uint64_t word = low | reader->carried << 1 << (63 - 8 * skew);
     return rest.size < 8 ? word & ((1ULL << 8 * (int)rest.size) - 1) : word;
   }
+#else
+  uint64_t word;
+  if (rest.size >= 8) return memcpy(&word, rest.data, 8), word;
 #endif
   return span_word(rest, 0);
 }
