@@ -7,7 +7,7 @@
 
 enum {
   LANES = 64,
-  LEAST_TILE_ROWS = 1 << 16,
+  LEAST_TILE_ROWS = 1 << 17,
   MOST_TILE_ROWS = 1 << 24,
   TILES_WANTED = 64,
   REMEMBERED_CODES = 2048,
@@ -117,6 +117,17 @@ ROW_FN bool codes_all_seen(const column_view *codes, const seen_codes *seen, int
   return highest < REMEMBERED_CODES && !memchr(seen->flags + lowest, 0, highest - lowest + 1);
 }
 
+/* Gives the row at which folding must go on. Strides grow while they succeed. */
+ROW_FN int64_t skip_seen(const column_view *codes, const seen_codes *seen, int64_t first,
+                         int64_t end) {
+  for (int64_t stride = BLOCK_ROWS; first < end; stride = min_i64(2 * stride, TILE_ROWS)) {
+    const int64_t count = min_i64(stride, end - first);
+    if (!codes_all_seen(codes, seen, first, count)) break;
+    first += count;
+  }
+  return first;
+}
+
 ROW_FN void remember_codes(const fold_job *job, const value_block *block, seen_codes *seen) {
   FOR_SET_BITS(i, block->present, block->count) {
     const int64_t code = job_value_row(job, block->first + i);
@@ -137,12 +148,12 @@ CPU_CLONES static void fold_rows(const fold_job *given, int64_t begin, int64_t e
   const bool skips = repeats_change_nothing(&job);
   if (skips) memset(&seen, 0, sizeof seen);
   for (int64_t first = begin; first < end; first += BLOCK_ROWS) {
-    const int64_t count = min_i64(BLOCK_ROWS, end - first);
-    if (skips && codes_all_seen(&job.codes, &seen, first, count)) {
+    const int64_t unseen = skips ? skip_seen(&job.codes, &seen, first, end) : first;
+    if (unseen > first)
       missing -= cpu_count_rows(&(row_mask){.bits = job.codes.validity, .offset = job.codes.offset},
-                                first, first + count);
-      continue;
-    }
+                                first, unseen);
+    first = unseen;
+    if (first == end) break;
     cpu_read_values(given, first, end, &block);
     if (skips) remember_codes(&job, &block, &seen);
     for (int64_t at = 0; at < block.count; at += 64) {
