@@ -35,9 +35,7 @@ ROW_FN bool all_set(const uint64_t *bits, int64_t count) {
 
 /* Eight bytes that are each 0 or 1, as bits. */
 ROW_FN uint8_t pack_flags(const uint8_t *flags) {
-  uint64_t word;
-  memcpy(&word, flags, sizeof word);
-  return (uint8_t)(word * 0x0102040810204080ULL >> 56);
+  return (uint8_t)(load_host_word(flags) * 0x0102040810204080ULL >> 56);
 }
 
 /* Runs the statement that follows with `index` at each set bit of a block's bitmap. */

@@ -27,24 +27,34 @@ ROW_FN void tally_report(const row_job *job, const row_tally *tally, cpu_tile ti
   cpu_note_first(job->fault, tally->fault);
 }
 
-/* The arguments are copied so that the compiler knows that no store changes them. */
-#define DEFINE_ROW_LOOP(name)                                           \
+/* The arguments come by value, so that the compiler knows that no store changes them. */
+#define DEFINE_ROWS(name)                                             \
+  ROW_FN void name##_rows(const name##_args args, cpu_tile tile) {    \
+    row_tally tally = {.fault = -1};                                  \
+    for (int64_t first = tile.begin; first < tile.end; first += 64) { \
+      const int64_t count = min_i64(64, tile.end - first);            \
+      uint64_t positive = 0, faulty = 0;                              \
+      for (int64_t i = 0; i < count; i++) {                           \
+        const int64_t result = name##_row(&args, first + i);          \
+        positive |= bit_if(result > 0, i);                            \
+        faulty |= bit_if(result == ROW_FAULT, i);                     \
+        tally.total += max_i64(result, 0);                            \
+      }                                                               \
+      tally_word(&args.job, &tally, first, positive, faulty);         \
+    }                                                                 \
+    tally_report(&args.job, &tally, tile);                            \
+  }
+
+/* `shortcut(kernel, args, tile)` may run a common case, and says whether it did. It sets fields of
+ * the arguments to the constants that they already hold, which lets the loop be vectorised. */
+#define DEFINE_TILE(name, shortcut)                                     \
   CPU_CLONES static void name##_tile(const void *jobs, cpu_tile tile) { \
-    const name##_args args = ((const name##_args *)jobs)[tile.job];     \
-    row_tally tally = {.fault = -1};                                    \
-    for (int64_t first = tile.begin; first < tile.end; first += 64) {   \
-      const int64_t count = min_i64(64, tile.end - first);              \
-      uint64_t positive = 0, faulty = 0;                                \
-      for (int64_t i = 0; i < count; i++) {                             \
-        const int64_t result = name##_row(&args, first + i);            \
-        positive |= bit_if(result > 0, i);                              \
-        faulty |= bit_if(result == ROW_FAULT, i);                       \
-        tally.total += max_i64(result, 0);                              \
-      }                                                                 \
-      tally_word(&args.job, &tally, first, positive, faulty);           \
-    }                                                                   \
-    tally_report(&args.job, &tally, tile);                              \
+    const name##_args *args = (const name##_args *)jobs + tile.job;     \
+    if (!shortcut(KERNEL_##name, args, tile)) name##_rows(*args, tile); \
   }                                                                     \
   tile_function *cpu_row_loop_##name(void) { return name##_tile; }
+
+#define NO_SHORTCUT(kernel, args, tile) false
+#define DEFINE_ROW_LOOP(name) DEFINE_ROWS(name) DEFINE_TILE(name, NO_SHORTCUT)
 
 #endif

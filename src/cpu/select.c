@@ -5,12 +5,6 @@
 
 enum { COUNT_TILE_BITS = 1 << 21, CHUNK_ROWS = 1 << 12, LISTED_ROWS = 1024 };
 
-ROW_FN uint64_t whole_word(const uint8_t *bits, int64_t byte) {
-  uint64_t word;
-  memcpy(&word, bits + byte, sizeof word);
-  return word;
-}
-
 /* Both bitmaps share an offset, so they need no shifting. */
 CPU_CLONES static int64_t count_rows(const row_mask *mask, int64_t begin, int64_t end) {
   const uint8_t *a = mask->bits ? mask->bits : mask->validity;
@@ -21,7 +15,8 @@ CPU_CLONES static int64_t count_rows(const row_mask *mask, int64_t begin, int64_
   int64_t ones = count_ones(load_bits(a, begin, at) & load_bits(b, begin, at));
   const int64_t words = (end - at) / 64, first_byte = at / 8;
   for (int64_t i = 0; i < words; i++)
-    ones += count_ones(whole_word(a, first_byte + 8 * i) & whole_word(b, first_byte + 8 * i));
+    ones +=
+        count_ones(load_host_word(a + first_byte + 8 * i) & load_host_word(b + first_byte + 8 * i));
   at += 64 * words;
   return ones + count_ones(load_bits(a, at, end) & load_bits(b, at, end));
 }

@@ -65,9 +65,8 @@ ROW_FN uint64_t claim(const searcher *s, int64_t i, uint64_t entry) {
 }
 
 /* Finds each row's home slot, and reads what is in it. */
-ROW_FN void read_homes(const searcher *s, uint64_t *restrict entries) {
+ROW_FN void read_homes(const searcher *s, int64_t count, uint64_t *restrict entries) {
   const row_keys keys = *s->keys;
-  const int64_t count = round_up(s->block->count, 64);
   uint64_t *restrict words = s->block->words, *restrict cells = s->search->cells;
   /* As hash_slot, but in 32 bits, which vectors can multiply. */
   const int coarseness = (int)max_i64(0, bit_length(s->table.slots) - 32);
@@ -108,11 +107,13 @@ ROW_FN uint64_t stored_word(const searcher *s, int64_t i) {
 /* The first round, which settles most rows, compares whole vectors. */
 ROW_FN void first_round(const searcher *s, row_list *pending, row_list *likely) {
   uint64_t entries[BLOCK_ROWS];
-  read_homes(s, entries);
+  const int64_t count = (s->block->count + 63) & ~63L;
+  read_homes(s, count, entries);
   pending->count = likely->count = 0;
-  for (int64_t at = 0; at < s->block->count; at += 64) {
+  for (int64_t at = 0; at < count; at += 64) {
     uint64_t matches = 0, taken = 0;
     for (int64_t i = 0; i < 64; i++) {
+      /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the count is a multiple of 64. */
       matches |= bit_if(may_match(s, entries[at + i], stored_word(s, at + i)), i);
       taken |= bit_if(entries[at + i] != 0, i);
     }

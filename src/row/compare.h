@@ -8,6 +8,13 @@
 
 ROW_FN bool bytes_equal(byte_span a, byte_span b) {
   if (a.size != b.size) return false;
+#ifndef __CUDA_ARCH__
+  if (a.size >= 8) {
+    for (int64_t at = 0; at < a.size - 8; at += 8)
+      if (load_host_word(a.data + at) != load_host_word(b.data + at)) return false;
+    return load_host_word(a.data + a.size - 8) == load_host_word(b.data + a.size - 8);
+  }
+#endif
   for (span_reader x = span_open(a), y = span_open(b); x.rest.size > 0;)
     if (span_next(&x) != span_next(&y)) return false;
   return true;

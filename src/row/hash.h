@@ -20,6 +20,14 @@ ROW_FN uint64_t hash_step(uint64_t hash, uint64_t word) {
 
 ROW_FN uint64_t hash_bytes(uint64_t hash, byte_span span) {
   hash += ((uint64_t)span.size + 1) * HASH_MULTIPLIER;
+#ifndef __CUDA_ARCH__
+  /* Reading the last word from the span's end spares the CPU a mask and a bounds check. */
+  if (span.size >= 8) {
+    for (int64_t at = 0; at < span.size - 8; at += 8)
+      hash = hash_step(hash, load_host_word(span.data + at));
+    return hash_step(hash, load_host_word(span.data + span.size - 8) >> (-8 * span.size & 63));
+  }
+#endif
   for (span_reader reader = span_open(span); reader.rest.size > 0;)
     hash = hash_step(hash, span_next(&reader));
   return hash;

@@ -25,13 +25,13 @@ typedef enum physical_type {
   PHYSICAL_STRUCT
 } physical_type;
 
-#define INTEGER_PHYSICALS(X)                                                  \
-  X(PHYSICAL_I8, int8_t)                                                      \
-  X(PHYSICAL_I16, int16_t)                                                    \
-  X(PHYSICAL_I32, int32_t)                                                    \
-  X(PHYSICAL_I64, int64_t)                                                    \
-  X(PHYSICAL_U8, uint8_t) X(PHYSICAL_U16, uint16_t) X(PHYSICAL_U32, uint32_t) \
-      X(PHYSICAL_U64, uint64_t)
+#define INTEGER_PHYSICALS(X) \
+  X(PHYSICAL_I8, int8_t)     \
+  X(PHYSICAL_I16, int16_t)   \
+  X(PHYSICAL_I32, int32_t)   \
+  X(PHYSICAL_I64, int64_t)   \
+  X(PHYSICAL_U8, uint8_t)    \
+  X(PHYSICAL_U16, uint16_t) X(PHYSICAL_U32, uint32_t) X(PHYSICAL_U64, uint64_t)
 
 ROW_FN bool is_signed(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_I64; }
 ROW_FN bool is_integer(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_U64; }
@@ -181,6 +181,13 @@ ROW_FN uint64_t span_word(byte_span span, int64_t at) {
   return load_bytes(span.data + at, (int)min_i64(8, span.size - at), span.limit);
 }
 
+/* Eight bytes at any address, which only the CPU can load at once. */
+ROW_FN uint64_t load_host_word(const uint8_t *at) {
+  uint64_t word;
+  memcpy(&word, at, sizeof word);
+  return word;
+}
+
 /* Reads a span's words in order. On the GPU each costs one aligned load. */
 typedef struct span_reader {
   byte_span rest;
@@ -210,9 +217,6 @@ ROW_FN uint64_t span_next(span_reader *reader) {
     const uint64_t word = low | reader->carried << 1 << (63 - 8 * skew);
     return rest.size < 8 ? word & ((1ULL << 8 * (int)rest.size) - 1) : word;
   }
-#else
-  uint64_t word;
-  if (rest.size >= 8) return memcpy(&word, rest.data, 8), word;
 #endif
   return span_word(rest, 0);
 }
