@@ -345,6 +345,9 @@ CLN_CHECKED cln_status cln_gather(cln_context *context, const cln_table *table,
 /* The rows where the boolean `mask` is true, in order. A null counts as false. */
 CLN_CHECKED cln_status cln_filter(cln_context *context, const cln_table *table,
                                   const cln_column *mask, cln_table **out);
+/* The ascending numbers of the rows that cln_filter keeps, as int64. */
+CLN_CHECKED cln_status cln_true_rows(cln_context *context, const cln_column *mask,
+                                     cln_column **out);
 /* Tables with equal types, end to end, with the first one's fields. Dictionaries are unified. */
 CLN_CHECKED cln_status cln_concatenate(cln_context *context, const cln_table *const *tables,
                                        int64_t count, cln_table **out);
