@@ -144,6 +144,17 @@ cdef Column borrowed_column(Context context, const cln_column *handle, int64_t i
     return result
 
 
+ctypedef cln_status (*column_function)(
+    cln_context *, const cln_column *, cln_column **) noexcept nogil
+
+
+cdef Column derive_column(Context context, column_function function, Column column):
+    cdef Column out = new_column(context)
+    with nogil:
+        check(function(context.handle, column.handle, &out.handle))
+    return out
+
+
 cdef Scratch column_handles(tuple columns):
     cdef Scratch array = scratch(len(columns), sizeof(void *))
     for i in range(array.count):

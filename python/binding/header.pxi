@@ -163,6 +163,7 @@ cdef extern from "colonnade.h" nogil:
         int64_t *)
     cln_status cln_gather(cln_context *, const cln_table *, const cln_column *, cln_table **)
     cln_status cln_filter(cln_context *, const cln_table *, const cln_column *, cln_table **)
+    cln_status cln_true_rows(cln_context *, const cln_column *, cln_column **)
     cln_status cln_concatenate(cln_context *, const cln_table *const *, int64_t, cln_table **)
     cln_status cln_key_set_create(cln_context *, const cln_table *, const cln_match_options *,
         cln_key_set **)

@@ -1,16 +1,5 @@
 # Lists, structs and dictionaries.
 
-ctypedef cln_status (*column_function)(
-    cln_context *, const cln_column *, cln_column **) noexcept nogil
-
-
-cdef Column derive_column(Context context, column_function function, Column column):
-    cdef Column out = new_column(context)
-    with nogil:
-        check(function(context.handle, column.handle, &out.handle))
-    return out
-
-
 def explode(Context context not None, Table table not None, int64_t column, *, bint outer=False,
             bint positions=False):
     cdef cln_explode_options options = cln_explode_options(outer, positions)

@@ -76,6 +76,10 @@ def filter(Context context not None, Table table not None, Column mask not None)
     return out
 
 
+def true_rows(Context context not None, Column mask not None):
+    return derive_column(context, <column_function>cln_true_rows, mask)
+
+
 def concatenate(Context context not None, tables):
     cdef tuple held = tuple(tables)
     cdef Scratch handles = scratch(len(held), sizeof(void *))

@@ -172,7 +172,11 @@ class Base(Partial):
         return self._make(table, RowAxis(axis.names, numbers), self._labels)
 
     def _filter_rows(self, mask: Column) -> Self:
-        return self._reindexed(core.filter(self._table.context, self._indexed_table(), mask))
+        context = self._table.context
+        if self._labels_are_positions():
+            data = core.filter(context, self._table, mask)
+            return self._labelled_by(core.true_rows(context, mask), data)
+        return self._reindexed(core.filter(context, self._indexed_table(), mask))
 
     def _gather_rows(self, rows: Column, ignore_index: bool = False) -> Self:
         context = self._table.context
