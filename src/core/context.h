@@ -15,10 +15,16 @@ typedef enum forced_plan {
   PLAN_GENERIC
 } forced_plan;
 
-#define FORCED_SETTINGS(X)                                                       \
-  X(plan)                                                                        \
-  X(text_plan) X(wide_offsets) X(colliding_hashes) X(tiny_tiles) X(shared_bytes) \
-      X(fail_allocation)
+/* clang-format off */
+#define FORCED_SETTINGS(X) \
+  X(plan) \
+  X(text_plan) \
+  X(wide_offsets) \
+  X(colliding_hashes) \
+  X(tiny_tiles) \
+  X(shared_bytes) \
+  X(fail_allocation)
+/* clang-format on */
 
 /* See cln_context_force. */
 typedef struct forced_settings {

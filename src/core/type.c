@@ -3,33 +3,37 @@
 #include <stdlib.h>
 
 /* Id, name, layout, and whether the id alone makes a type. */
-#define TYPES(X)                                                                                  \
-  X(CLN_NULL, "null", PHYSICAL_NULL, true)                                                        \
-  X(CLN_BOOL, "bool", PHYSICAL_BIT, true) X(CLN_INT8, "int8", PHYSICAL_I8,                        \
-                                            true) X(CLN_INT16, "int16", PHYSICAL_I16, true)       \
-      X(CLN_INT32, "int32", PHYSICAL_I32, true) X(CLN_INT64, "int64", PHYSICAL_I64, true) X(      \
-          CLN_UINT8, "uint8", PHYSICAL_U8, true) X(CLN_UINT16, "uint16", PHYSICAL_U16, true)      \
-          X(CLN_UINT32, "uint32", PHYSICAL_U32, true) X(CLN_UINT64, "uint64", PHYSICAL_U64, true) \
-              X(CLN_FLOAT32, "float32", PHYSICAL_F32,                                             \
-                true) X(CLN_FLOAT64, "float64", PHYSICAL_F64,                                     \
-                        true) X(CLN_DECIMAL32, "decimal32", PHYSICAL_I32,                         \
-                                false) X(CLN_DECIMAL64, "decimal64", PHYSICAL_I64, false)         \
-                  X(CLN_DECIMAL128, "decimal128", PHYSICAL_I128,                                  \
-                    false) X(CLN_DATE32, "date32", PHYSICAL_I32,                                  \
-                             true) X(CLN_DATE64, "date64", PHYSICAL_I64,                          \
-                                     true) X(CLN_TIME32, "time32", PHYSICAL_I32, false)           \
-                      X(CLN_TIME64, "time64", PHYSICAL_I64, false)                                \
-                          X(CLN_TIMESTAMP, "timestamp", PHYSICAL_I64, false)                      \
-                              X(CLN_DURATION, "duration", PHYSICAL_I64, false)                    \
-                                  X(CLN_STRING, "string", PHYSICAL_BYTES, true)                   \
-                                      X(CLN_BINARY, "binary", PHYSICAL_BYTES, true)               \
-                                          X(CLN_LIST, "list", PHYSICAL_LIST, false)               \
-                                              X(CLN_FIXED_LIST, "fixed-size list",                \
-                                                PHYSICAL_FIXED_LIST, false)                       \
-                                                  X(CLN_STRUCT, "struct", PHYSICAL_STRUCT, false) \
-                                                      X(CLN_MAP, "map", PHYSICAL_LIST, false)     \
-                                                          X(CLN_DICTIONARY, "dictionary",         \
-                                                            PHYSICAL_NULL, false)
+/* clang-format off */
+#define TYPES(X) \
+  X(CLN_NULL, "null", PHYSICAL_NULL, true) \
+  X(CLN_BOOL, "bool", PHYSICAL_BIT, true) \
+  X(CLN_INT8, "int8", PHYSICAL_I8, true) \
+  X(CLN_INT16, "int16", PHYSICAL_I16, true) \
+  X(CLN_INT32, "int32", PHYSICAL_I32, true) \
+  X(CLN_INT64, "int64", PHYSICAL_I64, true) \
+  X( CLN_UINT8, "uint8", PHYSICAL_U8, true) \
+  X(CLN_UINT16, "uint16", PHYSICAL_U16, true) \
+  X(CLN_UINT32, "uint32", PHYSICAL_U32, true) \
+  X(CLN_UINT64, "uint64", PHYSICAL_U64, true) \
+  X(CLN_FLOAT32, "float32", PHYSICAL_F32, true) \
+  X(CLN_FLOAT64, "float64", PHYSICAL_F64, true) \
+  X(CLN_DECIMAL32, "decimal32", PHYSICAL_I32, false) \
+  X(CLN_DECIMAL64, "decimal64", PHYSICAL_I64, false) \
+  X(CLN_DECIMAL128, "decimal128", PHYSICAL_I128, false) \
+  X(CLN_DATE32, "date32", PHYSICAL_I32, true) \
+  X(CLN_DATE64, "date64", PHYSICAL_I64, true) \
+  X(CLN_TIME32, "time32", PHYSICAL_I32, false) \
+  X(CLN_TIME64, "time64", PHYSICAL_I64, false) \
+  X(CLN_TIMESTAMP, "timestamp", PHYSICAL_I64, false) \
+  X(CLN_DURATION, "duration", PHYSICAL_I64, false) \
+  X(CLN_STRING, "string", PHYSICAL_BYTES, true) \
+  X(CLN_BINARY, "binary", PHYSICAL_BYTES, true) \
+  X(CLN_LIST, "list", PHYSICAL_LIST, false) \
+  X(CLN_FIXED_LIST, "fixed-size list", PHYSICAL_FIXED_LIST, false) \
+  X(CLN_STRUCT, "struct", PHYSICAL_STRUCT, false) \
+  X(CLN_MAP, "map", PHYSICAL_LIST, false) \
+  X(CLN_DICTIONARY, "dictionary", PHYSICAL_NULL, false)
+/* clang-format on */
 
 static const struct {
   const char *name;

@@ -1,31 +1,40 @@
-/* Folds whole columns. A block owns a share of one column. Each thread folds into registers, the
- * block merges its threads in shared memory, and one thread merges that into the result. */
+/* Folds whole columns. A block owns a share of one column. Each thread folds into a state of its
+ * own in shared memory, the block merges those, and one thread merges that into the result. */
 #include "cuda/fold.cuh"
 
 constexpr int REDUCE_THREADS = 256, REDUCE_WARPS = REDUCE_THREADS / WARP, REDUCE_BLOCKS = 4;
 
-template <int KIND>
+/* The fold's cells are in registers for the length of the tile. */
+template <int FOLD, int KIND>
+DEVICE_FN void fold_tile(const fold_job &job, const uint64_t (&words)[ITEMS], unsigned present,
+                         uint64_t *state) {
+  uint64_t cells[MAX_FOLD_CELLS], *first = state + job.first_cell[FOLD] * REDUCE_THREADS;
+#pragma unroll
+  for (int i = 0; i < fold_cells(FOLD, KIND); i++) cells[i] = first[i * REDUCE_THREADS];
+  FOR_ITEMS(k)
+  if (has_item(present, k)) fold_update(&job, FOLD, KIND, cells, 1, words[k], 0, false);
+#pragma unroll
+  for (int i = 0; i < fold_cells(FOLD, KIND); i++) first[i * REDUCE_THREADS] = cells[i];
+}
+
 DEVICE_FN void fold_tiles(const fold_job &job, int64_t rows, int64_t first, int64_t step,
                           uint64_t *state) {
   const unsigned folds = unrolled_folds(job);
-  uint64_t cells[FOLD_MOMENTS + 1][MAX_FOLD_CELLS] = {};
-  for (; first + TILE_ROWS <= rows; first += step) {
+  for (; folds && first + TILE_ROWS <= rows; first += step) {
     uint64_t words[ITEMS];
     prefetch_values(job, first + step, rows);
     const unsigned present = read_values(job, first + lane_id(), words);
-    cells[FOLD_MISSING][0] += ITEMS - __popc(present);
-#define FOLD_TILE(fold)                    \
-  if (folds & FOLD_BIT(fold)) FOR_ITEMS(k) \
-  if (has_item(present, k)) fold_update(&job, fold, KIND, cells[fold], 1, words[k], 0, false);
+    if (folds & FOLD_BIT(FOLD_MISSING)) *state += ITEMS - __popc(present);
+#define FOLD_TILE(fold)                                           \
+  if (folds & FOLD_BIT(fold)) {                                   \
+    if (job.kind == VALUE_FLOAT)                                  \
+      fold_tile<fold, VALUE_FLOAT>(job, words, present, state);   \
+    else                                                          \
+      fold_tile<fold, VALUE_INTEGER>(job, words, present, state); \
+  }
     COMMON_FOLDS(FOLD_TILE)
 #undef FOLD_TILE
   }
-#pragma unroll
-  for (int fold = 0; fold <= FOLD_MOMENTS; fold++)
-#pragma unroll
-    for (int i = 0; i < fold_cells(fold, KIND); i++)
-      if (folds & FOLD_BIT(fold))
-        state[(job.first_cell[fold] + i) * REDUCE_THREADS] = cells[fold][i];
 }
 
 /* A job's `states` point into the tally. */
@@ -40,12 +49,7 @@ static __global__ void __launch_bounds__(REDUCE_THREADS, REDUCE_BLOCKS)
   const int64_t share = blockIdx.x % shares, whole_rows = rows / TILE_ROWS * TILE_ROWS;
   const int64_t first = (share * REDUCE_WARPS + threadIdx.x / WARP) * TILE_ROWS,
                 step = (int64_t)shares * REDUCE_WARPS * TILE_ROWS;
-  if (unrolled_folds(job)) {
-    if (job.kind == VALUE_FLOAT)
-      fold_tiles<VALUE_FLOAT>(job, rows, first, step, state);
-    else
-      fold_tiles<VALUE_INTEGER>(job, rows, first, step, state);
-  }
+  fold_tiles(job, rows, first, step, state);
   const unsigned rest = job.folds & ~unrolled_folds(job);
   for (int64_t row = share * REDUCE_THREADS + threadIdx.x; rest && row < whole_rows;
        row += shares * REDUCE_THREADS)

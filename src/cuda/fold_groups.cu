@@ -10,7 +10,7 @@
  */
 #include "cuda/fold.cuh"
 
-constexpr int FOLD_THREADS = 1024, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int FOLD_THREADS = 1024, MIXED_THREADS = 640, HOT_GROUPS = 64, MOST_REPLICAS = 128;
 constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
 constexpr unsigned NO_GROUP = ~0U;
 
@@ -74,7 +74,7 @@ struct fold_block {
 };
 
 /* Gives a warp's replicas to another group. The whole warp calls it. */
-static __device__ __noinline__ void start_run(const fold_block block, unsigned group) {
+DEVICE_FN void start_run(const fold_block &block, unsigned group) {
   unsigned *tag = &block.tags()[threadIdx.x / WARP];
   if (*tag) {
     for (int half = WARP / 2; half; half /= 2) {
@@ -112,7 +112,7 @@ DEVICE_FN unsigned find_held(const fold_block &block, unsigned (&groups)[ITEMS],
     FOR_ITEMS(k) groups[k] = threadIdx.x / WARP;
     held = ALL_ITEMS;
   }
-  return block.layout.hold == HOLD_ALL ? live : held;
+  return held;
 }
 
 template <bool HELD, int KIND>
@@ -215,8 +215,9 @@ DEVICE_FN void write_back_block(const fold_block &block) {
     block.set_seen((unsigned *)block.plan.seen, i, block.seen()[i]);
 }
 
-template <bool ALL_HELD>
-static __global__ void __launch_bounds__(FOLD_THREADS)
+/* A kernel with both paths needs more registers, so it has fewer threads. */
+template <bool IN_SHARED, bool IN_DEVICE>
+static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS : FOLD_THREADS)
     fold_groups_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
                        IN_PLACE fold_layout layout, int shared_words, const tally counts) {
   extern __shared__ uint64_t shared[];
@@ -244,10 +245,10 @@ static __global__ void __launch_bounds__(FOLD_THREADS)
       live = read_groups<uint32_t>(ids, row, groups, &stray);
     else
       live = read_groups<uint64_t>(ids, row, groups, &stray);
-    const unsigned held = ALL_HELD ? live : find_held(block, groups, live);
+    const unsigned held = !IN_DEVICE ? live : IN_SHARED ? find_held(block, groups, live) : 0;
     const unsigned present = read_values(job, row, words);
-    if (ALL_HELD || held) fold_rows<true>(block, groups, words, held, present);
-    if (!ALL_HELD) fold_rows<false>(block, groups, words, live & ~held, present);
+    if (IN_SHARED) fold_rows<true>(block, groups, words, held, present);
+    if (IN_DEVICE) fold_rows<false>(block, groups, words, live & ~held, present);
     if (const unsigned rest = job.folds & ~unrolled_folds(job)) FOR_ITEMS(k)
     if (has_item(live, k)) fold_one(block, rest, groups[k], has_item(held, k), row + k * WARP);
   }
@@ -290,7 +291,8 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
     if (crowd <= TOLERABLE_CROWD || !(hints.skewed || hints.clustered)) return;
   }
   *layout = bare;
-  if (hints.clustered && fit_layout(layout, HOLD_RUNS, threads / WARP, WARP, bytes) &&
+  if (hints.clustered &&
+      fit_layout(layout, HOLD_RUNS, min(threads, MIXED_THREADS) / WARP, WARP, bytes) &&
       1 << layout->replica_bits == WARP)
     return;
   *layout = bare;
@@ -327,8 +329,11 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
   }
   TRY(list_jobs(call, jobs, count, &list));
   const int shared_words = (int)ceil_div(layout.shared_bytes(), 8);
-  return launch(call,
-                layout.hold == HOLD_ALL ? fold_groups_kernel<true> : fold_groups_kernel<false>,
-                (unsigned)(count * layout.shares), threads, shared_words * 8, list, *plan, layout,
-                shared_words, counts);
+  const bool mixed = layout.hold == HOLD_HOT || layout.hold == HOLD_RUNS;
+  const auto kernel = mixed                     ? fold_groups_kernel<true, true>
+                      : layout.hold == HOLD_ALL ? fold_groups_kernel<true, false>
+                                                : fold_groups_kernel<false, true>;
+  return launch(call, kernel, (unsigned)(count * layout.shares),
+                mixed ? min(threads, MIXED_THREADS) : threads, shared_words * 8, list, *plan,
+                layout, shared_words, counts);
 }

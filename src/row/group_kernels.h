@@ -5,10 +5,19 @@
 #include "row/finish.h"
 #include "row/keys.h"
 
-#define GROUP_KERNELS(X)                                                                \
-  X(bit_of_code)                                                                        \
-  X(canonical_float) X(mark_rows) X(is_zero) X(sample_key) X(direct_id) X(unpack_digit) \
-      X(finish_group) X(invert_order) X(rank_of_group)
+/* clang-format off */
+#define GROUP_KERNELS(X) \
+  X(bit_of_code) \
+  X(canonical_float) \
+  X(mark_rows) \
+  X(is_zero) \
+  X(sample_key) \
+  X(direct_id) \
+  X(unpack_digit) \
+  X(finish_group) \
+  X(invert_order) \
+  X(rank_of_group)
+/* clang-format on */
 
 /* The bit that `per_key` has for each row's dictionary index. */
 typedef struct bit_of_code_args {

@@ -18,8 +18,6 @@ typedef enum key_form {
   KEYS_HASHED  /* Anything else, hashed. */
 } key_form;
 
-#define KEY_FORMS(X) X(KEYS_WORD32) X(KEYS_WORD64) X(KEYS_PACKED) X(KEYS_TEXT) X(KEYS_HASHED)
-
 ROW_FN bool form_is_hashed(int form) { return form >= KEYS_TEXT; }
 
 typedef enum key_class {

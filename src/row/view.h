@@ -25,13 +25,17 @@ typedef enum physical_type {
   PHYSICAL_STRUCT
 } physical_type;
 
+/* clang-format off */
 #define INTEGER_PHYSICALS(X) \
-  X(PHYSICAL_I8, int8_t)     \
-  X(PHYSICAL_I16, int16_t)   \
-  X(PHYSICAL_I32, int32_t)   \
-  X(PHYSICAL_I64, int64_t)   \
-  X(PHYSICAL_U8, uint8_t)    \
-  X(PHYSICAL_U16, uint16_t) X(PHYSICAL_U32, uint32_t) X(PHYSICAL_U64, uint64_t)
+  X(PHYSICAL_I8, int8_t) \
+  X(PHYSICAL_I16, int16_t) \
+  X(PHYSICAL_I32, int32_t) \
+  X(PHYSICAL_I64, int64_t) \
+  X(PHYSICAL_U8, uint8_t) \
+  X(PHYSICAL_U16, uint16_t) \
+  X(PHYSICAL_U32, uint32_t) \
+  X(PHYSICAL_U64, uint64_t)
+/* clang-format on */
 
 ROW_FN bool is_signed(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_I64; }
 ROW_FN bool is_integer(int physical) { return physical >= PHYSICAL_I8 && physical <= PHYSICAL_U64; }
