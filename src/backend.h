@@ -31,7 +31,7 @@ typedef struct row_map {
   int64_t rows;
   int64_t source_rows;
   int64_t first_offset;
-  /* Host. If set, the map is a caller's and unchecked. It gets the first position whose number is
+  /* Host. If set, the map is a caller's and unchecked. It gets some position whose number is
    * negative or too large, or -1. Such a position is never read through. */
   int64_t *fault;
   /* Host. If set, `indices` is NULL and the source rows are this mask's set rows, in order. `rows`

@@ -20,10 +20,7 @@ DEVICE_FN int64_t scan_length(const ranked_mask &job, int64_t word) {
 }
 DEVICE_FN void scan_store(const ranked_mask &job, int64_t word, int64_t total) {
   store_integer(job.ranks, job.rank_width, word, total);
-  if (word < scan_rows(job))
-    job.words[word] = mask_word(&job.mask, word);
-  else if (job.total)
-    *job.total = total;
+  if (word < scan_rows(job)) job.words[word] = mask_word(&job.mask, word);
 }
 
 DEVICE_FN int64_t sum_of_earlier_blocks(const tally &posts, unsigned first_block, int64_t own) {

@@ -23,9 +23,10 @@ template <typename Job> struct share_plan {
 
 template <typename Job>
 static cln_status add_share(call_scope *call, share_plan<Job> *plan, const Job &job,
-                            unsigned blocks) {
+                            int64_t blocks) {
   REQUIRE(plan->blocks + blocks <= INT32_MAX, CLN_NOT_SUPPORTED, "too much work for one launch");
-  CALL_PUSH(call, plan->shares, plan->count, job_share<Job>{job, (unsigned)plan->blocks, blocks});
+  CALL_PUSH(call, plan->shares, plan->count,
+            job_share<Job>{job, (unsigned)plan->blocks, (unsigned)blocks});
   plan->blocks += blocks;
   return CLN_OK;
 }

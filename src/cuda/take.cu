@@ -5,14 +5,37 @@
 
 constexpr int TAKE_THREADS = 256, TAKE_WARPS = TAKE_THREADS / WARP;
 constexpr int TILES_PER_SEARCH = 4;
+/* A mask this short is ranked by each block for itself, which saves a launch. */
+constexpr int SHORT_MASK_WORDS = 2 * TAKE_THREADS;
 
-/* Some jobs of one batch. Lane i counts the nulls of job i, whose tally cell has its number. */
+/* One batch. Its jobs are dealt into `parts`, and each part has an equal share of the blocks. Lane
+ * i counts the nulls of its part's job i, in the tally cell with that job's number. */
 struct take_task {
   device_map map;
-  int32_t first_job, job_count;
-  int32_t fault_cell; /* -1 if the map is trusted. */
-  int32_t run;        /* Neighbouring tiles that a warp does in turn. */
+  row_mask short_mask;
+  int64_t *fault, *selected; /* In a mailbox. Either may be NULL. */
+  int32_t first_job, job_count, parts;
+  int16_t run; /* Neighbouring tiles that a warp does in turn. */
+  bool has_short_mask;
 };
+
+/* The whole block calls it. */
+DEVICE_FN void rank_short_mask(const row_mask &mask, device_map *map) {
+  __shared__ uint64_t words[SHORT_MASK_WORDS];
+  __shared__ int32_t ranks[SHORT_MASK_WORDS + 1];
+  const int at = 2 * threadIdx.x;
+  const uint64_t even = words[at] = mask_word(&mask, at),
+                 odd = words[at + 1] = mask_word(&mask, at + 1);
+  int32_t total;
+  ranks[at] = block_sum_before(count_ones(even) + count_ones(odd), &total);
+  ranks[at + 1] = ranks[at] + count_ones(even);
+  if (threadIdx.x == 0) {
+    ranks[SHORT_MASK_WORDS] = total;
+    map->indices = ranks;
+    map->mask_words = words;
+  }
+  __syncthreads();
+}
 
 template <typename Value, typename Row>
 DEVICE_FN void move_values(const Value *values, Value *out, int stride, int left,
@@ -97,25 +120,33 @@ template <typename Row>
 static __global__ void __launch_bounds__(TAKE_THREADS, sizeof(Row) == 4 ? 4 : 2)
     take_kernel(IN_PLACE share_list<take_task> tasks, IN_PLACE job_list<take_job> all_jobs,
                 const tally counts) {
-  __shared__ job_share<take_task> share;
+  __shared__ take_task task;
   __shared__ take_job jobs[WARP];
   __shared__ Row marks[TAKE_WARPS][TAKE_TILE];
+  __shared__ struct { unsigned block, blocks, first_job, job_count; } part;
   if (threadIdx.x < WARP) {
     const job_share<take_task> own = own_share(tasks);
-    if (threadIdx.x == 0) share = own;
-    for (int i = 0; i < own.job.job_count && !all_jobs.many; i++)
-      if (threadIdx.x == 0) jobs[i] = all_jobs.few[own.job.first_job + i];
-    if (all_jobs.many && threadIdx.x < own.job.job_count)
-      jobs[threadIdx.x] = all_jobs.many[own.job.first_job + threadIdx.x];
+    const unsigned parts = own.job.parts, blocks = own.blocks / parts;
+    const unsigned block = blockIdx.x - own.first_block, index = block / blocks;
+    const unsigned each = own.job.job_count / parts, spare = own.job.job_count % parts;
+    const unsigned first = own.job.first_job + index * each + min(index, spare);
+    const unsigned count = each + (index < spare);
+    if (threadIdx.x == 0) {
+      task = own.job;
+      part = {block % blocks, blocks, first, count};
+    }
+    const take_job *source = all_jobs.many ? all_jobs.many : all_jobs.few;
+    if (threadIdx.x < count) jobs[threadIdx.x] = source[first + threadIdx.x];
   }
   __syncthreads();
-  const take_task &task = share.job;
+  if (task.has_short_mask) rank_short_mask(task.short_mask, &task.map);
   const device_map &map = task.map;
   const int64_t rows = map.mask_words ? repeat_start(map, map.source_rows) : map.rows;
+  if (task.selected && part.block + threadIdx.x == 0) *task.selected = rows;
   const int run_rows = task.run * TAKE_TILE;
   int64_t nulls = 0;
-  for (int64_t first = share_thread(share) / WARP * run_rows; first < rows;
-       first += share_threads(share) / WARP * run_rows) {
+  for (int64_t first = ((int64_t)part.block * TAKE_WARPS + threadIdx.x / WARP) * run_rows;
+       first < rows; first += (int64_t)part.blocks * TAKE_WARPS * run_rows) {
     Row current = map.repeats ? (Row)find_repeat(map, 0, first) : 0;
     for (int64_t tile = first; tile < min_i64(first + run_rows, rows); tile += TAKE_TILE) {
       const int tile_rows = (int)min_i64(TAKE_TILE, rows - tile), left = tile_rows - lane_id();
@@ -126,56 +157,62 @@ static __global__ void __launch_bounds__(TAKE_THREADS, sizeof(Row) == 4 ? 4 : 2)
       } else {
         const int stray = map.width == 4 ? read_indices<int32_t>(map, tile, left, sources)
                                          : read_indices<int64_t>(map, tile, left, sources);
-        if (stray < TAKE_ITEMS && task.fault_cell >= 0)
-          tally_lowest(counts, task.fault_cell, tile + stray * WARP + lane_id());
+        if (stray < TAKE_ITEMS && task.fault) *task.fault = tile + stray * WARP + lane_id();
       }
-      for (int i = 0; i < task.job_count; i++) {
+      for (int i = 0; i < part.job_count; i++) {
         const int zeros = take_tile(jobs[i], map, tile, tile_rows, sources);
         if (lane_id() == i) nulls += zeros;
       }
     }
   }
   if (nulls && jobs[lane_id()].null_count)
-    atomicAdd(&counts.cells[task.first_job + lane_id()], (unsigned long long)nulls);
+    atomicAdd(&counts.cells[part.first_job + lane_id()], (unsigned long long)nulls);
   tally_publish(counts);
 }
 
-static cln_status describe_map(call_scope *call, const row_map &map, device_map *out) {
-  *out = {map.indices,      nullptr,   map.rows,   map.source_rows,
-          map.first_offset, map.width, map.repeats};
-  if (!map.mask) return CLN_OK;
-  const int64_t words = ceil_div(map.mask->rows, 64);
-  ranked_mask ranked = {*map.mask};
-  ranked.rank_width = call_index_width(call, map.mask->rows);
+cln_status open_report(call_scope *call, int64_t *host, int64_t **out) {
+  if (!host) return CLN_OK;
+  TRY(gpu_mailbox(call, sizeof **out, (void **)out));
+  **out = -1;
+  const tally report = {nullptr, (unsigned long long *)*out, 1};
+  return tally_deliver(call, &report, 0, 1, host);
+}
+
+static cln_status describe_mask(call_scope *call, const row_mask &mask, take_task *task) {
+  const int64_t words = ceil_div(mask.rows, 64);
+  task->map = {nullptr, nullptr, task->map.rows, words, 0, sizeof(int32_t), true};
+  task->short_mask = mask;
+  task->has_short_mask = words <= SHORT_MASK_WORDS && !call->context->forced.tiny_tiles;
+  if (task->has_short_mask) return CLN_OK;
+  ranked_mask ranked = {mask};
+  ranked.rank_width = task->map.width = call_index_width(call, mask.rows);
   TRY(call_memory(call, words, sizeof(uint64_t), &ranked.words));
   TRY(call_memory(call, words + 1, ranked.rank_width, &ranked.ranks));
-  if (map.selected) {
-    tally total = {};
-    TRY(gpu_mailbox(call, sizeof(int64_t), (void **)&total.host));
-    TRY(tally_deliver(call, &total, 0, 1, map.selected));
-    ranked.total = (int64_t *)total.host;
-  }
-  *out = {ranked.ranks, ranked.words, map.rows, words, 0, ranked.rank_width, true};
+  task->map.indices = ranked.ranks;
+  task->map.mask_words = ranked.words;
   return rank_mask(call, ranked);
 }
 
-/* Jobs share a task, and tiles a search, only as far as leaves the device enough warps. */
-static cln_status add_tasks(call_scope *call, const take_batch &batch, take_task task,
-                            share_plan<take_task> *plan) {
-  TRY(describe_map(call, batch.map, &task.map));
-  const int64_t tiles = ceil_div(batch.map.rows, TAKE_TILE);
+/* Jobs share a part, and tiles a search, only as far as leaves the device enough warps. */
+static cln_status add_task(call_scope *call, const take_batch &batch, int64_t first_job,
+                           share_plan<take_task> *plan) {
+  const row_map &map = batch.map;
+  if (!batch.count && !map.fault && !map.selected) return CLN_OK;
+  take_task task = {
+      {map.indices, nullptr, map.rows, map.source_rows, map.first_offset, map.width, map.repeats}};
+  if (map.mask) TRY(describe_mask(call, *map.mask, &task));
+  TRY(open_report(call, map.fault, &task.fault));
+  TRY(open_report(call, map.selected, &task.selected));
+  const int64_t tiles = ceil_div(map.rows, TAKE_TILE);
   const int64_t warps = call->context->forced.tiny_tiles ? 1 : gpu_of(call)->processors * 32;
   const int64_t most_jobs = max_i64(1, min_i64(WARP, tiles * batch.count / warps));
-  const int64_t task_count = max_i64(1, ceil_div(batch.count, most_jobs));
-  task.run = task.map.repeats && tiles >= 2 * TILES_PER_SEARCH * warps ? TILES_PER_SEARCH : 1;
-  const unsigned blocks = blocks_for(call, ceil_div(tiles, task.run * TAKE_WARPS), 256);
-  for (int64_t i = 0; i < task_count; i++) {
-    task.job_count = (int32_t)((batch.count + i) / task_count);
-    TRY(add_share(call, plan, task, blocks));
-    task.first_job += task.job_count;
-    task.fault_cell = -1;
-  }
-  return CLN_OK;
+  task.first_job = (int32_t)first_job;
+  task.job_count = (int32_t)batch.count;
+  task.parts = (int32_t)max_i64(1, ceil_div(batch.count, most_jobs));
+  /* A filter gains more by reading its source in one sweep than by sharing searches. */
+  task.run = map.repeats && tiles >= 2 * TILES_PER_SEARCH * warps ? TILES_PER_SEARCH : 1;
+  const int64_t blocks = blocks_for(call, ceil_div(tiles, task.run * TAKE_WARPS), 256);
+  return add_share(call, plan, task, blocks * task.parts);
 }
 
 cln_status gpu_take(call_scope *call, const take_batch *given, int64_t count) {
@@ -185,32 +222,23 @@ cln_status gpu_take(call_scope *call, const take_batch *given, int64_t count) {
   memcpy(batches, given, count * sizeof *batches);
   TRY(take_interleaved(call, &batches[0]));
 
+  share_plan<take_task> plan = {};
   take_job *jobs = nullptr;
   int64_t job_count = 0, most_rows = 0;
-  bool reports = false;
+  bool counts_nulls = false;
   for (const take_batch *batch = batches; batch < batches + count; batch++) {
     most_rows =
         max_i64(most_rows, batch->map.mask ? batch->map.mask->rows : batch->map.source_rows);
-    reports |= batch->map.fault != nullptr;
+    TRY(add_task(call, *batch, job_count, &plan));
     for (int64_t i = 0; i < batch->count; i++) {
       CALL_PUSH(call, jobs, job_count, batch->jobs[i]);
-      reports |= batch->jobs[i].null_count != nullptr;
+      counts_nulls |= batch->jobs[i].null_count != nullptr;
     }
   }
   tally counts = {};
-  if (reports) TRY(tally_open(call, job_count + count, &counts));
+  if (counts_nulls) TRY(tally_open(call, job_count, &counts));
   for (int64_t i = 0; i < job_count; i++)
     TRY(tally_deliver(call, &counts, i, 1, jobs[i].null_count));
-
-  share_plan<take_task> plan = {};
-  take_task task = {};
-  for (int64_t i = 0; i < count; task.first_job += (int32_t)batches[i++].count) {
-    const row_map &map = batches[i].map;
-    task.fault_cell = map.fault ? (int32_t)(job_count + i) : -1;
-    TRY(tally_deliver_lowest(call, &counts, job_count + i, map.fault));
-    if (batches[i].count || map.fault || map.selected)
-      TRY(add_tasks(call, batches[i], task, &plan));
-  }
   job_list<take_job> list = {};
   if (job_count) TRY(list_jobs(call, jobs, job_count, &list));
   const bool narrow = call_index_width(call, most_rows + 64) == 4;

@@ -35,7 +35,7 @@ DEVICE_FN void write_slot(const bundle_slot &slot, int64_t row, uint64_t word) {
 /* With GATHER, reads the mapped rows of a bundle into its columns. Without, fills the bundle. */
 template <bool GATHER>
 static __global__ void __launch_bounds__(BUNDLE_THREADS, 4)
-    bundle_kernel(IN_PLACE share_list<const bundle *> list, const row_map map, const tally fault) {
+    bundle_kernel(IN_PLACE share_list<const bundle *> list, const row_map map, int64_t *fault) {
   const job_share<const bundle *> share = own_share(list);
   const int half = threadIdx.x % 2;
   const bundle_slot low = share.job->slots[2 * half], high = share.job->slots[2 * half + 1];
@@ -66,14 +66,12 @@ static __global__ void __launch_bounds__(BUNDLE_THREADS, 4)
       if (GATHER) {
         write_slot(low, row, words[i].x);
         write_slot(high, row, words[i].y);
-        if (fault.cells && (uint64_t)sources[i] >= (uint64_t)map.source_rows)
-          tally_lowest(fault, 0, row);
+        if (fault && (uint64_t)sources[i] >= (uint64_t)map.source_rows) *fault = row;
       } else {
         halves[2 * row] = words[i];
       }
     }
   }
-  tally_publish(fault);
 }
 
 /* The columns must each outgrow the cache, and the reads that are saved must outnumber the rows
@@ -102,7 +100,7 @@ static int fill_bundle(const take_job *jobs, const int64_t *order, int64_t count
 
 template <bool GATHER>
 static cln_status run_bundles(call_scope *call, const bundle *bundles, int64_t count,
-                              const row_map &map, const tally &fault) {
+                              const row_map &map, int64_t *fault) {
   const int64_t tiles = ceil_div(GATHER ? map.rows : map.source_rows, BUNDLE_TILE);
   share_plan<const bundle *> plan = {};
   for (int64_t i = 0; i < count; i++)
@@ -138,10 +136,9 @@ cln_status take_interleaved(call_scope *call, take_batch *batch) {
 
   const bundle *staged = nullptr;
   TRY(gpu_stage(call, bundles, bundle_count * sizeof *bundles, (const void **)&staged));
-  tally fault = {};
+  int64_t *fault = nullptr;
+  TRY(open_report(call, map.fault, &fault));
   TRY(run_bundles<false>(call, staged, bundle_count, map, fault));
-  if (map.fault) TRY(tally_open(call, 1, &fault));
-  TRY(tally_deliver_lowest(call, &fault, 0, map.fault));
   TRY(run_bundles<true>(call, staged, bundle_count, map, fault));
   for (int64_t i = 0; i < bundle_count; i++) call_free(call, bundles[i].rows);
 

@@ -175,11 +175,23 @@ static cln_status fill_spans(call_scope *call, gather_level *level) {
   return element_count ? call->backend->take(call, elements, element_count) : CLN_OK;
 }
 
-static cln_status report_fault(int64_t position, int64_t limit) {
-  REQUIRE(position < 0, CLN_OUT_OF_RANGE,
-          "the index at position %lld is out of range for %lld rows", (long long)position,
+static cln_status check_range(call_scope *call, column_view indices, int64_t rows, int64_t limit) {
+  check_indices_args check = {.job.rows = rows, .view = indices, .limit = limit};
+  CALL_ARRAY(call, check.job.fault, 1);
+  TRY(EACH_ROW(call, check_indices, &check, 1));
+  TRY(call_wait(call));
+  REQUIRE(*check.job.fault < 0, CLN_OUT_OF_RANGE,
+          "the index at position %lld is out of range for %lld rows", (long long)*check.job.fault,
           (long long)limit);
   return CLN_OK;
+}
+
+/* A take finds some bad position, and the message names the first. */
+static cln_status report_fault(call_scope *call, const row_map *map) {
+  if (!map->fault || *map->fault < 0) return CLN_OK;
+  const column_view indices = {.values = map->indices,
+                               .physical = (uint8_t)index_type(map->width)->physical};
+  return check_range(call, indices, *map->fault + 1, map->source_rows);
 }
 
 /* Sets `*reports` if null counts are still on their way. */
@@ -200,9 +212,7 @@ static cln_status gather_level_by_level(call_scope *call, const gather_request *
   if (level.fixed_count) TRY(EACH_ROW(call, fixed_elements, level.fixed_lists, level.fixed_count));
   if (level.span_count) TRY(EACH_ROW(call, measure_spans, level.measures, level.span_count));
   if (level.span_count || unchecked) TRY(call_wait(call));
-  for (int64_t i = 0; i < count; i++)
-    if (requests[i].map.fault)
-      TRY(report_fault(*requests[i].map.fault, requests[i].map.source_rows));
+  for (int64_t i = 0; i < count; i++) TRY(report_fault(call, &requests[i].map));
   if (level.span_count) TRY(fill_spans(call, &level));
   if (level.next_count) TRY(gather_level_by_level(call, level.next, level.next_count, reports));
   for (int64_t i = 0; i < level.list_count; i++)
@@ -247,12 +257,7 @@ cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t so
 }
 
 cln_status check_indices(call_scope *call, const cln_column *indices, int64_t limit) {
-  check_indices_args check = {
-      .job.rows = indices->length, .view = column_view_of(indices), .limit = limit};
-  CALL_ARRAY(call, check.job.fault, 1);
-  TRY(EACH_ROW(call, check_indices, &check, 1));
-  TRY(call_wait(call));
-  return report_fault(*check.job.fault, limit);
+  return check_range(call, column_view_of(indices), indices->length, limit);
 }
 
 static cln_status gather_table(call_scope *call, const cln_table *table, const cln_column *indices,

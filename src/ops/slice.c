@@ -9,6 +9,9 @@
 
 #include "ops/ops.h"
 
+/* The processor does not fetch ahead across pages by itself. */
+enum { VIEW_LOOKAHEAD = 2048 };
+
 typedef struct view_owner {
   object header;
   const object *store, *block;
@@ -92,6 +95,8 @@ static const cln_column *write_views(slicer *slices, const cln_column *node, con
     const int64_t length = slices->ranges[i].end - slices->ranges[i].begin;
     const int64_t offset = node->offset + slices->ranges[i].begin;
     cln_column *view = &views[i];
+    __builtin_prefetch((char *)view + VIEW_LOOKAHEAD, 1);
+    __builtin_prefetch((char *)view + VIEW_LOOKAHEAD + 64, 1);
     *view = *node;
     view->owner = owner;
     view->offset = offset;
