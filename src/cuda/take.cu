@@ -4,7 +4,7 @@
 #include "cuda/take_sources.cuh"
 
 constexpr int TAKE_THREADS = 256, TAKE_WARPS = TAKE_THREADS / WARP;
-constexpr int TILES_PER_SEARCH = 4;
+constexpr int TILES_PER_SEARCH = 4, RESIDENT_WARPS = 32;
 /* A mask this short is ranked by each block for itself, which saves a launch. */
 constexpr int SHORT_MASK_WORDS = 2 * TAKE_THREADS;
 
@@ -15,7 +15,8 @@ struct take_task {
   row_mask short_mask;
   int64_t *fault, *selected; /* In a mailbox. Either may be NULL. */
   int32_t first_job, job_count, parts;
-  int16_t run; /* Neighbouring tiles that a warp does in turn. */
+  int16_t run;   /* Neighbouring tiles that a warp does in turn. */
+  uint8_t warps; /* Of a block. A small batch leaves some idle, to spread over more processors. */
   bool has_short_mask;
 };
 
@@ -145,14 +146,15 @@ static __global__ void __launch_bounds__(TAKE_THREADS, sizeof(Row) == 4 ? 4 : 2)
   if (task.selected && part.block + threadIdx.x == 0) *task.selected = rows;
   const int run_rows = task.run * TAKE_TILE;
   int64_t nulls = 0;
-  for (int64_t first = ((int64_t)part.block * TAKE_WARPS + threadIdx.x / WARP) * run_rows;
-       first < rows; first += (int64_t)part.blocks * TAKE_WARPS * run_rows) {
+  const int warp = threadIdx.x / WARP;
+  for (int64_t first = ((int64_t)part.block * task.warps + warp) * run_rows;
+       first < rows && warp < task.warps; first += (int64_t)part.blocks * task.warps * run_rows) {
     Row current = map.repeats ? (Row)find_repeat(map, 0, first) : 0;
     for (int64_t tile = first; tile < min_i64(first + run_rows, rows); tile += TAKE_TILE) {
       const int tile_rows = (int)min_i64(TAKE_TILE, rows - tile), left = tile_rows - lane_id();
       Row sources[TAKE_ITEMS];
       if (map.repeats) {
-        expand_repeats(map, tile, left, current, marks[threadIdx.x / WARP], sources);
+        expand_repeats(map, tile, left, current, marks[warp], sources);
         if (map.mask_words) resolve_mask(map, tile, sources);
       } else {
         const int stray = map.width == 4 ? read_indices<int32_t>(map, tile, left, sources)
@@ -204,14 +206,16 @@ static cln_status add_task(call_scope *call, const take_batch &batch, int64_t fi
   TRY(open_report(call, map.fault, &task.fault));
   TRY(open_report(call, map.selected, &task.selected));
   const int64_t tiles = ceil_div(map.rows, TAKE_TILE);
-  const int64_t warps = call->context->forced.tiny_tiles ? 1 : gpu_of(call)->processors * 32;
+  const int64_t warps =
+      call->context->forced.tiny_tiles ? 1 : gpu_of(call)->processors * RESIDENT_WARPS;
   const int64_t most_jobs = max_i64(1, min_i64(WARP, tiles * batch.count / warps));
   task.first_job = (int32_t)first_job;
   task.job_count = (int32_t)batch.count;
   task.parts = (int32_t)max_i64(1, ceil_div(batch.count, most_jobs));
   /* A filter gains more by reading its source in one sweep than by sharing searches. */
   task.run = map.repeats && tiles >= 2 * TILES_PER_SEARCH * warps ? TILES_PER_SEARCH : 1;
-  const int64_t blocks = blocks_for(call, ceil_div(tiles, task.run * TAKE_WARPS), 256);
+  task.warps = (uint8_t)min_i64(TAKE_WARPS, 1 + tiles * task.parts * RESIDENT_WARPS / warps);
+  const int64_t blocks = blocks_for(call, ceil_div(tiles, task.run * task.warps), 256);
   return add_share(call, plan, task, blocks * task.parts);
 }
 
