@@ -63,8 +63,20 @@ def test_filter(strained, rng):
         table, columns = random_table(strained, rng, kinds, rows)
         weights = rng.choice([(1, 1, 1), (1, 1, 0), (1, 50, 0), (50, 1, 0), (1, 0, 0), (0, 1, 1)])
         mask = rng.choices([True, False, None], weights, k=rows)
-        got = _core.filter(strained, table, column_of(strained, rng, pa.bool_(), mask))
-        check_table(got, taken(columns, [row for row, keep in enumerate(mask) if keep]))
+        column = column_of(strained, rng, pa.bool_(), mask)
+        kept = [row for row, keep in enumerate(mask) if keep]
+        check_table(_core.filter(strained, table, column), taken(columns, kept))
+        assert _core.true_rows(strained, column).to_arrow() == pa.array(kept, pa.int64())
+
+
+@pytest.mark.parametrize("rows", [2**15 - 1, 2**15, 2**15 + 1])
+def test_filter_at_the_limit_of_short_masks(context, rows):
+    mask = np.random.default_rng(rows).random(rows) < 0.9
+    mask[-1] = True
+    table = _core.table_create(context, [_core.sequence(context, 0, 1, rows)])
+    column, kept = imported(context, mask), np.flatnonzero(mask).tolist()
+    assert read(_core.filter(context, table, column).column(0)) == kept
+    assert read(_core.true_rows(context, column)) == kept
 
 
 @pytest.fixture(scope="module")
