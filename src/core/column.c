@@ -218,16 +218,20 @@ void cln_column_release(cln_column *column) {
   if (column) object_release(column->owner);
 }
 
-const cln_type *cln_column_type(const cln_column *column) { return column->type; }
-cln_context *cln_column_context(const cln_column *column) { return column->store->context; }
-int64_t cln_column_length(const cln_column *column) { return column->length; }
-int64_t cln_column_null_count(const cln_column *column) { return column->null_count; }
+const cln_type *cln_column_type(const cln_column *column) { return column ? column->type : NULL; }
+cln_context *cln_column_context(const cln_column *column) {
+  return column ? column->store->context : NULL;
+}
+int64_t cln_column_length(const cln_column *column) { return column ? column->length : 0; }
+int64_t cln_column_null_count(const cln_column *column) { return column ? column->null_count : 0; }
 
 cln_buffers cln_column_buffers(const cln_column *column) {
+  if (!column) return (cln_buffers){0};
   return (cln_buffers){column->validity, column->values, column->offsets, column->offset_width,
                        column->offset};
 }
 
 const cln_column *cln_column_child(const cln_column *column, int32_t index) {
+  if (!column) return NULL;
   return index >= 0 && index < column->type->info.child_count ? column->children[index] : NULL;
 }

@@ -73,14 +73,21 @@ cln_context *cln_context_retain(const cln_context *context) {
   return (cln_context *)object_retain((const object *)context);
 }
 void cln_context_release(cln_context *context) { object_release((object *)context); }
-const char *cln_context_device(const cln_context *context) { return context->device.label; }
-const char *cln_context_device_name(const cln_context *context) { return context->device.name; }
-const char *cln_context_fallback_reason(const cln_context *context) {
-  return context->fallback_reason;
+const char *cln_context_device(const cln_context *context) {
+  return context ? context->device.label : "";
 }
-void *cln_context_stream(const cln_context *context) { return context->device.stream; }
+const char *cln_context_device_name(const cln_context *context) {
+  return context ? context->device.name : "";
+}
+const char *cln_context_fallback_reason(const cln_context *context) {
+  return context ? context->fallback_reason : "";
+}
+void *cln_context_stream(const cln_context *context) {
+  return context ? context->device.stream : NULL;
+}
 
 cln_counters cln_context_counters(const cln_context *context) {
+  if (!context) return (cln_counters){0};
   pthread_mutex_t *lock = (pthread_mutex_t *)&context->pool.lock;
   const cln_counters *live = &context->counters;
   pthread_mutex_lock(lock);
@@ -104,6 +111,7 @@ static cln_status synchronize(call_scope *call) {
 cln_status cln_context_synchronize(cln_context *context) { RUN_CALL(context, synchronize(call)); }
 
 void cln_context_trim(cln_context *context) {
+  if (!context) return;
   pool_trim(context);
   pthread_mutex_lock(&context->pool.lock);
   context->counters.peak_bytes = context->counters.bytes_in_use;

@@ -128,14 +128,14 @@ cln_table *cln_table_retain(const cln_table *table) {
   return (cln_table *)object_retain((const object *)table);
 }
 void cln_table_release(cln_table *table) { object_release((object *)table); }
-int64_t cln_table_rows(const cln_table *table) { return table->rows; }
-int64_t cln_table_column_count(const cln_table *table) { return table->count; }
+int64_t cln_table_rows(const cln_table *table) { return table ? table->rows : 0; }
+int64_t cln_table_column_count(const cln_table *table) { return table ? table->count : 0; }
 
 const cln_column *cln_table_column(const cln_table *table, int64_t index) {
-  return index >= 0 && index < table->count ? table->columns[index] : NULL;
+  return index >= 0 && index < cln_table_column_count(table) ? table->columns[index] : NULL;
 }
 
 const cln_field *cln_table_field(const cln_table *table, int64_t index) {
-  if (index < 0 || index >= table->count) return NULL;
+  if (!cln_table_column(table, index)) return NULL;
   return table->schema->fields ? &table->schema->fields[index] : &unnamed;
 }

@@ -56,8 +56,8 @@ cln_type *cln_type_retain(const cln_type *type) {
   return (cln_type *)object_retain((const object *)type);
 }
 void cln_type_release(cln_type *type) { object_release((object *)type); }
-const cln_type_info *cln_type_describe(const cln_type *type) { return &type->info; }
-const char *cln_type_name(const cln_type *type) { return known[type->info.id].name; }
+const cln_type_info *cln_type_describe(const cln_type *type) { return type ? &type->info : NULL; }
+const char *cln_type_name(const cln_type *type) { return type ? known[type->info.id].name : ""; }
 
 int64_t type_nanoseconds(const cln_type *type) {
   if (type_is(type, CLN_DATE32)) return 86400 * (int64_t)power_of_ten(9);
@@ -215,7 +215,7 @@ cln_status type_with_children(call_scope *call, const cln_type *type,
 }
 
 bool cln_type_equal(const cln_type *a, const cln_type *b) {
-  if (a == b) return true;
+  if (a == b || !a || !b) return a == b;
   const cln_type_info *x = &a->info, *y = &b->info;
   if (x->id != y->id || x->precision != y->precision || x->scale != y->scale ||
       x->unit != y->unit || x->list_size != y->list_size || x->index != y->index ||

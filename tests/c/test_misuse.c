@@ -47,6 +47,25 @@ TEST(releasing_null_does_nothing) {
   assert_null(cln_column_child(of(KEY), 0));
 }
 
+TEST(getters_of_null_give_nothing) {
+  cln_context_trim(NULL);
+  assert_string_equal(cln_context_device(NULL), "");
+  assert_string_equal(cln_context_device_name(NULL), "");
+  assert_string_equal(cln_context_fallback_reason(NULL), "");
+  assert_null(cln_context_stream(NULL));
+  assert_int_equal(cln_context_counters(NULL).launches, 0);
+  assert_string_equal(cln_type_name(cln_column_type(cln_table_column(NULL, 0))), "");
+  assert_null(cln_type_describe(NULL));
+  assert_false(cln_type_equal(cln_type_of(CLN_INT8), NULL));
+  assert_null(cln_column_context(NULL));
+  assert_null(cln_column_child(NULL, 0));
+  assert_null(cln_column_buffers(NULL).values);
+  assert_int_equal(cln_column_length(NULL), 0);
+  assert_int_equal(cln_column_null_count(NULL), 0);
+  assert_int_equal(cln_table_rows(NULL), 0);
+  assert_null(cln_table_field(NULL, 0));
+}
+
 TEST(null_inputs_are_refused) {
   const cln_aggregate sum = {.op = CLN_SUM};
   struct ArrowArray array;
@@ -160,15 +179,11 @@ TEST(values_must_fit) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      WITH_SAMPLE(context_options_are_checked),
-      WITH_SAMPLE(releasing_null_does_nothing),
-      WITH_SAMPLE(null_inputs_are_refused),
-      WITH_SAMPLE(null_outputs_are_refused),
-      WITH_SAMPLE(wrong_types_are_named),
-      WITH_SAMPLE(unknown_enumerators_are_refused),
-      WITH_SAMPLE(lengths_must_match),
-      WITH_SAMPLE(rows_and_columns_must_exist),
-      WITH_SAMPLE(values_must_fit),
+      WITH_SAMPLE(context_options_are_checked),     WITH_SAMPLE(releasing_null_does_nothing),
+      WITH_SAMPLE(getters_of_null_give_nothing),    WITH_SAMPLE(null_inputs_are_refused),
+      WITH_SAMPLE(null_outputs_are_refused),        WITH_SAMPLE(wrong_types_are_named),
+      WITH_SAMPLE(unknown_enumerators_are_refused), WITH_SAMPLE(lengths_must_match),
+      WITH_SAMPLE(rows_and_columns_must_exist),     WITH_SAMPLE(values_must_fit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
