@@ -52,7 +52,7 @@ static cln_status report_fault(call_scope *call, const cln_column *column, int64
   REQUIRE(type_is(column->type, CLN_STRING), CLN_OVERFLOW, "row %lld: the %s value does not fit %s",
           (long long)row, cln_type_name(column->type), name);
   cln_scalar scalar;
-  TRY(column_read_scalar(call, column, row, &scalar));
+  TRY(read_scalars(call, &(column_row){column, row}, 1, &scalar));
   const int64_t size = scalar.value.bytes.size;
   const char *text = size ? scalar.value.bytes.data : "";
   int shown = (int)min_i64(size, QUOTED_BYTES);

@@ -73,9 +73,15 @@ cln_status lists_check(call_scope *call, const cln_column *column, const cln_col
 
 cln_status column_from_scalar(call_scope *call, const cln_scalar *scalar, int64_t length,
                               const cln_column **out);
-/* `out` borrows its type and bytes from the call. */
-cln_status column_read_scalar(call_scope *call, const cln_column *column, int64_t row,
-                              cln_scalar *out);
+
+typedef struct column_row {
+  const cln_column *column;
+  int64_t row;
+} column_row;
+
+/* Reads one value from each place that has a column, and uses `places` up. The scalars borrow their
+ * types and bytes from the call. All share a download; keys and strings each add one more. */
+cln_status read_scalars(call_scope *call, column_row *places, int64_t count, cln_scalar *out);
 /* Turns borrowing scalars into the owning ones that a caller gets. It must be a call's last step.
  */
 cln_status scalars_result(call_scope *call, const cln_scalar *scalars, int64_t count,

@@ -10,18 +10,21 @@ static cln_scalar scalar_of_value(const cln_type *type, int128 value) {
   return scalar;
 }
 
-static cln_status finish_scalar(call_scope *call, const aggregation *plan,
-                                const planned_aggregate *aggregate, int64_t rows, cln_scalar *out) {
+/* A result that is a row of a column is left in `picked`, to be read with the others. */
+static cln_status finish_scalar(const aggregation *plan, const planned_aggregate *aggregate,
+                                int64_t rows, column_row *picked, cln_scalar *out) {
   static const uint64_t no_state[1];
   int128 value = 0;
   const int outcome = aggregate_finish(
       &aggregate->rule, aggregate->job < 0 ? no_state : plan->jobs[aggregate->job].states, rows,
       &value);
   if (outcome == FINISH_OVERFLOW) return aggregate_overflow(aggregate);
-  if (outcome == FINISH_VALUE && aggregate->pick)
-    return column_read_scalar(call, aggregate->pick, (int64_t)value, out);
-  *out = outcome == FINISH_VALUE ? scalar_of_value(aggregate->type, value)
-                                 : (cln_scalar){.type = aggregate->type};
+  if (outcome != FINISH_VALUE)
+    *out = (cln_scalar){.type = aggregate->type};
+  else if (aggregate->pick)
+    *picked = (column_row){aggregate->pick, (int64_t)value};
+  else
+    *out = scalar_of_value(aggregate->type, value);
   return CLN_OK;
 }
 
@@ -32,19 +35,22 @@ static cln_status reduce_columns(call_scope *call, const cln_column *const *colu
   REQUIRE(out || !count, CLN_INVALID_ARGUMENT, "`out` is NULL");
   aggregation plan;
   cln_scalar *scalars = NULL;
+  column_row *picked = NULL;
   TRY(aggregation_plan(call, columns, column_count, aggregates, count,
                        OPTIONS(cln_reduce_options, options).nan_is_null, true, &plan));
   for (int64_t i = 0; i < count; i++)
     REQUIRE(!type_is_nested(plan.aggregates[i].type), CLN_TYPE_ERROR, "a scalar cannot hold a %s",
             cln_type_name(plan.aggregates[i].type));
   CALL_ARRAY(call, scalars, count);
+  CALL_ARRAY(call, picked, count);
   for (int64_t i = 0; i < plan.job_count; i++)
     CALL_ARRAY(call, plan.jobs[i].states, plan.jobs[i].cells);
   if (rows && plan.job_count)
     TRY(call->backend->fold_columns(call, rows, plan.jobs, plan.job_count));
   TRY(call_wait(call));
   for (int64_t i = 0; i < count; i++)
-    TRY(finish_scalar(call, &plan, &plan.aggregates[i], rows, &scalars[i]));
+    TRY(finish_scalar(&plan, &plan.aggregates[i], rows, &picked[i], &scalars[i]));
+  TRY(read_scalars(call, picked, count, scalars));
   return scalars_result(call, scalars, count, out);
 }
 

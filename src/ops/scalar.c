@@ -109,46 +109,87 @@ static host_transfer value_transfer(const cln_column *column, int64_t at, void *
   return (host_transfer){to, (const char *)column->values + at * width, (size_t)width};
 }
 
-static cln_status read_string(call_scope *call, const cln_column *column, const void *offsets,
-                              cln_scalar *out) {
-  const int64_t start = load_index(offsets, column->offset_width, 0);
-  const int64_t size = load_index(offsets, column->offset_width, 1) - start;
-  char *data = NULL;
-  CALL_ARRAY(call, data, size + 1);
-  out->value.bytes.data = data;
-  out->value.bytes.size = size;
-  const host_transfer transfer = {data, (const char *)column->values + start, (size_t)size};
-  return call->backend->download(call, &transfer, size > 0);
+/* A row's bytes, as they come from the device. */
+typedef struct arrival {
+  stored_value value;
+  uint8_t validity;
+} arrival;
+
+typedef struct download_round {
+  host_transfer *transfers;
+  int64_t count;
+} download_round;
+
+static bool may_hold_value(const cln_column *column) {
+  return column && column->null_count < column->length;
 }
 
-cln_status column_read_scalar(call_scope *call, const cln_column *column, int64_t row,
-                              cln_scalar *out) {
-  const cln_type *type = type_of_values(column->type);
-  REQUIRE(!type_is_nested(type), CLN_TYPE_ERROR, "a scalar cannot hold a %s", cln_type_name(type));
-  *out = (cln_scalar){.type = type};
-  TRY(call_wait(call));
-  if (column->null_count == column->length) return CLN_OK;
-  const int64_t at = column->offset + row;
-  stored_value *value = NULL;
-  CALL_ARRAY(call, value, 1);
-  uint8_t validity = 0xFF;
-  host_transfer transfers[2] = {value_transfer(column, at, value)};
-  if (column->null_count) transfers[1] = (host_transfer){&validity, column->validity + at / 8, 1};
-  TRY(call->backend->download(call, transfers, column->null_count ? 2 : 1));
-  if (!bit_at(&validity, at % 8)) return CLN_OK;
+/* Fills in `out`, or queues a string's bytes, or moves `place` on to a dictionary's key. */
+static cln_status take_arrival(call_scope *call, const arrival *arrived, column_row *place,
+                               download_round *next, cln_scalar *out) {
+  const cln_column *column = place->column;
   const physical_type physical = column->type->physical;
-  if (type != column->type)
-    return column_read_scalar(call, column->children[0], (int64_t)load_word(value, physical, 0),
-                              out);
+  const int64_t bit = (column->offset + place->row) % 8;
+  const stored_value *value = &arrived->value;
+  place->column = NULL;
+  if (column->null_count && !bit_at(&arrived->validity, bit)) return CLN_OK;
+  if (type_is(column->type, CLN_DICTIONARY)) {
+    *place = (column_row){column->children[0], (int64_t)load_word(value, physical, 0)};
+    return CLN_OK;
+  }
   out->valid = true;
-  if (physical == PHYSICAL_BYTES) return read_string(call, column, value, out);
-  if (physical == PHYSICAL_BIT)
-    out->value.boolean = bit_at(value->bytes, at % 8);
-  else if (physical == PHYSICAL_I128)
+  if (physical == PHYSICAL_BYTES) {
+    const int64_t start = load_index(value, column->offset_width, 0);
+    const int64_t size = load_index(value, column->offset_width, 1) - start;
+    char *data = NULL;
+    CALL_ARRAY(call, data, size + 1);
+    out->value.bytes.data = data;
+    out->value.bytes.size = size;
+    if (size)
+      CALL_PUSH(call, next->transfers, next->count,
+                (host_transfer){data, (const char *)column->values + start, (size_t)size});
+  } else if (physical == PHYSICAL_BIT) {
+    out->value.boolean = bit_at(value->bytes, bit);
+  } else if (physical == PHYSICAL_I128) {
     memcpy(out->value.i128, value->bytes, sizeof out->value.i128);
-  else
+  } else {
     out->value.u64 = load_word(value, physical, 0);
+  }
   return CLN_OK;
+}
+
+static cln_status request_row(call_scope *call, column_row place, arrival *to,
+                              download_round *next) {
+  const cln_column *column = place.column;
+  const int64_t at = column->offset + place.row;
+  CALL_PUSH(call, next->transfers, next->count, value_transfer(column, at, &to->value));
+  if (column->null_count)
+    CALL_PUSH(call, next->transfers, next->count,
+              (host_transfer){&to->validity, column->validity + at / 8, 1});
+  return CLN_OK;
+}
+
+cln_status read_scalars(call_scope *call, column_row *places, int64_t count, cln_scalar *out) {
+  arrival *arrivals = NULL;
+  CALL_ARRAY(call, arrivals, count);
+  for (int64_t i = 0; i < count; i++) {
+    if (!places[i].column) continue;
+    const cln_type *type = type_of_values(places[i].column->type);
+    REQUIRE(!type_is_nested(type), CLN_TYPE_ERROR, "a scalar cannot hold a %s",
+            cln_type_name(type));
+    out[i] = (cln_scalar){.type = type};
+  }
+  TRY(call_wait(call));
+  for (download_round next = {0};;) {
+    for (int64_t i = 0; i < count; i++)
+      if (may_hold_value(places[i].column)) TRY(request_row(call, places[i], &arrivals[i], &next));
+    if (!next.count) return CLN_OK;
+    TRY(call->backend->download(call, next.transfers, next.count));
+    next = (download_round){0};
+    for (int64_t i = 0; i < count; i++)
+      if (may_hold_value(places[i].column))
+        TRY(take_arrival(call, &arrivals[i], &places[i], &next, &out[i]));
+  }
 }
 
 static bool has_bytes(const cln_scalar *scalar) {
@@ -224,7 +265,7 @@ static cln_status get_value(call_scope *call, const cln_column *column, int64_t 
   REQUIRE(row >= 0 && row < column->length, CLN_OUT_OF_RANGE,
           "there is no row %lld in a column of %lld", (long long)row, (long long)column->length);
   cln_scalar scalar;
-  TRY(column_read_scalar(call, column, row, &scalar));
+  TRY(read_scalars(call, &(column_row){column, row}, 1, &scalar));
   return scalars_result(call, &scalar, 1, out);
 }
 

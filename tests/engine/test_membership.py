@@ -127,6 +127,16 @@ def test_every_option(context, rng, flags):
         check_membership(context, [left], [right], **dict(zip(FLAGS, flags, strict=True)))
 
 
+def test_not_in_states_its_limit_of_nullable_keys(context):
+    nullable, full = pa.array([1, None, 1]), pa.array([5, 5, 6])
+    left = table_of(context, *[nullable] * 32, *[full] * 8)
+    right = table_of(context, *[nullable[:1]] * 32, *[full[:1]] * 8)
+    assert read(_core.membership_join(context, left, right, "not_in")) == [2]
+    wide = table_of(context, *[nullable] * 33)
+    with pytest.raises(NotImplementedError, match="at most 32"):
+        _core.membership_join(context, wide, wide, "not_in")
+
+
 @pytest.mark.parametrize("type", data.INTEGERS, ids=str)
 def test_every_bit_pattern_is_a_key(context, rng, type):
     low, high = data.stored_range(type)

@@ -154,6 +154,22 @@ def test_a_table_is_reduced_in_one_launch(context):
     assert [scalar.as_py() for scalar in sums] == [1.5, 3] * 100
 
 
+def test_picked_results_share_their_downloads(context):
+    words = pa.array(["b", None, "", "ab"])
+    kinds = [words, words.dictionary_encode(), pa.array([None, True, False, None])]
+
+    def costs(copies):
+        table = table_of(context, *kinds * copies)
+        asked = [(i, op) for i in range(3 * copies) for op in ("min", "first", "last")]
+        before = context.counters()
+        found = [scalar.as_py() for scalar in _core.reduce(context, table, asked)]
+        after = context.counters()
+        assert found == ["", "b", "ab", "", "b", "ab", False, True, False] * copies
+        return [getattr(after, n) - getattr(before, n) for n in ("launches", "waits", "copies")]
+
+    assert costs(1) == costs(50)
+
+
 @pytest.mark.parametrize("offsets", [[0, 2, 1], [-1, 2], [0, 4], [0, None], []], ids=str)
 def test_bad_offsets(context, offsets):
     table = table_of(context, pa.array([1, 2, 3]))
