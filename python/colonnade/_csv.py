@@ -2,49 +2,26 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
-import re
 import zipfile
 from collections.abc import Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import colonnade as cl
-from colonnade._csv_values import Reader
+from colonnade._csv_values import Reader, after_rows
 from colonnade._host import is_scalar
 from colonnade._interop import local_path
 from colonnade._labels import as_list
 from colonnade._lazy import pa
 from colonnade._unsupported import refuse_others, unsupported
 
-_SAMPLE_BYTES = 1 << 14
+_SAMPLE_ROWS = 100
+_SAMPLE_CHARACTERS = 1 << 14
 _SEPARATORS = ",;\t|"
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
-_BLANK_LINES = re.compile(rb"(?:[ \t]*[\r\n])*")
+_ENCODING_ADVICE = "pass encoding=, such as 'cp1252' or 'utf-16'"
 _TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
-# The spellings that pandas reads as missing.
-_MISSING = (
-    "",
-    "#N/A",
-    "#N/A N/A",
-    "#NA",
-    "-1.#IND",
-    "-1.#QNAN",
-    "-NaN",
-    "-nan",
-    "1.#IND",
-    "1.#QNAN",
-    "<NA>",
-    "N/A",
-    "NA",
-    "NULL",
-    "NaN",
-    "None",
-    "n/a",
-    "nan",
-    "null",
-)
 
 
 def read_csv(
@@ -66,9 +43,13 @@ def read_csv(
     decimal: str | None = None,
     quotechar: str = '"',
     encoding: str | None = None,
+    low_memory: bool = True,
     **others: Any,
 ) -> cl.DataFrame:
-    """Reads a CSV file. Without `sep`, the separator is a comma, semicolon, tab or bar."""
+    """Reads a CSV file. Without `sep`, the separator is a comma, semicolon, tab or bar.
+
+    A column's type depends on all its rows, which either `low_memory` allows.
+    """
     refuse_others("read_csv", others)
     if sep is not None and delimiter is not None:
         raise ValueError("Specified a sep and a delimiter; you can only specify one.")
@@ -77,9 +58,14 @@ def read_csv(
     guessing = header == "infer" and names is None and skiprows is None
     has_header = names is None if header == "infer" else header is not None
 
-    data = _as_utf8(_read_bytes(filepath_or_buffer), encoding)
-    start = _first_row(data, skiprows or 0, header if isinstance(header, int) else 0)
-    sample = _sample(data, start)
+    data = _as_utf8(_read(filepath_or_buffer), encoding)
+    skip = partial(after_rows, data, separators=sep or _SEPARATORS, quote=quotechar)
+    # As in pandas, `skiprows` counts blank lines and `header` does not.
+    start = skip(0, skiprows or 0, blank_lines_count=True)
+    start = skip(start, header if isinstance(header, int) else 0)
+    sample = data[start : skip(start, _SAMPLE_ROWS)].decode()
+    if "\0" in sample:
+        raise ValueError(f"the file holds NUL characters; {_ENCODING_ADVICE}")
     sep = sep or _sniff_separator(sample)
     records = csv.reader(io.StringIO(sample, newline=None), delimiter=sep, quotechar=quotechar)
     first = next(records, [])
@@ -93,18 +79,19 @@ def read_csv(
     labels = _labels(first, has_header, names)
     kept = _kept(labels, usecols)
 
-    missing = [
-        *(_MISSING if keep_default_na else ()),
-        *map(str, [] if na_values is None else [na_values] if is_scalar(na_values) else na_values),
-    ]
-    reader = Reader(data, start, labels, has_header, sep, quotechar, missing, decimal, thousands)
+    extra = [] if na_values is None else list(map(str, as_list(na_values)))
+    reader = Reader(
+        data, start, labels, has_header, sep, quotechar, keep_default_na, extra, decimal, thousands
+    )
     dtypes = _dtypes_by_position(labels, kept, dtype)
-    dates = [_position(labels, kept, key) for key in parse_dates or ()]
+    levels = [] if index_col is None or index_col is False else as_list(index_col)
+    dates = [
+        _position(labels, kept, key)
+        for key in (levels if parse_dates is True else parse_dates or ())
+    ]
     try:
         arrays = reader.read(kept, dtypes, dates, nrows)
     except pa.ArrowInvalid as error:
-        if "UTF8" in str(error):
-            raise _encoding_error(error) from None
         if "CSV parse error" not in str(error):
             raise
         raise ValueError(
@@ -116,9 +103,9 @@ def read_csv(
     frame.columns = [labels[i] for i in kept]
     if dtypes:
         frame = frame.astype({labels[i]: to for i, to in dtypes.items()})
-    if index_col is None or index_col is False:
+    if not levels:
         return frame
-    keys = [labels[_position(labels, kept, key)] for key in as_list(index_col)]
+    keys = [labels[_position(labels, kept, key)] for key in levels]
     unnamed = {
         label for label, text in zip(labels, first, strict=True) if not text and names is None
     }
@@ -135,7 +122,8 @@ def _check_arguments(
         "na_values": (na_values, not isinstance(na_values, Mapping)),
         "parse_dates": (
             parse_dates,
-            not parse_dates or (isinstance(parse_dates, list) and all(map(is_scalar, parse_dates))),
+            parse_dates in (None, False, True)
+            or (isinstance(parse_dates, list) and all(map(is_scalar, parse_dates))),
         ),
     }
     for name, (given, is_supported) in supported.items():
@@ -146,7 +134,7 @@ def _check_arguments(
             raise ValueError(f"{name!r} must be an integer >=0")
 
 
-def _read_bytes(source: Any) -> bytes | str:
+def _read(source: Any) -> bytes | str:
     source = local_path(source, "read_csv")
     if not isinstance(source, str):
         content: bytes | str = source.read()
@@ -166,47 +154,19 @@ def _read_bytes(source: Any) -> bytes | str:
 
 
 def _as_utf8(content: bytes | str, encoding: str | None) -> bytes:
-    if isinstance(content, bytes) and encoding is not None:
-        content = content.decode(encoding)
-    return content.encode() if isinstance(content, str) else content
-
-
-def _encoding_error(cause: object) -> ValueError:
-    return ValueError(
-        f"the file is not UTF-8 text ({cause}); pass encoding=, such as 'cp1252' or 'utf-16'"
-    )
-
-
-def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
-    match = pattern.match(data, start)
-    return match.end() if match else start
-
-
-def _first_row(data: bytes, skiprows: int, header: int) -> int:
-    """As in pandas, `skiprows` counts blank lines and `header` does not."""
-    start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-    for _ in range(min(skiprows, len(data))):
-        start = _end_of(_LINE, data, start)
-    for _ in range(min(header, len(data))):
-        start = _end_of(_LINE, data, _end_of(_BLANK_LINES, data, start))
-    return _end_of(_BLANK_LINES, data, start)
-
-
-def _sample(data: bytes, start: int) -> str:
-    """Whole lines from the top."""
-    end = _end_of(_LINE, data, min(start + _SAMPLE_BYTES, len(data)))
+    if isinstance(content, bytes) and encoding is None and content.isascii():
+        return content  # Spares two copies of the file.
     try:
-        sample = data[start:end].decode()
+        text = content if isinstance(content, str) else content.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
-        raise _encoding_error(error) from None
-    if "\0" in sample:
-        raise _encoding_error("it holds NUL bytes")
-    return sample
+        error.reason += f"; {_ENCODING_ADVICE}"
+        raise
+    return text.removeprefix("\ufeff").encode()
 
 
 def _sniff(text: str, candidates: str) -> str | None:
     try:
-        return csv.Sniffer().sniff(text[:_SAMPLE_BYTES], candidates).delimiter
+        return csv.Sniffer().sniff(text[:_SAMPLE_CHARACTERS], candidates).delimiter
     except csv.Error:
         return None
 
@@ -258,6 +218,8 @@ def _kept(labels: list[Hashable], usecols: Any) -> list[int]:
     everything = list(range(len(labels)))
     if usecols is None:
         return everything
+    if isinstance(usecols, str):
+        raise ValueError("usecols must be a list of labels or positions, or a function")
     if callable(usecols):
         kept = [i for i in everything if usecols(labels[i])]
     else:
@@ -269,7 +231,7 @@ def _kept(labels: list[Hashable], usecols: Any) -> list[int]:
 
 def _position(labels: list[Hashable], among: list[int], key: Any) -> int:
     """Takes a label, or a place in `among`."""
-    if hasattr(key, "__index__") and 0 <= key < len(among):
+    if hasattr(key, "__index__") and -len(among) <= key < len(among):
         return among[int(key)]
     if key in labels and labels.index(key) in among:
         return labels.index(key)

@@ -1,7 +1,8 @@
 """The values of a CSV file, typed as pandas types them.
 
-pyarrow also infers dates, hexadecimal numbers, and floats for integers that have a plus sign or
-pass int64. Columns where it may have done so are read again as text and settled here.
+pyarrow also infers dates, hexadecimal numbers, NaN for words such as "Nan", and floats for integers
+that have a plus sign or pass int64. Columns where it may have done so are read again as text and
+settled here.
 """
 
 from __future__ import annotations
@@ -10,18 +11,33 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from colonnade._dtypes import arrow_type, is_category
-from colonnade._lazy import pa, pa_csv, pc
+from colonnade._lazy import pa, pa_csv, pc, pd
 from colonnade._unsupported import unsupported
 
 _PEEK_ROWS = 100
 _BLOCK_BYTES = 1 << 22
-# Each starts with its rare letter, which keeps the search quick.
-_HEXADECIMAL = [re.compile(x + rb"(?<=0.)(?<![0-9A-Za-z]0.)[0-9A-Fa-f]") for x in (b"x", b"X")]
+# Follows the x of a hexadecimal number. Starting from that rare letter keeps the search quick.
+_AFTER_ZERO = rb"(?<=0.)(?<![0-9A-Za-z]0.)[0-9A-Fa-f]"
+_SPACES_ALONE = re.compile(rb"\n[ \t]+(?=[\r\n]|\Z)")
 _INTEGER = r"^\s*[+-]?\d+\s*$"
 _NUMBER_WITH_MARKS = r"^\s*[+-]?\d([\d.,']|\pZ\d{3})*([eE][+-]?\d+)?\s*$"
+
+
+def after_rows(
+    data: bytes, at: int, rows: int, separators: str, quote: str, blank_lines_count: bool = False
+) -> int:
+    """Where the row starts that is `rows` rows on from `at`. A quoted line end ends no row."""
+    spaces = " " if separators == "\t" else " \t"
+    blank = "" if blank_lines_count else rf"(?:[{spaces}]*+[\r\n])*+"
+    mark = re.escape(quote)
+    quoted = rf"(?<![^{re.escape(separators)}\r\n]){mark}(?:[^{mark}]++|{mark}{mark})*+{mark}"
+    row = re.compile(rf"(?:[^{mark}\r\n]++|{quoted}|{mark})*+(?:\r\n?|\n|\Z){blank}".encode())
+    first = next(re.compile(blank.encode()).finditer(data, at)).end()
+    return max((match.end() for match in islice(row.finditer(data, first), rows)), default=first)
 
 
 def _all_match(text: Any, pattern: str) -> bool:
@@ -37,6 +53,10 @@ def _all_whole(numbers: Any) -> bool:
         pc.all(pc.equal(pc.floor(part), part), min_count=0).as_py()
         for part in (numbers[:_PEEK_ROWS], numbers)
     )
+
+
+def _has_nan(column: Any) -> bool:
+    return bool(pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py())
 
 
 def _first_cast(text: Any, types: list[Any]) -> Any:
@@ -56,7 +76,7 @@ def _integers(text: Any) -> Any:
 def _is_text(dtype: Any) -> bool:
     if is_category(dtype):
         categories = getattr(dtype, "categories", None)
-        return categories is None or categories.dtype.kind == "O"
+        return categories is not None and categories.dtype.kind == "O"
     return bool(arrow_type(dtype) in (pa.string(), pa.large_string()))
 
 
@@ -68,7 +88,8 @@ class Reader:
     has_header: bool
     separator: str
     quote: str
-    missing: list[str]
+    default_missing: bool
+    extra_missing: list[str]
     decimal: str | None
     thousands: str | None
 
@@ -79,6 +100,9 @@ class Reader:
         as_text = {i for i, dtype in dtypes.items() if _is_text(dtype)} | set(dates)
         if self.thousands == (self.decimal or "."):
             raise ValueError("thousands and decimal must differ")
+        if len(self.labels) == 1 and self.quote.encode() not in self.data:
+            blanked = _SPACES_ALONE.sub(b"\n", self.data[self.start :])  # Not values, to pandas.
+            self.data, self.start = blanked, 0
         if nrows is not None:
             self.data = self._head(nrows)  # Later rows must have no say in the types.
         # Most dates show in the first rows, and finding them there spares a second parse.
@@ -92,13 +116,32 @@ class Reader:
         for i, column in columns.items():
             if i in dates:
                 columns[i] = self._timestamps(i, column)
-            elif pa.types.is_binary(column.type):
-                raise pa.ArrowInvalid(f"invalid UTF8 in column {self.labels[i]!r}")
             elif pa.types.is_null(column.type) and len(column):
                 columns[i] = column.cast(pa.float64())
             elif pa.types.is_string(column.type) and not (i in dtypes and _is_text(dtypes[i])):
                 columns[i] = self._marked_numbers(i, column)
-        return [columns[i] for i in kept]
+        return [self._without_missing_numbers(columns[i]) for i in kept]
+
+    @cached_property
+    def _missing_numbers(self) -> list[float]:
+        numbers = pd.to_numeric(self.extra_missing, errors="coerce") if self.extra_missing else ()
+        return [float(number) for number in numbers if number == number]
+
+    @cached_property
+    def _missing(self) -> list[str]:
+        """As in pandas, a whole number is missing with or without its ".0"."""
+        usual = [*pa_csv.ConvertOptions().null_values, "<NA>", "None"]
+        whole = [int(number) for number in self._missing_numbers if number.is_integer()]
+        spelled = [f"{number}{tail}" for number in whole for tail in ("", ".0")]
+        return [*(usual if self.default_missing else ()), *self.extra_missing, *spelled]
+
+    def _without_missing_numbers(self, column: Any) -> Any:
+        """Among floats, a missing number may have any spelling. Adding 0 turns -0.0 into 0.0."""
+        if not self._missing_numbers or not pa.types.is_floating(column.type):
+            return column
+        return pc.if_else(
+            pc.is_in(pc.add(column, 0), pa.array(self._missing_numbers)), None, column
+        )
 
     def _parse(self, positions: list[int], as_text: set[int]) -> dict[int, Any]:
         names = [str(i) for i in range(len(self.labels))]
@@ -120,7 +163,8 @@ class Reader:
             pa_csv.ConvertOptions(
                 include_columns=[names[i] for i in positions],
                 column_types={names[i]: pa.string() for i in as_text},
-                null_values=self.missing,
+                check_utf8=False,
+                null_values=self._missing,
                 strings_can_be_null=True,
                 true_values=["True", "TRUE", "true"],
                 false_values=["False", "FALSE", "false"],
@@ -131,29 +175,22 @@ class Reader:
 
     def _head(self, rows: int) -> bytes:
         """The file up to the end of this many rows."""
-        quote = re.escape(self.quote.encode())
-        separator = re.escape(self.separator.encode())
-        field = b"(?:%s(?:[^%s]|%s%s)*+%s)?[^\r\n%s]*+" % (*(quote,) * 5, separator)
-        record = re.compile(b"(?:[ ]*[\r\n])*+%s(?:%s%s)*+" % (field, separator, field))
-        end = self.start
-        for _ in range(rows + self.has_header):
-            match = record.match(self.data, end)
-            if match is None or match.end() == end:
-                break
-            end = match.end()
+        end = after_rows(self.data, self.start, rows + self.has_header, self.separator, self.quote)
         return self.data[:end]
 
     def _is_doubtful(self, column: Any) -> bool:
         if pa.types.is_integer(column.type):
             return self._has_hexadecimal
-        return bool(
-            pa.types.is_temporal(column.type)
-            or (pa.types.is_floating(column.type) and _all_whole(column))
-        )
+        if pa.types.is_floating(column.type):
+            return _all_whole(column) or _has_nan(column)
+        return bool(pa.types.is_temporal(column.type))
 
     @cached_property
     def _has_hexadecimal(self) -> bool:
-        return any(pattern.search(self.data) for pattern in _HEXADECIMAL)
+        return any(
+            letter in self.data and re.search(letter + _AFTER_ZERO, self.data)
+            for letter in (b"x", b"X")
+        )
 
     def _check_last_quote(self, column: Any) -> None:
         """pyarrow lets a quote that never closes swallow the rest of the file."""
@@ -196,7 +233,7 @@ class Reader:
 
 
 def _settled(inferred: Any, text: Any) -> Any:
-    if pa.types.is_temporal(inferred.type):
+    if pa.types.is_temporal(inferred.type) or _has_nan(inferred):
         return text
     if not _all_match(text, _INTEGER):
         return text if pa.types.is_integer(inferred.type) else inferred

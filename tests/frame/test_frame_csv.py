@@ -94,10 +94,22 @@ def test_ambiguous_files_name_the_cause(text, advice):
         ("a;b\n1.234,5;1.000\n", {"sep": ";", "thousands": ".", "decimal": ","}),
         ("t\n2013-01-01T10:00:00Z\n", {"parse_dates": ["t"]}),
         ("a\nx y\nz\n", {}),
+        ("a\n1\n \n2\n", {}),
+        ("name,n\nNan,NAN\nNan,1.5\n", {"low_memory": False}),
+        ("a\nnan\n1\n", {"keep_default_na": False}),
+        ("a,b,c\n-999.00,-999.0,-0.0\n1.5,x,1.5\n", {"na_values": [-999, 0]}),
+        ('"two\nlines",5" wide\n\na,b\n1,2\n', {"skiprows": 2}),
+        ('"two\nlines",z\n\na,b\n"x\ny",2\n3,x\n', {"header": 1, "nrows": 1}),
+        ("n,day\n1,2024-02-01\n", {"index_col": -1, "parse_dates": True}),
     ],
 )
 def test_arguments(text, options):
     assert_same(read(text, **options), pd.read_csv(io.StringIO(text), **options))
+
+
+def test_categories_are_typed_like_any_column():
+    frame = read("n,s\n2,01\n1,x\n", dtype="category")
+    assert [frame[label].cat.categories.tolist() for label in frame] == [[1, 2], ["01", "x"]]
 
 
 def test_a_late_decimal_makes_the_column_float():
