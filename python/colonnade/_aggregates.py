@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -28,10 +29,12 @@ _ARITHMETIC = frozenset({"sum", "prod", "sum_of_squares", "mean", "var", "std"})
 _PLAIN_KINDS = NUMBERS - {"float32"}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256, typed=True)
 def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> Aggregate:
     if name not in OPS:
         raise unsupported(f"the aggregate {name!r}")
+    if not isinstance(skipna, bool) and not isinstance(skipna, np.bool):
+        raise ValueError(f"skipna must be a bool, not {skipna!r}")
     if ddof not in (0, 1):
         raise unsupported(f"{name}(ddof={ddof!r})")
     if not skipna and name in ("any", "all"):
@@ -41,7 +44,7 @@ def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> 
         population=ddof == 0,
         or_identity=min_count <= 0,
         keep_nulls=not skipna,
-        min_count=max(min_count, 0),
+        min_count=max(math.ceil(min_count), 0),
     )
 
 

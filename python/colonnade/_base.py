@@ -8,6 +8,7 @@ from typing import Any, Self
 from colonnade import _core as core
 from colonnade._columns import same_values, table_of
 from colonnade._core import Column, Table
+from colonnade._dtypes import NESTED
 from colonnade._host import cell, download
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import pd
@@ -150,6 +151,8 @@ class Base(Partial):
             index = pd.RangeIndex.from_range(axis.range, name=axis.names[0])
         elif axis.width == 1:
             index = pd.Index(arrays[0], name=axis.names[0], copy=False)
+        elif not NESTED.isdisjoint(self._table.kinds[: axis.width]):
+            raise unsupported("a pandas MultiIndex of lists or structs (use reset_index first)")
         else:
             index = pd.MultiIndex.from_arrays(arrays[: axis.width], names=axis.names)
         return index, arrays[axis.width :]

@@ -12,6 +12,7 @@ from colonnade._categories import made_alike
 from colonnade._columns import table_of, take
 from colonnade._construct import adopted
 from colonnade._core import Column, Scalar, Table
+from colonnade._dtypes import NESTED, require_same_fields
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 
@@ -176,20 +177,27 @@ def merge(
     left, right = _as_frame(left), _as_frame(right)
     left_labels, right_labels = _merge_labels(left, right, on, left_on, right_on)
     left_keys, right_keys = _merge_keys(left, left_labels), _merge_keys(right, right_labels)
-    context = left_keys.context
+    if any(label in left._axis.names for label in left_labels):
+        raise unsupported("merge(on=a level of the left index)")
+    if len(left) and len(right):
+        rows = _matching_rows(left_keys, right_keys, how, f"{left_labels} and {right_labels}")
+        result: cl.DataFrame = left._gather_rows(rows, ignore_index=True)
+    else:  # As in pandas, the types of an empty side do not matter.
+        result = (left if how == "leftanti" else left.head(0))._without_index()
+    return result.sort_values(left_labels, ignore_index=True) if sort else result
+
+
+def _matching_rows(left: Table, right: Table, how: str, labels: str) -> Column:
+    for mine, theirs in zip(left.types, right.types, strict=True):
+        if mine.kind in NESTED:
+            require_same_fields(mine.to_arrow(), theirs.to_arrow(), "merge")
+    kind = how.removeprefix("left")
     try:
-        rows = core.membership_join(
-            context,
-            left_keys,
-            right_keys,
-            how.removeprefix("left"),
-            nulls_match=True,
-            nan_is_null=True,
+        return core.membership_join(
+            left.context, left, right, kind, nulls_match=True, nan_is_null=True
         )
     except TypeError as error:
-        raise ValueError(f"cannot merge on {left_labels} and {right_labels}: {error}") from None
-    result: cl.DataFrame = left._gather_rows(rows, ignore_index=True)
-    return result.sort_values(left_labels, ignore_index=True) if sort else result
+        raise ValueError(f"cannot merge on {labels}: {error}") from None
 
 
 def _as_frame(side: Any) -> cl.DataFrame:
@@ -221,6 +229,6 @@ def _merge_labels(
 
 
 def _merge_keys(side: cl.DataFrame, labels: list[Any]) -> Table:
-    if any(not isinstance(label, Hashable) or (label in side._axis.names) for label in labels):
-        raise unsupported("merge(on=an array or an index level)")
+    if not all(isinstance(label, Hashable) for label in labels):
+        raise unsupported("merge(on=an array)")
     return core.table_create(side._table.context, map(side._key_column, labels))

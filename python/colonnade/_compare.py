@@ -7,7 +7,15 @@ from colonnade import _core as core
 from colonnade._categories import codes_of, positions_in, same_categories
 from colonnade._columns import converted, count_valid, decoded
 from colonnade._core import Column, Context, Scalar, Type
-from colonnade._dtypes import FLOATS, NESTED, NUMBERS, TIMES, family, value_type
+from colonnade._dtypes import (
+    FLOATS,
+    NESTED,
+    NUMBERS,
+    TIMES,
+    family,
+    require_same_fields,
+    value_type,
+)
 from colonnade._host import is_missing, repeated, upload
 from colonnade._lazy import np, pd
 from colonnade._unsupported import unsupported
@@ -135,6 +143,8 @@ def isin(column: Column, candidates: list[Column]) -> Column:
 def _matches(column: Column, haystack: Column) -> Column | None:
     context = column.context
     if family(value_type(column)) == family(value_type(haystack)) != "null":
+        if column.kind in NESTED:
+            require_same_fields(column.type.to_arrow(), haystack.type.to_arrow(), "isin")
         needles, haystack = _as_number(column, haystack), _as_number(haystack, column)
         return core.column_contains(context, haystack, needles, nulls_match=True, nan_is_null=True)
     # pandas matches a missing float only with NaN, and a missing time only with NaT.

@@ -30,6 +30,15 @@ def family(of: Type) -> str:
     return kind.removesuffix("32").removesuffix("64").removeprefix("fixed_")
 
 
+def require_same_fields(left: Any, right: Any, method: str) -> None:
+    """Takes pyarrow types. C compares structs by position, but Python compares dicts by name."""
+    pairs = [(left.field(i), right.field(i)) for i in range(min(left.num_fields, right.num_fields))]
+    for mine, theirs in pairs:
+        if pa.types.is_struct(left) and pa.types.is_struct(right) and mine.name != theirs.name:
+            raise unsupported(f"{method} between {left} and {right}, whose fields differ,")
+        require_same_fields(mine.type, theirs.type, method)
+
+
 def pandas_dtype(of: Any, has_nulls: bool) -> Any:
     """The dtype that a pyarrow type, other than a dictionary, takes in pandas."""
     kind = Type(of).kind

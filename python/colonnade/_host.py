@@ -1,7 +1,7 @@
 """Moving values between host objects and columns."""
 
 from collections.abc import Iterable, Mapping, Set
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from colonnade import _core as core
@@ -36,33 +36,58 @@ def to_arrow_array(values: Any, of: Any = None) -> Any:
         raise unsupported("a dict as a column's values")
     if getattr(values, "ndim", 1) != 1:
         raise ValueError(f"Data must be 1-dimensional, got shape {values.shape}")
+    if not hasattr(values, "dtype"):
+        values = list(values)
     try:
-        if hasattr(values, "dtype"):
+        if of is None and (isinstance(values, list) or values.dtype == object):
+            values = _of_one_kind(values)
+        if isinstance(values, list):
+            array = _list_to_arrow(values, of)
+        else:
             if values.dtype.kind == "U":
                 values = values.astype(object)  # pyarrow would cut the text at a NUL.
             elif values.dtype.kind in "mM":
                 values = pd.Series(values, copy=False)  # pandas has no unit above seconds.
             array = pa.array(values, type=of, from_pandas=True)
-        else:
-            array = _list_to_arrow(list(values), of)
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
         if of is not None:
             raise
         raise unsupported(f"a column of Python objects without one Arrow type ({error})") from None
-    if isinstance(array.type, pa.BaseExtensionType):
-        raise unsupported(f"the type {array.type}")
+    stored = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    if isinstance(stored, pa.BaseExtensionType):
+        raise unsupported(f"the type {stored}")
     return array
 
 
+def _of_one_kind(values: Any) -> Any:
+    """Refuses the Python objects that pyarrow would change to give them one type."""
+    types = set(map(type, values))
+
+    def has(*kinds: type) -> bool:
+        return any(issubclass(each, kinds) for each in types)
+
+    if has(date, timedelta, np.datetime64, np.timedelta64):
+        times = pd.Series(list(values))  # pyarrow alone would drop nanoseconds.
+        if times.dtype.kind in "mM":
+            return times
+        types.discard(type(pd.NaT))
+        if has(datetime, timedelta):
+            raise pa.ArrowInvalid("times are mixed with other values, or their zones differ")
+    if has(time) and any(getattr(value, "tzinfo", None) for value in values):
+        raise pa.ArrowInvalid("a time of day has a zone")
+    if has(str) and has(bytes):
+        raise pa.ArrowInvalid("text is mixed with bytes")
+    if has(bool) and has(float) and any(type(v) is not bool and not is_missing(v) for v in values):
+        raise pa.ArrowInvalid("booleans are mixed with numbers")
+    return values
+
+
 def _list_to_arrow(values: list[Any], of: Any) -> Any:
-    first = next((value for value in values if value is not None), None)
-    if of is None and isinstance(first, datetime | timedelta | np.datetime64 | np.timedelta64):
-        return pa.array(pd.Series(values))  # pyarrow alone would drop nanoseconds.
     try:
         return pa.array(values, type=of)
     except OverflowError:
         return pa.array(values, type=of or pa.uint64())
-    except (pa.ArrowInvalid, pa.ArrowTypeError):  # NaN or NA, perhaps, among other values.
+    except (ValueError, TypeError):  # NaN, NaT or NA, perhaps, among other values.
         return pa.array(values, type=of, from_pandas=True)
 
 
@@ -90,7 +115,8 @@ def repeated(context: Context, value: Any, rows: int) -> Column:
     if type(value) is int and value >= 2**63:
         value = Scalar(value, "uint64")
     elif not isinstance(value, (*_PLAIN, Scalar)) and not isinstance(value, pa.Scalar):
-        value = to_arrow_array([value[()] if isinstance(value, np.ndarray) else value])[0]
+        of = pa.timestamp("ns") if value is pd.NaT else None
+        value = to_arrow_array([value[()] if isinstance(value, np.ndarray) else value], of)[0]
     return core.column_from_scalar(context, value, rows)
 
 

@@ -85,6 +85,8 @@ class Operators(Base):
     def _logic(self, op: str, other: Any) -> Self:
         if is_scalar(other):
             return self._map(partial(logic, op=op, right=repeated(self._table.context, other, 1)))
+        if isinstance(other, list | tuple) and self.ndim == 1:
+            raise TypeError("Logical operators take a Series or an array, not a list or tuple")
         return self._pairwise(logic, op, other)
 
     def __eq__(self, other: object) -> Self:  # type: ignore[override]

@@ -34,7 +34,8 @@ def to_datetime(
     elif column.kind in ("date32", "date64"):
         column = converted(column, Type(pa.timestamp("s")))
     elif column.kind != "timestamp":
-        raise unsupported(f"to_datetime on {column.kind} (read_csv has parse_dates)")
+        advice = " (read_csv has parse_dates)" if column.kind == "string" else ""
+        raise unsupported(f"to_datetime on {column.kind}{advice}")
     if utc:
         column = converted(
             converted(column, Type("int64")), Type(pa.timestamp(column.type.unit, "UTC"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import colonnade as cl
@@ -210,13 +210,29 @@ class SeriesGroupBy(GroupBy):
 
 
 class DataFrameGroupBy(GroupBy):
-    __slots__ = ()
+    __slots__ = ("_is_selection",)
     _pandas_path = "api.typing.DataFrameGroupBy"
+
+    def __init__(
+        self, source: Frame, grouping: Grouping, positions: list[int], is_selection: bool = False
+    ) -> None:
+        super().__init__(source, grouping, positions)
+        self._is_selection = is_selection
+
+    def _find(self, labels: Iterable[Hashable]) -> list[int]:
+        """A key can be aggregated by name too, but not a column that a selection left out."""
+        every = self._source._labels
+        found = [every.find_one(label) for label in labels]
+        if self._is_selection and (absent := set(found).difference(self._positions)):
+            raise KeyError(f"Label(s) {[every.values[i] for i in sorted(absent)]} do not exist")
+        return found
 
     def __getitem__(self, key: Any) -> Any:
         labels = self._source._labels
+        if self._is_selection:
+            raise IndexError("Column(s) already selected")
         if not (is_scalar(key) or isinstance(key, tuple)):
-            return DataFrameGroupBy(self._source, self._grouping, labels.find_all(key))
+            return DataFrameGroupBy(self._source, self._grouping, labels.find_all(key), True)
         if len(labels.names) > 1 and key not in labels.positions and labels.find(key):
             raise unsupported("choosing part of a column MultiIndex in a groupby")
         return SeriesGroupBy(self._source, self._grouping, [labels.find_one(key)])
@@ -250,14 +266,14 @@ class DataFrameGroupBy(GroupBy):
             spec = (spec.column, spec.aggfunc)
         if not isinstance(spec, tuple) or len(spec) != 2:
             raise TypeError("Must provide 'func' or tuples of '(column, aggfunc).")
-        return self._source._labels.find_one(spec[0]), _name_of(spec[1])
+        return self._find([spec[0]])[0], _name_of(spec[1])
 
     def _several(self, func: Any) -> tuple[list[Request], Labels]:
         labels = self._source._labels
         if not func:
             raise ValueError("No objects to concatenate")
         if isinstance(func, Mapping):
-            positions = [labels.find_one(label) for label in func]
+            positions = self._find(func)
             if not any(isinstance(each, list | tuple) for each in func.values()):
                 return list(zip(positions, map(_name_of, func.values()), strict=True)), labels.take(
                     positions

@@ -109,6 +109,29 @@ def test_constructors_refuse_what_pandas_does(call):
             call(module)
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        [datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)],
+        [pd.Timestamp("2020", tz="UTC"), pd.Timestamp("2020", tz="Asia/Tokyo")],
+        [datetime.time(1, tzinfo=datetime.UTC)],
+        ["a", b"b"],
+        [1.5, True],
+        pd.cut([1, 2, 3], 2),
+    ],
+)
+def test_values_are_not_changed_to_share_a_type(values):
+    for source in (values, pd.Series(values)):
+        with pytest.raises(NotImplementedError, match="type"):
+            cl.Series(source)
+
+
+def test_times_keep_their_nanoseconds_after_a_missing_value():
+    values = [np.nan, pd.Timestamp("2020-01-01 00:00:00.000000001")]
+    for source in (values, pd.Series(values, dtype=object)):
+        assert_same(cl.Series(source), pd.Series(values))
+
+
 def test_host_data_is_copied_both_ways():
     values = np.arange(4.0)
     frame = pd.DataFrame({"a": values, "n": pd.array([1, None, 3, 4])})

@@ -173,6 +173,13 @@ def test_membership_merges(how, on):
     assert_same(result, expected.sort_values(on, kind="stable", ignore_index=True))
 
 
+def test_merge_with_an_empty_side_or_a_right_index_level():
+    ours, nothing = cl.DataFrame({"s": ["a", "b"]}, index=[7, 8]), cl.DataFrame({"s": []})
+    assert ours.merge(nothing, "leftanti")["s"].to_dict() == {0: "a", 1: "b"}
+    assert ours.merge(nothing, "leftsemi").shape == (0, 1)
+    assert ours.merge(ours.tail(1).set_index("s"), "leftsemi", "s")["s"].to_dict() == {0: "b"}
+
+
 def test_merge_refuses_keys_that_cannot_match():
     ours = cl.from_pandas(sample())
     with pytest.raises(ValueError, match="cannot merge"):

@@ -68,6 +68,28 @@ def test_isin(column):
     check(lambda d: d[column].isin(list(frame[column].head(9))), frame)
 
 
+@each_call(
+    lambda df: df.assign(x=pd.NaT),
+    lambda df: df["b"] & ([True] * len(df)),
+    lambda df: df["f"].sum(skipna=None),
+    lambda df: df["f"].head(2).sum(min_count=2.5),
+    lambda df: df.groupby("u")[["f"]].agg({"i": "sum"}),
+    lambda df: df.groupby("u")[["f"]].agg(total=("i", "sum")),
+    lambda df: df.groupby("u")[["f"]]["i"],
+)
+def test_unusual_arguments(call):
+    check(call, sample())
+
+
+def test_structs_are_not_matched_across_different_fields():
+    ours, swapped = cl.DataFrame({"s": [[{"a": 1, "b": 2}]]}), [[{"b": 1, "a": 2}]]
+    assert ours["s"].isin([[{"a": 1, "b": 2}]]).tolist() == [True]
+    with pytest.raises(NotImplementedError, match="fields differ"):
+        ours["s"].isin(swapped)
+    with pytest.raises(NotImplementedError, match="fields differ"):
+        ours.merge(cl.DataFrame({"s": swapped}), "leftsemi")
+
+
 def test_mixed_integers_compare_exactly():
     ours = cl.Series([2**60 + 1])
     assert ours.isin(np.array([2**60], "uint64")).tolist() == [False]
