@@ -224,6 +224,11 @@ static const cln_column *with_nulls(const text_input *input) {
   return cln_table_column(keep_table(table), 0);
 }
 
+static int64_t number_in(const answers *found, int64_t row) {
+  if (found->numbers) return found->numbers[row];
+  return found->bits && bit_is_set(found->bits, row);
+}
+
 /* Checks rows spread evenly over the input. Gives the result's bytes, or the sum of its values. */
 static double check_answers(text_function function, const text_input *input) {
   const answers found = download_answers(function);
@@ -231,7 +236,7 @@ static double check_answers(text_function function, const text_input *input) {
   for (int64_t i = 0; i < input->rows; i++) {
     const int64_t size = input->offsets[i + 1] - input->offsets[i];
     if (size > longest) longest = size;
-    if (!found.text.offsets) sum += found.bits ? bit_is_set(found.bits, i) : found.numbers[i];
+    sum += number_in(&found, i);
   }
   char *row = host_array(longest + 1, 1), *expected = host_array(longest + 1, MOST_GROWTH);
   for (int64_t i = 0; i < input->rows; i += 1 + input->rows / CHECKED_ROWS) {
@@ -240,8 +245,7 @@ static double check_answers(text_function function, const text_input *input) {
     row[size] = 0;
     if (function == FILL_NULL && is_filled(i)) size = stpcpy(row, abc.data) - row;
     if (!found.text.offsets) {
-      expect_equal("a row's answer", found.bits ? bit_is_set(found.bits, i) : found.numbers[i],
-                   expected_number(function, row, size));
+      expect_equal("a row's answer", number_in(&found, i), expected_number(function, row, size));
       continue;
     }
     size = expected_text(function, row, size, expected) - expected;

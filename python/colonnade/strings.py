@@ -296,7 +296,7 @@ class StringMethods(Partial):
             column = self._series.dropna()._column if na_rep is None else self._column
             joined = _core.text_join(context, column, sep, na_rep)
             return str(_core.column_get(context, joined, 0).as_py())
-        listed = others if isinstance(others, list | tuple) else [others]
+        listed: Sequence[Any] = others if isinstance(others, list | tuple) else [others]
         if not all(isinstance(other, type(self._series)) for other in listed):
             raise NotImplementedError(
                 "str.cat supports only a Series or a list of them as `others`"
