@@ -12,7 +12,7 @@ typedef struct text_backend {
    * NULL) gets the weight of all the words. */
   cln_status (*mark)(call_scope *call, const mark_job *job, int64_t *total);
   /* Writes the edited text, from its `begin`. The edits must not overlap. */
-  cln_status (*rewrite)(call_scope *call, const text_edits *edits, uint8_t *out);
+  cln_status (*rewrite)(call_scope *call, const text_edits *edits, const edit_output *out);
   /* Copies bytes, changing the case of the 26 letters from `first`. `beyond_ascii` (host) gets more
    * than 0 if any byte is not ASCII, else 0. */
   cln_status (*flip_ascii)(call_scope *call, const uint8_t *bytes, int64_t size, uint8_t first,

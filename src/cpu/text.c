@@ -38,23 +38,33 @@ static cln_status mark(call_scope *call, const mark_job *job, int64_t *total) {
 
 typedef struct rewrite_job {
   text_edits edits;
-  uint8_t *out;
+  edit_output out;
+  int64_t units[2]; /* Bytes for job 0, and offsets for job 1. */
 } rewrite_job;
 
-CPU_CLONES static void rewrite_tile(const void *shared, cpu_tile tile) {
-  const rewrite_job job = *(const rewrite_job *)shared;
-  const int64_t first = tile.begin / BLOCK_BYTES, last = ceil_div(tile.end, BLOCK_BYTES);
-  if (job.edits.kind == EDIT_SAME)
-    rewrite_words(EDIT_SAME, &job.edits, first, last, job.out);
+ROW_FN void rewrite_tile(int kind, const rewrite_job *job, cpu_tile tile) {
+  if (tile.job == 0)
+    rewrite_words(kind, &job->edits, tile.begin / BLOCK_BYTES, ceil_div(tile.end, BLOCK_BYTES),
+                  job->out.bytes);
   else
-    rewrite_words(job.edits.kind, &job.edits, first, last, job.out);
+    for (int64_t row = tile.begin; row < tile.end; row++)
+      write_offset(kind, &job->edits, &job->out, row);
 }
 
-static cln_status rewrite(call_scope *call, const text_edits *edits, uint8_t *out) {
+CPU_CLONES static void rewrite_tile_by_kind(const void *shared, cpu_tile tile) {
+  const rewrite_job job = *(const rewrite_job *)shared;
+  switch (job.edits.kind) {
+  case EDIT_SAME: rewrite_tile(EDIT_SAME, &job, tile); break;
+  case EDIT_FEW: rewrite_tile(EDIT_FEW, &job, tile); break;
+  default: rewrite_tile(job.edits.kind, &job, tile);
+  }
+}
+
+static cln_status rewrite(call_scope *call, const text_edits *edits, const edit_output *out) {
   call_count_launch(call);
-  const rewrite_job job = {*edits, out};
-  cpu_for_tiles(call, edits->text.end, cpu_tile_size(call, TILE_BYTES), rewrite_tile, &job);
-  return CLN_OK;
+  const rewrite_job job = {*edits, *out, {edits->text.end, out->offsets ? edits->rows + 1 : 0}};
+  return cpu_for_jobs(call, job.units, sizeof *job.units, 2, cpu_tile_size(call, TILE_BYTES / 2),
+                      rewrite_tile_by_kind, &job);
 }
 
 typedef struct flip_job {

@@ -1,38 +1,24 @@
 /* The row kernels on strings. Those that read marks wait twice for memory, for a row's offset and
  * then for the marks there, so they get a loop that keeps many rows in flight. */
 #include "cuda/each_row.cuh"
+#include "cuda/text.cuh"
 
 OTHER_TEXT_KERNELS(DEFINE_ROW_LAUNCHER)
-
-constexpr int ROWS_EACH = 4;
-
-DEVICE_FN void prefetch(const void *address) {
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
 
 /* What holds a kernel's `text` and `marks`. */
 template <typename Args> DEVICE_FN const Args &marked_text(const Args &args) { return args; }
 DEVICE_FN const text_edits &marked_text(const fit_to_rows_args &args) { return args.edits; }
-DEVICE_FN const text_edits &marked_text(const edited_offsets_args &args) { return args.edits; }
 
 /* A thread asks for the marks of ROWS_EACH rows, and only then works on the first. */
 template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
-static __global__ void __launch_bounds__(ROW_THREADS, 5) read_marks_kernel(IN_PLACE Args args) {
+static __global__ void __launch_bounds__(TEXT_THREADS, 5) read_marks_kernel(IN_PLACE Args args) {
   const int64_t rows = args.job.rows,
-                first = (int64_t)blockIdx.x * ROWS_EACH * ROW_THREADS + threadIdx.x;
-  int64_t words[ROWS_EACH];
-#pragma unroll
-  for (int i = 0; i < ROWS_EACH; i++)
-    words[i] = row_start(&marked_text(args).text, min_i64(first + i * ROW_THREADS, rows - 1)) >> 6;
-  const text_marks &marks = marked_text(args).marks;
+                first = (int64_t)blockIdx.x * ROWS_EACH * TEXT_THREADS + threadIdx.x;
+  prefetch_rows(marked_text(args).text, first, rows,
+                [&](int64_t word) { prefetch_marks(marked_text(args).marks, word); });
 #pragma unroll
   for (int i = 0; i < ROWS_EACH; i++) {
-    prefetch(marks.words + words[i]);
-    if (marks.sums.within) prefetch((char *)marks.sums.within + words[i] * marks.sums.width);
-  }
-#pragma unroll
-  for (int i = 0; i < ROWS_EACH; i++) {
-    const int64_t row = first + i * ROW_THREADS;
+    const int64_t row = first + i * TEXT_THREADS;
     const bool positive = row < rows && ROW(&args, row) > 0;
     if (!args.job.bits) continue;
     const unsigned word = __ballot_sync(ALL_LANES, positive);
@@ -40,13 +26,13 @@ static __global__ void __launch_bounds__(ROW_THREADS, 5) read_marks_kernel(IN_PL
   }
 }
 
-#define DEFINE_READER_LAUNCHER(name)                                                          \
-  cln_status gpu_rows_##name(call_scope *call, const void *jobs, int64_t count) {             \
-    const name##_args &args = *(const name##_args *)jobs;                                     \
-    if (!count || !args.job.rows) return CLN_OK;                                              \
-    return launch(call, read_marks_kernel<name##_args, name##_row>,                           \
-                  (unsigned)ceil_div(args.job.rows, ROWS_EACH * ROW_THREADS), ROW_THREADS, 0, \
-                  args);                                                                      \
+#define DEFINE_READER_LAUNCHER(name)                                                            \
+  cln_status gpu_rows_##name(call_scope *call, const void *jobs, int64_t count) {               \
+    const name##_args &args = *(const name##_args *)jobs;                                       \
+    if (!count || !args.job.rows) return CLN_OK;                                                \
+    return launch(call, read_marks_kernel<name##_args, name##_row>,                             \
+                  (unsigned)ceil_div(args.job.rows, ROWS_EACH * TEXT_THREADS), TEXT_THREADS, 0, \
+                  args);                                                                        \
   }
 
 MARK_READERS(DEFINE_READER_LAUNCHER)

@@ -41,7 +41,7 @@ static cln_status change_beyond_ascii(call_scope *call, const cln_column *string
   TRY(run_marks(call, &job, (mark_request){.without_sums = true}));
   text_matches *letters = NULL;
   CALL_ARRAY(call, letters, 1);
-  *letters = (text_matches){.edits = job.edits, .most_growth = MOST_CASE_GROWTH, .may_grow = true};
+  *letters = (text_matches){.edits = job.edits, .most_growth = MOST_CASE_GROWTH};
   TRY(fit_matches_to_rows(call, letters));
   return apply_edits(call, strings, letters, out);
 }

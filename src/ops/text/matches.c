@@ -96,7 +96,7 @@ static int64_t pool_targets(constant_pool pool, const cln_pattern *pattern,
 cln_status stage_targets(call_scope *call, const flat_text *text, const cln_pattern *pattern,
                          const cln_text *replacements, target_set *out) {
   text_target *targets = NULL;
-  CALL_ARRAY(call, targets, pattern->count + 1);
+  CALL_ARRAY(call, targets, max_i64(pattern->count, FEW_TARGETS));
   const int64_t size = pool_targets((constant_pool){0}, pattern, replacements, targets);
   if (size) {
     uint8_t *host = NULL;
@@ -108,9 +108,10 @@ cln_status stage_targets(call_scope *call, const flat_text *text, const cln_patt
   }
   for (int64_t i = 0; i < pattern->count && !pattern->ignore_case; i++)
     TRY(scan_if_repetitive(call, text, pattern->targets[i].text, &targets[i]));
-  *out = (target_set){.first = targets[0], .count = (int32_t)pattern->count};
+  *out = (target_set){.count = (int32_t)pattern->count};
+  memcpy(out->few, targets, sizeof out->few);
   if (pattern->ignore_case) TRY(call->backend->text->unicode(&out->folding));
-  if (pattern->count < 2) return CLN_OK;
+  if (pattern->count <= FEW_TARGETS) return CLN_OK;
   return call->backend->stage(call, targets, (size_t)pattern->count * sizeof *targets,
                               (const void **)&out->all);
 }
@@ -146,11 +147,11 @@ static cln_status plan_search(call_scope *call, const cln_column *strings,
     if (i < FEW_TARGETS) edits->growths[i] = (int32_t)(inserted - removed);
     edits->longest = (int32_t)max_i64(edits->longest, removed);
     out->most_growth = max_i64(out->most_growth, max_i64(removed, inserted));
-    out->may_grow |= inserted > (pattern->ignore_case ? 1 : removed);
+
     out->anchored |= target->at_start || target->at_end;
   }
-  const bool plain = pattern->count == 1 && !pattern->ignore_case && !out->anchored;
-  edits->kind = plain ? EDIT_SAME : EDIT_TARGETS;
+  edits->kind = pattern->count > FEW_TARGETS || pattern->ignore_case ? EDIT_TARGETS : EDIT_FEW;
+  if (edits->kind == EDIT_FEW && pattern->count == 1 && !out->anchored) edits->kind = EDIT_SAME;
   edits->plane_count = (uint8_t)bit_length((uint64_t)max_i64(pattern->count - 1, 0));
   if (edits->plane_count)
     TRY(call_memory(call, edits->plane_count * text_words(&edits->text), sizeof *edits->planes,
@@ -160,8 +161,9 @@ static cln_status plan_search(call_scope *call, const cln_column *strings,
 }
 
 static cln_status mark_occurrences(call_scope *call, text_matches *matches, bool summed) {
-  mark_job job = {.rule = matches->edits.kind == EDIT_SAME ? MARK_TARGET : MARK_TARGETS,
-                  .edits = matches->edits};
+  static const mark_rule rules[] = {
+      [EDIT_SAME] = MARK_TARGET, [EDIT_FEW] = MARK_FEW, [EDIT_TARGETS] = MARK_TARGETS};
+  mark_job job = {.rule = rules[matches->edits.kind], .edits = matches->edits};
   CALL_ARRAY(call, matches->count, 1);
   TRY(run_marks(call, &job, (mark_request){.without_sums = !summed, .total = matches->count}));
   matches->edits.marks = job.edits.marks;

@@ -2,19 +2,21 @@
  * row, so the bytes and the offsets are each written in one pass. */
 #include "ops/text/text.h"
 
-/* Up to this size, room for the largest possible result costs less than waiting for the true one.
- */
-enum { SMALL_RESULT_BYTES = 1 << 19 };
+/* Up to this size, a GPU does better to guess the size of the result than to wait for it. */
+enum { LARGEST_GUESS = 1 << 26, GUESS_SLACK = 1 << 12 };
 
-cln_status write_edits(call_scope *call, text_edits *edits, int64_t size, cln_column *column) {
-  if (edits->longest > BLOCK_BYTES) {
+cln_status write_edits(call_scope *call, text_edits *edits, int64_t room, bool with_offsets,
+                       cln_column *column) {
+  if (edits->longest > BLOCK_BYTES && !edits->reach) {
     spread_reach_args spread = {.job = job_of_words(&edits->text), .edits = *edits};
     TRY(call_zeroed_memory(call, spread.job.rows, sizeof *spread.reach, &spread.reach));
     TRY(EACH_ROW(call, spread_reach, &spread, 1));
     edits->reach = spread.reach;
   }
-  TRY(allocate_strings(call, column, size));
-  return call->backend->text->rewrite(call, edits, (uint8_t *)column->values);
+  TRY(allocate_strings(call, column, room));
+  const edit_output out = {(uint8_t *)column->values, room,
+                           with_offsets ? (void *)column->offsets : NULL, column->offset_width};
+  return call->backend->text->rewrite(call, edits, &out);
 }
 
 static cln_status weigh_edits(call_scope *call, text_matches *matches) {
@@ -37,36 +39,20 @@ static cln_status edited_size(call_scope *call, const text_matches *matches, int
   return CLN_OK;
 }
 
-static cln_status write_offsets(call_scope *call, const text_edits *edits, cln_column *column) {
-  const row_job job = {.rows = column->length + 1};
-  void *offsets = (void *)column->offsets;
-  if (edits->kind != EDIT_SAME) {
-    const edited_offsets_args args = {job, *edits, offsets, column->offset_width};
-    return EACH_ROW(call, edited_offsets, &args, 1);
-  }
-  const counted_offsets_args args = {.job = job,
-                                     .text = edits->text,
-                                     .marks = edits->marks,
-                                     .out = offsets,
-                                     .width = column->offset_width,
-                                     .per_byte = true,
-                                     .per_mark = edits->growths[0]};
-  return EACH_ROW(call, counted_offsets, &args, 1);
-}
-
 cln_status apply_edits(call_scope *call, const cln_column *strings, text_matches *matches,
                        const cln_column **out) {
   TRY(weigh_edits(call, matches));
   cln_column *column = NULL;
   TRY(column_new(call, strings->type, strings->length, &column));
   TRY(column_copy_nulls(call, column, strings));
-  int64_t room = min_i64(matches->edits.text.end, SMALL_RESULT_BYTES + 1) *
-                 (matches->may_grow ? matches->most_growth + 1 : 1);
-  if (room > SMALL_RESULT_BYTES) TRY(edited_size(call, matches, &room));
-  TRY(write_edits(call, &matches->edits, room, column));
-  TRY(write_offsets(call, &matches->edits, column));
   *out = column;
-  return edited_size(call, matches, &column->span_end);
+  const int64_t before = matches->edits.text.end, guess = before + before / 16 + GUESS_SLACK;
+  const bool guessed = !context_on_host(call->context) && guess <= LARGEST_GUESS;
+  if (guessed) TRY(write_edits(call, &matches->edits, guess, true, column));
+  TRY(edited_size(call, matches, &column->span_end));
+  const int64_t size = column->span_end;
+  if (guessed && size <= guess && guess <= 2 * (size + GUESS_SLACK)) return CLN_OK;
+  return write_edits(call, &matches->edits, size, true, column);
 }
 
 typedef struct replace_arguments {
@@ -101,8 +87,7 @@ static cln_status replace_gaps(call_scope *call, const cln_column *strings, cons
   *gaps = (text_matches){.edits = {.text = flat_text_of(call, strings),
                                    .rows = strings->length,
                                    .growths = {(int32_t)inserted.size}},
-                         .most_growth = inserted.size,
-                         .may_grow = true};
+                         .most_growth = inserted.size};
   TRY(stage_targets(call, &gaps->edits.text, given->pattern, &inserted, &gaps->edits.targets));
   TRY(mark_chars(call, &gaps->edits.text, &gaps->edits.marks));
   TRY(limit_matches(call, gaps, given->limit));

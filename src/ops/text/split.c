@@ -21,15 +21,14 @@ static cln_status list_pieces(call_scope *call, const cln_column *strings, const
   TRY(column_copy_nulls(call, lists, strings));
   TRY(column_allocate_offsets(call, lists, pieces->length));
   column_set_child(lists, 0, pieces);
-  const counted_offsets_args args = {.job.rows = strings->length + 1,
-                                     .text = flat_text_of(call, strings),
-                                     .marks = *marks,
-                                     .out = (void *)lists->offsets,
-                                     .width = lists->offset_width,
-                                     .per_mark = 1,
-                                     .per_row = one_more};
+  const list_offsets_args args = {.job.rows = strings->length + 1,
+                                  .text = flat_text_of(call, strings),
+                                  .marks = *marks,
+                                  .out = (void *)lists->offsets,
+                                  .width = lists->offset_width,
+                                  .extra = one_more};
   *out = lists;
-  return EACH_ROW(call, counted_offsets, &args, 1);
+  return EACH_ROW(call, list_offsets, &args, 1);
 }
 
 /* The pieces' bytes are the text with its separators replaced by nothing. */
@@ -53,7 +52,8 @@ static cln_status split_at_separator(call_scope *call, const cln_column *strings
   cln_column *pieces = NULL;
   TRY(column_new(call, strings->type, strings->length + *matches->count, &pieces));
   TRY(write_edits(call, edits,
-                  edits->text.end - edits->text.begin - *matches->count * separator.size, pieces));
+                  edits->text.end - edits->text.begin - *matches->count * separator.size, false,
+                  pieces));
   by_rows.out = (void *)pieces->offsets;
   by_rows.width = pieces->offset_width;
   piece_offsets_args jobs[] = {by_rows, by_rows};

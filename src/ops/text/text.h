@@ -82,7 +82,7 @@ typedef struct text_matches {
   int64_t growth;
   int64_t most_growth; /* The most that one edit adds or removes. */
   bool summed;         /* Whether the sums count the marks as they now are. */
-  bool anchored, may_overlap, may_grow;
+  bool anchored, may_overlap;
 } text_matches;
 
 cln_status check_pattern(const cln_pattern *pattern);
@@ -104,8 +104,9 @@ cln_status count_matches(call_scope *call, text_matches *matches);
 
 /* ---- replace.c ---- */
 
-/* Gives a new node the edited bytes. */
-cln_status write_edits(call_scope *call, text_edits *edits, int64_t size, cln_column *column);
+/* Gives a new node `room` for the edited bytes and writes them, and if asked its offsets. */
+cln_status write_edits(call_scope *call, text_edits *edits, int64_t room, bool with_offsets,
+                       cln_column *column);
 cln_status apply_edits(call_scope *call, const cln_column *strings, text_matches *matches,
                        const cln_column **out);
 

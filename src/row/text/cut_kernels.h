@@ -173,6 +173,22 @@ ROW_FN int64_t cut_tokens_row(const cut_tokens_args *args, int64_t word) {
   return total;
 }
 
+/* The offsets of lists that have a piece for each of a row's marks, and `extra` more. */
+typedef struct list_offsets_args {
+  row_job job;
+  flat_text text;
+  text_marks marks;
+  void *out;
+  int32_t width, extra;
+} list_offsets_args;
+
+ROW_FN int64_t list_offsets_row(const list_offsets_args *args, int64_t row) {
+  store_integer(
+      args->out, args->width, row,
+      (uint64_t)(row * args->extra + marks_before(&args->marks, row_start(&args->text, row))));
+  return 1;
+}
+
 /* Raises `longest` to the length of each list that is not null. */
 typedef struct longest_list_args {
   row_job job;

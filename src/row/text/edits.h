@@ -7,11 +7,10 @@
 
 typedef enum edit_kind {
   EDIT_SAME,    /* The first target, matched exactly. */
-  EDIT_TARGETS, /* The target that `planes` names. */
+  EDIT_FEW,     /* One of FEW_TARGETS or fewer, matched exactly. */
+  EDIT_TARGETS, /* Any targets. */
   EDIT_CASE     /* A character that is not ASCII, by its other case. */
 } edit_kind;
-
-enum { FEW_TARGETS = 4 };
 
 typedef struct text_edits {
   flat_text text;
@@ -69,40 +68,54 @@ ROW_FN uint64_t *plane_of(const text_edits *edits, int plane) {
   return edits->planes + plane * text_words(&edits->text);
 }
 
+/* Some neighbouring marks, with the two lowest planes. Bit 0 stands for position `first`. */
+typedef struct edit_group {
+  int64_t first;
+  uint64_t marks, ones, twos;
+} edit_group;
+
 /* Here and below, `kind` is the edits' own, given apart so that a hot loop can fix it. */
-ROW_FN text_edit edit_at(int kind, const text_edits *edits, int64_t at) {
+ROW_FN bool has_plane(int kind, const text_edits *edits, int plane) {
+  return (kind == EDIT_FEW || kind == EDIT_TARGETS) && plane < edits->plane_count;
+}
+
+ROW_FN edit_group group_of(int kind, const text_edits *edits, int64_t word) {
+  const edit_group group = {word * BLOCK_BYTES, edits->marks.words[word],
+                            has_plane(kind, edits, 0) ? plane_of(edits, 0)[word] : 0,
+                            has_plane(kind, edits, 1) ? plane_of(edits, 1)[word] : 0};
+  return group;
+}
+
+ROW_FN text_edit edit_in(int kind, const text_edits *edits, edit_group group, int bit) {
+  const int64_t at = group.first + bit;
   if (kind == EDIT_CASE) return case_edit(edits, at);
-  if (kind == EDIT_SAME) {
-    const text_edit same = {edits->targets.first.text.size, edits->targets.first.replacement};
-    return same;
-  }
-  int32_t index = 0;
-  for (int plane = 0; plane < edits->plane_count; plane++)
+  int32_t index =
+      kind == EDIT_SAME ? 0 : (int32_t)((group.ones >> bit & 1) | (group.twos >> bit & 1) << 1);
+  for (int plane = 2; kind == EDIT_TARGETS && plane < edits->plane_count; plane++)
     index |= is_marked(plane_of(edits, plane), at) << plane;
-  const text_target target = target_of(&edits->targets, index);
+  const text_target target =
+      kind == EDIT_TARGETS ? target_of(&edits->targets, index) : edits->targets.few[index];
   text_edit edit = {target.text.size, target.replacement};
-  if (edits->targets.folding)
+  if (kind == EDIT_TARGETS && edits->targets.folding)
     edit.removed = folded_match_end(&edits->text, edits->targets.folding, &target.text, at) - at;
   return edit;
 }
 
 ROW_FN int64_t edit_end(int kind, const text_edits *edits, int64_t at) {
-  return at + edit_at(kind, edits, at).removed;
+  return at + edit_in(kind, edits, group_of(kind, edits, at >> 6), (int)at & 63).removed;
 }
 
-/* What the edits at some marks of a word add to the size. */
-ROW_FN int64_t growth_of(int kind, const text_edits *edits, int64_t word, uint64_t marks) {
-  if (kind == EDIT_TARGETS && edits->targets.count <= FEW_TARGETS && !edits->targets.folding) {
-    const uint64_t ones = edits->plane_count > 0 ? plane_of(edits, 0)[word] : 0,
-                   twos = edits->plane_count > 1 ? plane_of(edits, 1)[word] : 0;
-    return (int64_t)edits->growths[0] * count_ones(marks & ~ones & ~twos) +
-           (int64_t)edits->growths[1] * count_ones(marks & ones & ~twos) +
-           (int64_t)edits->growths[2] * count_ones(marks & ~ones & twos) +
-           (int64_t)edits->growths[3] * count_ones(marks & ones & twos);
-  }
+/* What a group's edits add to the size. */
+ROW_FN int64_t growth_of(int kind, const text_edits *edits, edit_group group) {
+  if (kind == EDIT_SAME) return (int64_t)edits->growths[0] * count_ones(group.marks);
+  if (kind == EDIT_FEW)
+    return (int64_t)edits->growths[0] * count_ones(group.marks & ~group.ones & ~group.twos) +
+           (int64_t)edits->growths[1] * count_ones(group.marks & group.ones & ~group.twos) +
+           (int64_t)edits->growths[2] * count_ones(group.marks & ~group.ones & group.twos) +
+           (int64_t)edits->growths[3] * count_ones(group.marks & group.ones & group.twos);
   int64_t growth = 0;
-  for (; marks; marks &= marks - 1) {
-    const text_edit edit = edit_at(kind, edits, lowest_position(word, marks));
+  for (uint64_t left = group.marks; left; left &= left - 1) {
+    const text_edit edit = edit_in(kind, edits, group, trailing_zeros(left));
     growth += edit.inserted.size - edit.removed;
   }
   return growth;
@@ -111,8 +124,23 @@ ROW_FN int64_t growth_of(int kind, const text_edits *edits, int64_t word, uint64
 /* What the edits that start before `at` add to the size. */
 ROW_FN int64_t growth_before(int kind, const text_edits *edits, int64_t at) {
   if (kind == EDIT_SAME) return marks_before(&edits->marks, at) * edits->growths[0];
-  return sum_before(&edits->marks.sums, at >> 6) +
-         growth_of(kind, edits, at >> 6, marks_below(edits->marks.words, at));
+  edit_group group = group_of(kind, edits, at >> 6);
+  group.marks = marks_below(edits->marks.words, at);
+  return sum_before(&edits->marks.sums, at >> 6) + growth_of(kind, edits, group);
+}
+
+/* Where the edited text goes. */
+typedef struct edit_output {
+  uint8_t *bytes;
+  int64_t room;  /* A GPU may be given too little. It then leaves the bytes unspecified. */
+  void *offsets; /* May be NULL. */
+  int32_t offset_width;
+} edit_output;
+
+ROW_FN void write_offset(int kind, const text_edits *edits, const edit_output *out, int64_t row) {
+  const int64_t start = row_start(&edits->text, row);
+  store_integer(out->offsets, out->offset_width, row,
+                (uint64_t)(start - edits->text.begin + growth_before(kind, edits, start)));
 }
 
 /* The first position from `at` that no earlier edit removes. */
@@ -158,9 +186,10 @@ ROW_FN void rewrite_words(int kind, const text_edits *edits, int64_t first, int6
                           uint8_t *out) {
   edit_cursor cursor = cursor_at(kind, edits, first * BLOCK_BYTES);
   for (int64_t word = first; word < last; word++) {
-    for (uint64_t marks = edits->marks.words[word]; marks; marks &= marks - 1) {
+    const edit_group group = group_of(kind, edits, word);
+    for (uint64_t marks = group.marks; marks; marks &= marks - 1) {
       const int64_t at = lowest_position(word, marks);
-      const text_edit edit = edit_at(kind, edits, at);
+      const text_edit edit = edit_in(kind, edits, group, trailing_zeros(marks));
       copy_until(&edits->text, &cursor, at, out);
       write_constant(out + cursor.write, &edit.inserted);
       cursor.write += edit.inserted.size;

@@ -124,9 +124,16 @@ ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
   RETURN_TOP_BITS(block, _mm_cmpeq_epi8(part, _mm_set1_epi8((char)byte)));
 }
 
-ROW_FN uint64_t block_pairs(const text_block *block, uint8_t first, uint8_t second) {
-  const uint64_t next = (uint8_t)block->quads[BLOCK_QUADS] == second;
-  return block_equal(block, first) & (block_equal(block, second) >> 1 | next << 63);
+ROW_FN uint64_t block_starts(const text_block *block, uint32_t head, int count) {
+  uint64_t bits = block_equal(block, (uint8_t)head);
+  for (int i = 1; i < count; i++) {
+    const uint8_t byte = (uint8_t)(head >> (8 * i));
+    const __m128i next = _mm_cvtsi32_si128((int)block->quads[BLOCK_QUADS]);
+    const uint64_t beyond =
+        (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(next, _mm_set1_epi8((char)byte)));
+    bits &= block_equal(block, byte) >> i | beyond << (64 - i);
+  }
+  return bits;
 }
 
 ROW_FN uint64_t block_between(const text_block *block, uint8_t low, uint8_t high) {
@@ -168,10 +175,17 @@ ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
   RETURN_TOP_BITS(block, quad_zeros(quad ^ EACH_BYTE(byte)));
 }
 
-/* The bytes that equal `first` and are followed by `second`. */
-ROW_FN uint64_t block_pairs(const text_block *block, uint8_t first, uint8_t second) {
-  RETURN_TOP_BITS(block, quad_zeros((quad ^ EACH_BYTE(first)) |
-                                    ((quad >> 8 | block->quads[i + 1] << 24) ^ EACH_BYTE(second))));
+ROW_FN uint32_t quad_differences(uint32_t quad, uint32_t next, uint32_t head, int count) {
+  uint32_t differences = quad ^ EACH_BYTE(head & 0xFF);
+  ROW_UNROLL
+  for (int i = 1; i < count; i++)
+    differences |= (quad >> (8 * i) | next << (32 - 8 * i)) ^ EACH_BYTE(head >> (8 * i) & 0xFF);
+  return differences;
+}
+
+/* Where the low `count` bytes of `head` start, for a count up to 4. */
+ROW_FN uint64_t block_starts(const text_block *block, uint32_t head, int count) {
+  RETURN_TOP_BITS(block, quad_zeros(quad_differences(quad, block->quads[i + 1], head, count)));
 }
 
 /* The bytes from `low` to `high`, which are ASCII. */

@@ -9,9 +9,7 @@
 
 /* clang-format off */
 /* These read the marks at each row's bounds. They run one job at a time, and count nothing. */
-#define MARK_READERS(X)                                                                     \
-  X(clear_tails) X(fit_to_rows) X(edited_offsets) X(counted_offsets) X(has_mark)            \
-  X(count_marks)
+#define MARK_READERS(X) X(clear_tails) X(fit_to_rows) X(list_offsets) X(has_mark) X(count_marks)
 
 #define OTHER_TEXT_KERNELS(X)                                                               \
   X(scan_repetitive) X(segment_exits) X(chain_exits) X(drop_overlaps) X(sample_rows)        \

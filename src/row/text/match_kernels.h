@@ -218,41 +218,4 @@ ROW_FN int64_t spread_reach_row(const spread_reach_args *args, int64_t word) {
   return 1;
 }
 
-/* Each row's offset after the edits. */
-typedef struct edited_offsets_args {
-  row_job job;
-  text_edits edits;
-  void *out;
-  int32_t width;
-} edited_offsets_args;
-
-ROW_FN int64_t edited_offsets_row(const edited_offsets_args *args, int64_t row) {
-  const text_edits *edits = &args->edits;
-  const int64_t start = row_start(&edits->text, row);
-  store_integer(args->out, args->width, row,
-                (uint64_t)(start - edits->text.begin + growth_before(edits->kind, edits, start)));
-  return 1;
-}
-
-/* Offsets that follow from the marks before each row: `per_byte` for each byte before it,
- * `per_mark` for each mark and `per_row` for each row. */
-typedef struct counted_offsets_args {
-  row_job job;
-  flat_text text;
-  text_marks marks;
-  void *out;
-  int64_t per_mark;
-  int32_t width;
-  bool per_byte, per_row;
-} counted_offsets_args;
-
-ROW_FN int64_t counted_offsets_row(const counted_offsets_args *args, int64_t row) {
-  const int64_t start = row_start(&args->text, row);
-  store_integer(args->out, args->width, row,
-                (uint64_t)((args->per_byte ? start - args->text.begin : 0) +
-                           (args->per_row ? row : 0) +
-                           args->per_mark * marks_before(&args->marks, start)));
-  return 1;
-}
-
 #endif

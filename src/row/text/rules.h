@@ -7,6 +7,7 @@
 #define MARK_RULES(X)                                                                \
   X(MARK_TARGET)  /* Where the first target occurs exactly. */                       \
   X(MARK_TARGETS) /* Where any target without an anchor occurs; fills the planes. */ \
+  X(MARK_FEW)     /* The same, for EDIT_FEW. */                                      \
   X(MARK_CHARS)   /* The first byte of each character. */                            \
   X(MARK_CLASS)   /* Every byte of each member of a class, or all the others. */     \
   X(MARK_CASE)    /* Where EDIT_CASE changes a character. */                         \
@@ -28,21 +29,22 @@ typedef struct mark_job {
 
 /* An earlier target hides a later one at the same place. The two lowest planes stay in registers.
  */
-ROW_FN uint64_t mark_targets(const text_edits *edits, const text_block *block, int64_t word,
-                             uint64_t inside) {
+ROW_FN uint64_t mark_targets(bool few, const text_edits *edits, const text_block *block,
+                             int64_t word, uint64_t inside) {
   const target_set *targets = &edits->targets;
   uint64_t open = inside, ones = 0, twos = 0;
-  for (int plane = 2; plane < edits->plane_count; plane++) plane_of(edits, plane)[word] = 0;
+  for (int plane = 2; !few && plane < edits->plane_count; plane++) plane_of(edits, plane)[word] = 0;
   for (int32_t index = 0; index < targets->count; index++) {
-    const text_target target = target_of(targets, index);
+    const text_target target = few ? targets->few[index] : target_of(targets, index);
     if (target.at_start || target.at_end) continue;
-    const uint64_t found = targets->folding ? folded_occurrences(&edits->text, targets->folding,
-                                                                 &target.text, block, word, open)
-                                            : occurrences(&edits->text, &target, block, word, open);
+    const uint64_t found =
+        !few && targets->folding
+            ? folded_occurrences(&edits->text, targets->folding, &target.text, block, word, open)
+            : occurrences(&edits->text, &target, block, word, open);
     open ^= found;
     if (index & 1) ones |= found;
     if (index & 2) twos |= found;
-    for (int plane = 2; index >> plane && found; plane++)
+    for (int plane = 2; !few && index >> plane && found; plane++)
       if (index >> plane & 1) plane_of(edits, plane)[word] |= found;
   }
   if (edits->plane_count > 0) plane_of(edits, 0)[word] = ones;
@@ -90,16 +92,17 @@ ROW_FN int64_t mark_word(int rule, const mark_job *job, int64_t word) {
   const text_edits *edits = &job->edits;
   const flat_text *text = &edits->text;
   if (rule == MARK_COUNTED) return count_ones(edits->marks.words[word]);
-  if (rule == MARK_WEIGHED) return growth_of(edits->kind, edits, word, edits->marks.words[word]);
+  if (rule == MARK_WEIGHED)
+    return growth_of(edits->kind, edits, group_of(edits->kind, edits, word));
 
   text_block block;
   load_block(text, word, &block);
   uint64_t marks = ~0ULL;
   if (!word || word == text->end >> 6) marks = bits_between(word, text->begin, text->end);
   if (rule == MARK_TARGET)
-    marks = occurrences(text, &edits->targets.first, &block, word, marks);
-  else if (rule == MARK_TARGETS)
-    marks = mark_targets(edits, &block, word, marks);
+    marks = occurrences(text, &edits->targets.few[0], &block, word, marks);
+  else if (rule == MARK_TARGETS || rule == MARK_FEW)
+    marks = mark_targets(rule == MARK_FEW, edits, &block, word, marks);
   else if (rule == MARK_CHARS)
     marks &= ~block_continuing(&block);
   else if (rule == MARK_CLASS)

@@ -5,7 +5,7 @@
 #include "row/text/marks.h"
 #include "row/text/unicode.h"
 
-enum { HEAD_BYTES = 8, NO_MATCH = -1 };
+enum { HEAD_BYTES = 8, FEW_TARGETS = 4, NO_MATCH = -1 };
 
 /* A caller's text. A short one travels in `head` alone, which spares a copy to the device. */
 typedef struct text_constant {
@@ -21,15 +21,15 @@ typedef struct text_target {
 } text_target;
 
 typedef struct target_set {
-  text_target first;
-  const text_target *all;        /* Set if there are several. */
+  text_target few[FEW_TARGETS];  /* The first ones, which travel with a launch. */
+  const text_target *all;        /* Set if there are more. */
   const unicode_tables *folding; /* Set to ignore case. Every text then has its `bytes`. */
   int32_t count;
 } target_set;
 
 ROW_FN text_target target_of(const target_set *targets, int32_t index) {
   if (targets->all) return targets->all[index];
-  return targets->first;
+  return targets->few[index];
 }
 
 /* Whether the bytes at `at` are the target's. They must all be within the text. */
@@ -83,10 +83,12 @@ ROW_FN uint64_t occurrences(const flat_text *text, const text_target *target,
   if (target->found) return target->found[word] & open;
   const text_constant *wanted = &target->text;
   if (wanted->size == 1) return block_equal(block, (uint8_t)wanted->head) & open;
-  uint64_t found = block_pairs(block, (uint8_t)wanted->head, (uint8_t)(wanted->head >> 8)) & open;
+  const uint32_t head = (uint32_t)wanted->head;
+  uint64_t found =
+      open & (wanted->size == 2 ? block_starts(block, head, 2) : block_starts(block, head, 3));
   if (!found) return 0;
   found &= bits_before(word, text->end - wanted->size + 1);
-  for (uint64_t left = wanted->size > 2 ? found : 0; left; left &= left - 1)
+  for (uint64_t left = wanted->size > 3 ? found : 0; left; left &= left - 1)
     if (!equals_at(text, wanted, lowest_position(word, left))) found ^= left & -left;
   return found;
 }
