@@ -112,4 +112,4 @@ const text_backend cpu_text_backend = {.mark = mark,
                                        .unicode = unicode,
                                        .alignment = 1,
                                        .least_tile_shift = 11,
-                                       .chunk_bytes = 128};
+                                       .chunk_bytes = 512};

@@ -3,6 +3,8 @@
 
 /* Few enough for the last block of a kernel to sum. */
 enum { MOST_TILES = 4096 };
+/* A row finder takes a sample for this many chunks, or for a row of the mean length. */
+enum { CHUNKS_IN_SAMPLE = 8 };
 
 static int32_t tile_shift(const call_scope *call, int64_t words) {
   if (call->context->forced.tiny_tiles) return 1;
@@ -49,10 +51,9 @@ cln_status count_marks(call_scope *call, const flat_text *text, text_marks *mark
 }
 
 cln_status make_row_finder(call_scope *call, const flat_text *text, int64_t rows, row_finder *out) {
-  /* A sample for every few rows of the mean length. */
-  const int32_t shift = call->context->forced.tiny_tiles
-                            ? 4
-                            : (int32_t)max_i64(9, bit_length((uint64_t)(text->end / (rows + 1))));
+  const int64_t spacing =
+      max_i64(text->end / (rows + 1), CHUNKS_IN_SAMPLE * call->backend->text->chunk_bytes - 1);
+  const int32_t shift = call->context->forced.tiny_tiles ? 4 : bit_length((uint64_t)spacing);
   sample_rows_args samples = {
       .job.rows = (text->end >> shift) + 2, .text = *text, .text_rows = rows, .shift = shift};
   TRY(call_memory(call, samples.job.rows, sizeof *samples.out, &samples.out));

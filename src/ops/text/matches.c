@@ -145,7 +145,7 @@ static cln_status plan_search(call_scope *call, const cln_column *strings,
     const int64_t removed = target->text.size * (pattern->ignore_case ? FOLDED_GROWTH : 1),
                   inserted = replacements ? replacements[i].size : 0;
     if (i < FEW_TARGETS) edits->growths[i] = (int32_t)(inserted - removed);
-    edits->longest = (int32_t)max_i64(edits->longest, removed);
+    edits->longest = (int32_t)max_i64(edits->longest, min_i64(removed, edits->text.end + 1));
     out->most_growth = max_i64(out->most_growth, max_i64(removed, inserted));
 
     out->anchored |= target->at_start || target->at_end;

@@ -48,6 +48,8 @@ static cln_status pad_to_width(call_scope *call, const cln_column *strings, cons
   TRY(check_side(given->side));
   TRY(check_one_char(given->fill, "the fill"));
   REQUIRE(given->width <= INT32_MAX, CLN_NOT_SUPPORTED, "a width is over %d", INT32_MAX);
+  REQUIRE(given->width <= INT64_MAX / 2 / LONGEST_CHAR / (strings->length + 1), CLN_OUT_OF_MEMORY,
+          "no memory can hold the padded text");
   return pad_strings(call, strings, strings,
                      given->after_sign ? PAD_AFTER_SIGN : kinds[given->side],
                      max_i64(given->width, 0), given->fill, out);

@@ -12,7 +12,7 @@ typedef enum part_kind {
   PART_CONSTANT /* `constant`, as many times as `counts` says, or once. */
 } part_kind;
 
-enum { REPEAT_SLACK = 8 };
+enum { SHORT_COPY = 32, REPEAT_SLACK = SHORT_COPY };
 
 typedef struct text_part {
   flat_text text;
@@ -70,7 +70,7 @@ ROW_FN int64_t measure_parts_row(const measure_parts_args *args, int64_t row) {
 /* Writes a chunk from left to right. A GPU thread gathers whole words first. */
 typedef struct chunk_writer {
   uint8_t *out;
-  int64_t at;
+  int64_t at, stop;
   uint64_t pending;
 } chunk_writer;
 
@@ -86,7 +86,11 @@ ROW_FN void append_some(chunk_writer *writer, const uint8_t *from, int64_t count
   writer->pending = 0;
 #else
   count = min_i64(count, limit - from);
-  memcpy(writer->out + writer->at, from, (size_t)count);
+  /* A fixed size needs no call, and what it writes too many is written over. */
+  if (count <= SHORT_COPY && min_i64(limit - from, writer->stop - writer->at) >= SHORT_COPY)
+    memcpy(writer->out + writer->at, from, SHORT_COPY);
+  else
+    memcpy(writer->out + writer->at, from, (size_t)count);
   writer->at += count;
 #endif
 }
@@ -109,13 +113,12 @@ typedef struct write_parts_args {
   int64_t chunk; /* Bytes: whole words. */
 } write_parts_args;
 
-/* Writes what is left of a row, up to `stop`. */
-ROW_FN void write_row(const write_parts_args *args, int64_t row, int64_t stop,
-                      chunk_writer *writer) {
+/* Writes what the chunk has of a row. */
+ROW_FN void write_row(const write_parts_args *args, int64_t row, chunk_writer *writer) {
   int64_t start = row_start(&args->result, row);
-  for (int64_t i = 0; i < args->part_count && writer->at < stop; i++) {
+  for (int64_t i = 0; i < args->part_count && writer->at < writer->stop; i++) {
     const part_bytes part = bytes_of_part(&args->parts[i], row);
-    const int64_t end = min_i64(start + part.size, stop);
+    const int64_t end = min_i64(start + part.size, writer->stop);
     while (writer->at < end) {
       int64_t done = writer->at - start;
       if (part.period && done >= part.period) done = part.period == 1 ? 0 : done % part.period;
@@ -126,13 +129,13 @@ ROW_FN void write_row(const write_parts_args *args, int64_t row, int64_t stop,
 }
 
 ROW_FN int64_t write_parts_row(const write_parts_args *args, int64_t chunk) {
-  chunk_writer writer = {args->out, chunk * args->chunk, 0};
-  const int64_t stop = min_i64(writer.at + args->chunk, args->result.end);
-  for (int64_t row = -1; writer.at < stop; row++) {
+  const int64_t first = chunk * args->chunk;
+  chunk_writer writer = {args->out, first, min_i64(first + args->chunk, args->result.end), 0};
+  for (int64_t row = -1; writer.at < writer.stop; row++) {
     /* A search passes any number of empty rows at once. */
     if (row < 0 || row_start(&args->result, row + 1) == writer.at)
       row = row_holding(&args->result, &args->finder, writer.at);
-    write_row(args, row, stop, &writer);
+    write_row(args, row, &writer);
   }
   finish_chunk(&writer);
   return 1;

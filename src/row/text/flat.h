@@ -10,7 +10,12 @@
 #define TEXT_SSE2
 #endif
 
-enum { BLOCK_BYTES = 64, BLOCK_QUADS = BLOCK_BYTES / 4, PREFETCH_BYTES = 2048 };
+enum {
+  BLOCK_BYTES = 64,
+  BLOCK_QUADS = BLOCK_BYTES / 4,
+  BLOCK_SPAN = BLOCK_BYTES + 4,
+  PREFETCH_BYTES = 2048
+};
 
 /* A position counts bytes from `bytes`, which on a GPU is aligned to 16. */
 typedef struct flat_text {
@@ -57,44 +62,6 @@ ROW_FN int64_t row_holding(const flat_text *text, const row_finder *finder, int6
   return row_of_position(text->offsets, text->offset_width, near[0], near[1], at + text->origin);
 }
 
-/* 64 bytes and the four that follow them. Bytes past the text's end are zeros. */
-typedef struct text_block {
-  uint32_t quads[BLOCK_QUADS + 1];
-} text_block;
-
-ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
-  const uint8_t *from = text->bytes + word * BLOCK_BYTES;
-  const int64_t left = text->end - word * BLOCK_BYTES;
-#ifdef __CUDA_ARCH__
-  if (left >= (int64_t)sizeof *block) {
-#pragma unroll
-    for (int i = 0; i < BLOCK_QUADS; i += 4) {
-      const uint4 part = __ldg((const uint4 *)from + i / 4);
-      block->quads[i] = part.x, block->quads[i + 1] = part.y;
-      block->quads[i + 2] = part.z, block->quads[i + 3] = part.w;
-    }
-    block->quads[BLOCK_QUADS] = __ldg((const uint32_t *)from + BLOCK_QUADS);
-    return;
-  }
-  const int whole = (int)left / 4;
-  const uint32_t last = (uint32_t)load_bytes(from + 4 * whole, (int)left % 4, from + left);
-#pragma unroll
-  for (int i = 0; i <= BLOCK_QUADS; i++)
-    block->quads[i] = i < whole ? ((const uint32_t *)from)[i] : (i == whole ? last : 0);
-#else
-  if (left >= (int64_t)sizeof *block) {
-    /* In pieces as wide as the tests, so that they stay in registers. */
-    for (int i = 0; i < BLOCK_QUADS; i += 4) memcpy(block->quads + i, from + 4 * i, 16);
-    memcpy(block->quads + BLOCK_QUADS, from + BLOCK_BYTES, 4);
-    __builtin_prefetch(from + PREFETCH_BYTES);
-    return;
-  }
-  text_block last = {{0}};
-  memcpy(&last, from, (size_t)left);
-  *block = last;
-#endif
-}
-
 #define EACH_BYTE(byte) (0x01010101U * (uint32_t)(byte))
 
 /* The top bit of each byte that is from `low` to `high`, which are ASCII. */
@@ -111,29 +78,40 @@ ROW_FN uint32_t quad_flip_case(uint32_t quad, uint8_t first) {
 
 #ifdef TEXT_SSE2
 
-/* Returns the top bit of each byte of `test`, an expression of the vector `part`. */
-#define RETURN_TOP_BITS(block, test)                                           \
-  uint64_t bits = 0;                                                           \
-  _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) {                        \
-    const __m128i part = _mm_loadu_si128((const __m128i *)(block)->quads + i); \
-    bits |= (uint64_t)(uint32_t)_mm_movemask_epi8(test) << (16 * i);           \
-  }                                                                            \
+typedef struct text_block {
+  const uint8_t *bytes; /* The text itself, or near its end `padded`. */
+  uint8_t padded[BLOCK_SPAN];
+} text_block;
+
+ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
+  const int64_t left = text->end - word * BLOCK_BYTES;
+  block->bytes = text->bytes + word * BLOCK_BYTES;
+  __builtin_prefetch(block->bytes + PREFETCH_BYTES);
+  if (left >= BLOCK_SPAN) return;
+  memset(block->padded, 0, BLOCK_SPAN);
+  block->bytes = memcpy(block->padded, block->bytes, (size_t)left);
+}
+
+/* Returns the top bit of each byte of `test`, an expression of the vector `part` at `from`. */
+#define RETURN_TOP_BITS(block, test)                                  \
+  uint64_t bits = 0;                                                  \
+  _Pragma("GCC unroll 4") for (int i = 0; i < BLOCK_BYTES; i += 16) { \
+    const uint8_t *from = (block)->bytes + i;                         \
+    const __m128i part = _mm_loadu_si128((const __m128i *)from);      \
+    bits |= (uint64_t)(uint32_t)_mm_movemask_epi8(test) << i;         \
+  }                                                                   \
   return bits
 
-ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
-  RETURN_TOP_BITS(block, _mm_cmpeq_epi8(part, _mm_set1_epi8((char)byte)));
+ROW_FN __m128i vector_starts(__m128i part, const uint8_t *from, uint32_t head, int count) {
+  __m128i equal = _mm_cmpeq_epi8(part, _mm_set1_epi8((char)head));
+  for (int i = 1; i < count; i++)
+    equal &= _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(from + i)),
+                            _mm_set1_epi8((char)(head >> (8 * i))));
+  return equal;
 }
 
 ROW_FN uint64_t block_starts(const text_block *block, uint32_t head, int count) {
-  uint64_t bits = block_equal(block, (uint8_t)head);
-  for (int i = 1; i < count; i++) {
-    const uint8_t byte = (uint8_t)(head >> (8 * i));
-    const __m128i next = _mm_cvtsi32_si128((int)block->quads[BLOCK_QUADS]);
-    const uint64_t beyond =
-        (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(next, _mm_set1_epi8((char)byte)));
-    bits &= block_equal(block, byte) >> i | beyond << (64 - i);
-  }
-  return bits;
+  RETURN_TOP_BITS(block, vector_starts(part, from, head, count));
 }
 
 ROW_FN uint64_t block_between(const text_block *block, uint8_t low, uint8_t high) {
@@ -150,6 +128,36 @@ ROW_FN uint64_t block_continuing(const text_block *block) {
 }
 
 #else
+
+/* A block and the bytes that follow it. Those past the text's end are zeros. */
+typedef struct text_block {
+  uint32_t quads[BLOCK_SPAN / 4];
+} text_block;
+
+ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
+  const uint8_t *from = text->bytes + word * BLOCK_BYTES;
+  const int left = (int)min_i64(text->end - word * BLOCK_BYTES, BLOCK_SPAN);
+#ifdef __CUDA_ARCH__
+  if (left == BLOCK_SPAN) {
+#pragma unroll
+    for (int i = 0; i < BLOCK_QUADS; i += 4) {
+      const uint4 part = __ldg((const uint4 *)from + i / 4);
+      block->quads[i] = part.x, block->quads[i + 1] = part.y;
+      block->quads[i + 2] = part.z, block->quads[i + 3] = part.w;
+    }
+    block->quads[BLOCK_QUADS] = __ldg((const uint32_t *)from + BLOCK_QUADS);
+    return;
+  }
+  const int whole = left / 4;
+  const uint32_t last = (uint32_t)load_bytes(from + 4 * whole, left % 4, from + left);
+#pragma unroll
+  for (int i = 0; i <= BLOCK_QUADS; i++)
+    block->quads[i] = i < whole ? ((const uint32_t *)from)[i] : (i == whole ? last : 0);
+#else
+  memset(block, 0, sizeof *block);
+  memcpy(block, from, (size_t)left);
+#endif
+}
 
 /* Shifts `bits` up by four, and puts below them the top bits of four bytes, which have no other. */
 ROW_FN uint32_t push_top_bits(uint32_t bits, uint32_t tops) {
@@ -168,11 +176,6 @@ ROW_FN uint32_t push_top_bits(uint32_t bits, uint32_t tops) {
 /* Sets the top bit of each byte that is 0. */
 ROW_FN uint32_t quad_zeros(uint32_t quad) {
   return ~(((quad & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | quad);
-}
-
-/* The bytes that equal `byte`. */
-ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
-  RETURN_TOP_BITS(block, quad_zeros(quad ^ EACH_BYTE(byte)));
 }
 
 ROW_FN uint32_t quad_differences(uint32_t quad, uint32_t next, uint32_t head, int count) {
@@ -202,5 +205,9 @@ ROW_FN uint64_t block_continuing(const text_block *block) {
 }
 
 #endif
+
+ROW_FN uint64_t block_equal(const text_block *block, uint8_t byte) {
+  return block_starts(block, byte, 1);
+}
 
 #endif

@@ -76,8 +76,8 @@ ROW_FN uint64_t mark_class(const flat_text *text, const char_class *members,
       block_among(block, members->ascii_low, 0) | block_among(block, members->ascii_high, 64);
   for (uint64_t leads = block_leading(block) & inside; leads; leads &= leads - 1)
     found |= member_bytes(text, members, word, lowest_position(word, leads));
-  if (!word || !continues_char((uint8_t)block->quads[0])) return found;
   const int64_t first = word * BLOCK_BYTES;
+  if (!word || !inside || !continues_char(text->bytes[first])) return found;
   return found | member_bytes(text, members, word, unskip_chars(text->bytes, first - 3, first, 1));
 }
 
