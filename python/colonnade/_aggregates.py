@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -95,25 +96,25 @@ class Plan:
         if self._plain:
             return columns
         kinds = self._source._data_kinds()
-        narrowed = []
+        steps: dict[Callable[[Column], Column], list[int]] = {self._labels_of: [], _to_float32: []}
         for i, (position, name) in enumerate(self._asked):
             if name in _LOCATING:
-                columns[i] = self._locate(columns[i], name)
+                steps[self._labels_of].append(i)
             elif name in _PICKING and kinds[position] == "dictionary":
                 columns[i] = from_codes(columns[i], self._source._data_at(position))
             elif name in _ARITHMETIC and kinds[position] == "float32":
-                narrowed.append(i)
-        for i, column in zip(
-            narrowed, map_columns([columns[i] for i in narrowed], _to_float32), strict=True
-        ):
-            columns[i] = column
+                steps[_to_float32].append(i)
+        for step, places in steps.items():
+            finished = map_columns([columns[i] for i in places], step)
+            for i, column in zip(places, finished, strict=True):
+                columns[i] = column
         return columns
 
-    def _locate(self, rows: Column, name: str) -> Column:
+    def _labels_of(self, rows: Column) -> Column:
         if rows.null_count:
-            raise ValueError(f"{name} encountered NA values, or a group without values")
+            raise ValueError("idxmin or idxmax encountered NA values, or a group without values")
         if self._source._axis.width > 1:
-            raise unsupported(f"{name} of several groups or columns with a MultiIndex")
+            raise unsupported("idxmin or idxmax of several groups or columns with a MultiIndex")
         return take(self._source._index_columns()[0], rows)
 
     def reduce(self) -> list[Scalar]:
@@ -137,19 +138,23 @@ class Plan:
         return to_python(result)
 
     def reduce_to_column(self) -> Column:
-        """All results in one column, of the type that pandas would find for them."""
+        """One aggregate of every column, as one column of the type that pandas would find."""
         context, results = self.table.context, self.reduce()
-        kinds = {result.type.kind for result in results}
-        if self._plain and (kinds <= INTEGERS | FLOATS or kinds == {"bool"}):
-            to = np.result_type(*kinds)
-            values = [result.value for result in results]
-            if to.kind == "f":
-                return upload(context, np.array(values, to))
-            return upload(context, values, pa.from_numpy_dtype(to))
-        cells = [core.column_from_scalar(context, result, 1) for result in results]
-        return chain(
-            made_alike(self.finish_table(core.table_create(context, cells)), self._asked[0][1])
-        )
+        name, sources = self._asked[0][1], self._source._data_kinds()
+        kinds = {
+            "float32" if name in _ARITHMETIC and source == "float32" else result.type.kind
+            for source, result in zip(sources, results, strict=True)
+        }
+        are_codes = name in _PICKING and "dictionary" in sources
+        if are_codes or not (kinds <= INTEGERS | FLOATS or kinds == {"bool"}):
+            cells = [core.column_from_scalar(context, result, 1) for result in results]
+            return chain(made_alike(self.finish_table(core.table_create(context, cells)), name))
+        to = np.result_type(*kinds)
+        values = [result.value for result in results]
+        if to.kind == "f":
+            return upload(context, np.array(values, to))
+        column = upload(context, values, pa.from_numpy_dtype(to))
+        return self._labels_of(column) if name in _LOCATING else column
 
 
 def _to_float32(column: Column) -> Column:

@@ -8,10 +8,10 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import normalized_table
+from colonnade._categories import normalized, normalized_table
 from colonnade._context import get_context
-from colonnade._dtypes import NUMPY_KINDS
-from colonnade._host import dtype_of, import_stream, upload
+from colonnade._dtypes import NUMPY_KINDS, is_category
+from colonnade._host import dtype_of, import_stream, to_arrow_array, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import pa, pd, pq
 from colonnade._unsupported import refuse_others, unsupported
@@ -28,7 +28,14 @@ def from_pandas(source: Any) -> Any:
     index = as_index(context, source.index)
     if source.ndim == 1:
         return cl.Series._on_index_of(index, [upload(context, source)], Labels((source.name,)))
-    columns = [upload(context, series) for _, series in source.items()]
+    arrays = [to_arrow_array(series) for _, series in source.items()]
+    # One column in chunks would cut every column into batches, to be joined again on the device.
+    table = pa.table(arrays, [""] * len(arrays)).combine_chunks()
+    imported = import_stream(context, table, copy=True)
+    columns = [
+        column if is_category(dtype) else normalized(column)  # pandas' categories are clean.
+        for column, dtype in zip(imported.columns, source.dtypes, strict=True)
+    ]
     return cl.DataFrame._on_index_of(index, columns, Labels.infer(source.columns))
 
 

@@ -210,26 +210,26 @@ class SeriesGroupBy(GroupBy):
 
 
 class DataFrameGroupBy(GroupBy):
-    __slots__ = ("_is_selection",)
+    __slots__ = ("_selection",)
     _pandas_path = "api.typing.DataFrameGroupBy"
 
     def __init__(
         self, source: Frame, grouping: Grouping, positions: list[int], is_selection: bool = False
     ) -> None:
         super().__init__(source, grouping, positions)
-        self._is_selection = is_selection
+        self._selection = frozenset(positions) if is_selection else None
 
     def _find(self, labels: Iterable[Hashable]) -> list[int]:
         """A key can be aggregated by name too, but not a column that a selection left out."""
         every = self._source._labels
         found = [every.find_one(label) for label in labels]
-        if self._is_selection and (absent := set(found).difference(self._positions)):
+        if self._selection is not None and (absent := set(found) - self._selection):
             raise KeyError(f"Label(s) {[every.values[i] for i in sorted(absent)]} do not exist")
         return found
 
     def __getitem__(self, key: Any) -> Any:
         labels = self._source._labels
-        if self._is_selection:
+        if self._selection is not None:
             raise IndexError("Column(s) already selected")
         if not (is_scalar(key) or isinstance(key, tuple)):
             return DataFrameGroupBy(self._source, self._grouping, labels.find_all(key), True)

@@ -132,6 +132,12 @@ def test_times_keep_their_nanoseconds_after_a_missing_value():
         assert_same(cl.Series(source), pd.Series(values))
 
 
+def test_columns_may_be_chunked_differently():
+    frame = sample()
+    frame["s"] = pd.concat([frame["s"][:7], frame["s"][7:]])
+    assert_same(cl.from_pandas(frame), frame)
+
+
 def test_host_data_is_copied_both_ways():
     values = np.arange(4.0)
     frame = pd.DataFrame({"a": values, "n": pd.array([1, None, 3, 4])})
