@@ -1,4 +1,4 @@
-/* Writes edited text. A warp owns WARP_BYTES of the input. Its lanes take a vector each and merge
+/* Writes edited text. A warp owns a stretch of the input. Its lanes take a vector each and merge
  * its runs into a window of shared memory, which then leaves in aligned vectors. The same launch
  * has further blocks for the offsets. */
 #include "cuda/text.cuh"
@@ -6,6 +6,12 @@
 constexpr int WARPS = TEXT_THREADS / WARP;
 constexpr int WARP_BYTES = ROUNDS * WARP * UNIT;
 constexpr int WINDOW_BYTES = 2 * WARP_BYTES;
+
+struct rewrite_plan {
+  unsigned row_blocks; /* The first blocks, which write offsets. */
+  int stretch;         /* Bytes for each warp: whole rounds, up to WARP_BYTES. */
+  int window_room;
+};
 
 /* Merges bytes into a window that starts as zeros, at any position. Zero bytes change nothing, so
  * whole words serve, where byte stores would be four times as many and as prone to conflicts. */
@@ -93,11 +99,13 @@ DEVICE_FN void flush_window(const uint8_t *window, int from, int to, uint8_t *ou
 /* Text that outgrows `window_room` is written directly, a word of the marks to a lane. */
 template <int KIND>
 DEVICE_FN void rewrite_stretch(const text_edits &edits, const edit_output &out, int64_t first,
-                               uint32_t *window, int window_room) {
+                               uint32_t *window, const rewrite_plan &plan) {
+  const int size = (int)min_i64(plan.stretch, edits.text.end - first);
   uint4 units[ROUNDS];
   uint32_t marks[ROUNDS], planes[ROUNDS];
 #pragma unroll
   for (int round = 0; round < ROUNDS; round++) {
+    if (round * WARP * UNIT >= size) break;
     const int64_t at = first + (round * WARP + lane_id()) * UNIT;
     units[round] = load_unit(edits.text.bytes, at, edits.text.end);
     marks[round] = unit_bits(edits, at, edits.marks.words);
@@ -105,23 +113,23 @@ DEVICE_FN void rewrite_stretch(const text_edits &edits, const edit_output &out, 
         (has_plane(KIND, &edits, 0) ? unit_bits(edits, at, plane_of(&edits, 0)) : 0) |
         (has_plane(KIND, &edits, 1) ? unit_bits(edits, at, plane_of(&edits, 1)) << UNIT : 0);
   }
-  const edit_cursor bound = cursor_at(KIND, &edits, first + (lane_id() ? WARP_BYTES : 0));
+  const edit_cursor bound = cursor_at(KIND, &edits, first + (lane_id() ? size : 0));
   const int64_t from = __shfl_sync(ALL_LANES, bound.write, 0),
                 to = __shfl_sync(ALL_LANES, bound.write, 1), origin = from & -UNIT;
   if (to > out.room) return;
-  if (to - origin > window_room) {
+  if (to - origin > plan.window_room) {
     const int64_t word = first / BLOCK_BYTES + lane_id();
-    if (word < text_words(&edits.text)) rewrite_words(KIND, &edits, word, word + 1, out.bytes);
+    if (lane_id() * BLOCK_BYTES < size) rewrite_words(KIND, &edits, word, word + 1, out.bytes);
     return;
   }
-  const int begin = (int)(from - origin), end = (int)(to - origin),
-            size = (int)min_i64(WARP_BYTES, edits.text.end - first);
+  const int begin = (int)(from - origin), end = (int)(to - origin);
   for (int i = lane_id(); i * UNIT < end; i += WARP) ((uint4 *)window)[i] = {};
   __syncwarp();
   warp_cursor warp = {__shfl_sync(ALL_LANES, (int)(bound.read - first), 0), 0};
   warp.shift = begin - warp.resume;
 #pragma unroll
   for (int round = 0; round < ROUNDS; round++) {
+    if (round * WARP * UNIT >= size) break;
     const int at = (round * WARP + lane_id()) * UNIT;
     const edit_group group = {first + at, marks[round], planes[round] & 0xFFFF,
                               planes[round] >> UNIT};
@@ -147,25 +155,29 @@ DEVICE_FN void write_offsets(const text_edits &edits, const edit_output &out, in
 template <int KIND>
 static __global__ void __launch_bounds__(TEXT_THREADS,
                                          KIND == EDIT_SAME ? 5 : (KIND == EDIT_FEW ? 4 : 3))
-    rewrite_kernel(IN_PLACE text_edits edits, IN_PLACE edit_output out, unsigned row_blocks,
-                   int window_room) {
+    rewrite_kernel(IN_PLACE text_edits edits, IN_PLACE edit_output out, const rewrite_plan plan) {
   __shared__ __align__(UNIT) uint32_t windows[WARPS][WINDOW_BYTES / 4];
-  if (blockIdx.x < row_blocks) {
+  if (blockIdx.x < plan.row_blocks) {
     write_offsets<KIND>(edits, out, (int64_t)blockIdx.x * ROWS_EACH * TEXT_THREADS + threadIdx.x);
     return;
   }
   const int warp = (int)threadIdx.x / WARP;
-  const int64_t first = ((int64_t)(blockIdx.x - row_blocks) * WARPS + warp) * WARP_BYTES;
-  if (first < edits.text.end) rewrite_stretch<KIND>(edits, out, first, windows[warp], window_room);
+  const int64_t first = ((int64_t)(blockIdx.x - plan.row_blocks) * WARPS + warp) * plan.stretch;
+  if (first < edits.text.end) rewrite_stretch<KIND>(edits, out, first, windows[warp], plan);
 }
 
 cln_status gpu_rewrite(call_scope *call, const text_edits *edits, const edit_output *out) {
-  static constexpr void (*kernels[])(text_edits, edit_output, unsigned, int) = {
+  static constexpr void (*kernels[])(text_edits, edit_output, rewrite_plan) = {
       rewrite_kernel<EDIT_SAME>, rewrite_kernel<EDIT_FEW>, rewrite_kernel<EDIT_TARGETS>,
       rewrite_kernel<EDIT_CASE>};
-  const unsigned row_blocks =
-      out->offsets ? (unsigned)ceil_div(edits->rows + 1, ROWS_EACH * TEXT_THREADS) : 0;
-  const unsigned byte_blocks = (unsigned)(edits->text.end / (WARPS * WARP_BYTES) + 1);
-  return launch(call, kernels[edits->kind], row_blocks + byte_blocks, TEXT_THREADS, 0, *edits, *out,
-                row_blocks, call->context->forced.tiny_tiles ? 256 : WINDOW_BYTES);
+  rewrite_plan plan = {0, WARP_BYTES, WINDOW_BYTES};
+  if (out->offsets) plan.row_blocks = (unsigned)ceil_div(edits->rows + 1, ROWS_EACH * TEXT_THREADS);
+  /* A text too small to fill the device is done sooner in single rounds. */
+  if (call->context->forced.tiny_tiles)
+    plan.window_room = WARP_BYTES / 2;
+  else if (edits->text.end < (int64_t)gpu_of(call)->processors * WARPS * WARP_BYTES)
+    plan.stretch = WARP * UNIT;
+  const unsigned byte_blocks = (unsigned)(edits->text.end / (WARPS * plan.stretch) + 1);
+  return launch(call, kernels[edits->kind], plan.row_blocks + byte_blocks, TEXT_THREADS, 0, *edits,
+                *out, plan);
 }

@@ -161,6 +161,19 @@ def test_one_huge_row_of_one_letter(context, target):
     assert data.read(result) == [row.replace(target, "b")]
 
 
+@pytest.mark.parametrize("new", ["", "é", "<ñandú>" * 3])
+def test_megabytes_of_text(context, rng, new):
+    """Enough to fill a GPU, and to make its guess at the result's size too high or too low."""
+    rows = ["".join(rng.choices("aab ñ", k=rng.choice([0, 7, 3000]))) for _ in range(40)] * 100
+    column = strings(context, rows)
+    for target in ("a", "aa", "ab ñ"):
+        expected = [row.replace(target, new) for row in rows]
+        assert data.read(c.text_replace(context, column, target, new)) == expected
+    expected = [row.replace("a", "").replace("ñ", new) for row in rows]
+    assert data.read(c.text_replace_many(context, column, ["a", "ñ"], ["", new])) == expected
+    assert data.read(c.text_upper(context, column)) == list(map(str.upper, rows))
+
+
 def test_a_result_past_two_gigabytes(context):
     rows = 2100
     grown = c.text_replace(

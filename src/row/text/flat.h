@@ -159,9 +159,18 @@ ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
 #endif
 }
 
+/* Bits `shift` to `shift + 31` of two quads. */
+ROW_FN uint32_t across_quads(uint32_t low, uint32_t high, int shift) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, shift);
+#else
+  return (uint32_t)(((uint64_t)high << 32 | low) >> shift);
+#endif
+}
+
 /* Shifts `bits` up by four, and puts below them the top bits of four bytes, which have no other. */
 ROW_FN uint32_t push_top_bits(uint32_t bits, uint32_t tops) {
-  return bits << 4 | (tops * 0x00204081U) >> 28;
+  return across_quads(tops * 0x00204081U, bits, 28);
 }
 
 /* Returns the top bit of each byte of `test`, an expression of `quad` and its number `i`. */
@@ -182,7 +191,7 @@ ROW_FN uint32_t quad_differences(uint32_t quad, uint32_t next, uint32_t head, in
   uint32_t differences = quad ^ EACH_BYTE(head & 0xFF);
   ROW_UNROLL
   for (int i = 1; i < count; i++)
-    differences |= (quad >> (8 * i) | next << (32 - 8 * i)) ^ EACH_BYTE(head >> (8 * i) & 0xFF);
+    differences |= across_quads(quad, next, 8 * i) ^ EACH_BYTE(head >> (8 * i) & 0xFF);
   return differences;
 }
 
