@@ -1,4 +1,5 @@
 #include "cuda/each_row.cuh"
+#include "cuda/tile.cuh"
 
 cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t count, tally *counts,
                      dim3 *grid) {
@@ -19,6 +20,27 @@ cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t co
   *grid = dim3((unsigned)count,
                (unsigned)max_i64(1, min_i64(share + 1, ceil_div(longest, ROW_THREADS))));
   return CLN_OK;
+}
+
+/* Packing reads whole tiles, as the hash kernels do, which keeps several loads in flight. */
+template <>
+__global__ void __launch_bounds__(ROW_THREADS, 4) each_row_kernel<direct_id_args, direct_id_row>(
+    IN_PLACE job_list<direct_id_args> jobs, const tally) {
+  constexpr int ITEMS = 4;
+  const direct_id_args &args = jobs.few[0];
+  const int64_t step = (int64_t)gridDim.y * ROW_THREADS * ITEMS;
+  for (int64_t first = ((int64_t)blockIdx.y * ROW_THREADS + threadIdx.x) / WARP * ITEMS * WARP;
+       first < args.job.rows; first += step) {
+    const key_tile<ITEMS> tile = read_keys<KEYS_PACKED, ITEMS>(args.keys, first, args.job.rows);
+    uint64_t ids[ITEMS];
+    FOR_ITEMS(k)
+    ids[k] = direct_id_of(&args,
+                          has_item(tile.present, k) ? KEY_PRESENT
+                          : has_item(tile.nulls, k) ? KEY_NULL
+                                                    : KEY_ABSENT,
+                          tile.words[k]);
+    store_tile(args.out, args.width, first + lane_id(), args.job.rows, ids);
+  }
 }
 
 LAYOUT_KERNELS(DEFINE_ROW_LAUNCHER)

@@ -16,40 +16,40 @@ DEVICE_FN unsigned unrolled_folds(const fold_job &job) {
   return job.folds & (job.kind == VALUE_WIDE ? FOLD_BIT(FOLD_MISSING) : UNROLLED_FOLDS);
 }
 
-/* words[k] becomes element at(k) of a buffer. The layout is decided once for the whole tile. */
-template <typename Place>
-DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Place at) {
-  switch (view.physical) {
-#define LOAD_TILE(physical, type) \
-  case physical: FOR_ITEMS(k) words[k] = load_word(view.values, physical, at(k)); break;
-    INTEGER_PHYSICALS(LOAD_TILE)
-    LOAD_TILE(PHYSICAL_F32, float)
-    LOAD_TILE(PHYSICAL_F64, double)
-    LOAD_TILE(PHYSICAL_BIT, bool)
-#undef LOAD_TILE
-        default : FOR_ITEMS(k) words[k] = 0;
+template <int FOLD, int KIND> struct fold_choice { static constexpr int fold = FOLD, kind = KIND; };
+
+template <typename Step> DEVICE_FN void each_unrolled_fold(const fold_job &job, Step step) {
+  const unsigned folds = unrolled_folds(job);
+#define STEP_FLOAT(fold) \
+  if (folds & FOLD_BIT(fold)) step(fold_choice<fold, VALUE_FLOAT>{});
+#define STEP_INTEGER(fold) \
+  if (folds & FOLD_BIT(fold)) step(fold_choice<fold, VALUE_INTEGER>{});
+  if (job.kind == VALUE_FLOAT) {
+    COMMON_FOLDS(STEP_FLOAT);
+  } else {
+    COMMON_FOLDS(STEP_INTEGER);
   }
+#undef STEP_FLOAT
+#undef STEP_INTEGER
 }
 
-/* Loads a whole tile from the lane's first row, and gives the lane mask of valid rows. */
-DEVICE_FN unsigned load_tile(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
-  const int64_t first = view.offset + row;
-  load_words(view, words, [=](int k) { return first + k * WARP; });
-  if (view.validity) return tile_bits<ITEMS>(view.validity, first);
-  return view.physical == PHYSICAL_NULL ? 0 : ALL_ITEMS;
-}
+/* Runs a statement for each of the job's unrolled folds of values, with constants FOLD and KIND. */
+#define WITH_UNROLLED_FOLDS(job, ...)                                           \
+  each_unrolled_fold(job, [&](auto choice) {                                    \
+    constexpr int FOLD = decltype(choice)::fold, KIND = decltype(choice)::kind; \
+    __VA_ARGS__;                                                                \
+  })
 
 /* job_read for a whole tile. */
 DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&words)[ITEMS]) {
   const column_view &values = job.values;
   unsigned present = load_tile(job_has_codes(&job) ? job.codes : values, row, words);
   if (job_has_codes(&job)) {
-    /* Null rows read a valid row's entry, so that the loads need no conditions. */
+    /* Null rows read key 0, so that the loads need no conditions. It exists if any row is valid. */
     if (present != ALL_ITEMS) {
-      if (!present) return 0;
-      const uint64_t spare = view_word(&job.codes, row + (__ffs(present) - 1) * WARP);
-      FOR_ITEMS(k) if (!has_item(present, k)) words[k] = spare;
+      FOR_ITEMS(k) if (!has_item(present, k)) words[k] = 0;
     }
+    if (!__any_sync(ALL_LANES, present)) return 0;
     if (values.validity || values.physical == PHYSICAL_NULL)
       FOR_ITEMS(k) present &= ~(!view_valid(&values, (int64_t)words[k]) << k);
     const int64_t offset = values.offset;
@@ -80,9 +80,10 @@ static __device__ __noinline__ void fold_row(const fold_job &job, unsigned folds
 }
 
 template <bool SHARED>
-static __device__ __noinline__ void merge_state(const fold_job &job, uint64_t *state, int stride,
-                                                const uint64_t *from, int from_stride) {
-  for (unsigned folds = job.folds; folds; folds &= folds - 1) {
+static __device__ __noinline__ void merge_state(const fold_job &job, unsigned folds,
+                                                uint64_t *state, int stride, const uint64_t *from,
+                                                int from_stride) {
+  for (; folds; folds &= folds - 1) {
     const int fold = __ffs(folds) - 1, cell = job.first_cell[fold];
     fold_merge(&job, fold, job.kind, state + cell * stride, stride, from + cell * from_stride,
                from_stride, SHARED);

@@ -11,8 +11,12 @@ DEVICE_FN void fold_tile(const fold_job &job, const uint64_t (&words)[ITEMS], un
   uint64_t cells[MAX_FOLD_CELLS], *first = state + job.first_cell[FOLD] * REDUCE_THREADS;
 #pragma unroll
   for (int i = 0; i < fold_cells(FOLD, KIND); i++) cells[i] = first[i * REDUCE_THREADS];
-  FOR_ITEMS(k)
-  if (has_item(present, k)) fold_update(&job, FOLD, KIND, cells, 1, words[k], 0, false);
+  const auto update = [&](int k) { fold_update(&job, FOLD, KIND, cells, 1, words[k], 0, false); };
+  if (present == ALL_ITEMS && !job.values.validity) {
+    FOR_ITEMS(k) update(k);
+  } else {
+    FOR_ITEMS(k) if (has_item(present, k)) update(k);
+  }
 #pragma unroll
   for (int i = 0; i < fold_cells(FOLD, KIND); i++) first[i * REDUCE_THREADS] = cells[i];
 }
@@ -25,16 +29,26 @@ DEVICE_FN void fold_tiles(const fold_job &job, int64_t rows, int64_t first, int6
     prefetch_values(job, first + step, rows);
     const unsigned present = read_values(job, first + lane_id(), words);
     if (folds & FOLD_BIT(FOLD_MISSING)) *state += ITEMS - __popc(present);
-#define FOLD_TILE(fold)                                           \
-  if (folds & FOLD_BIT(fold)) {                                   \
-    if (job.kind == VALUE_FLOAT)                                  \
-      fold_tile<fold, VALUE_FLOAT>(job, words, present, state);   \
-    else                                                          \
-      fold_tile<fold, VALUE_INTEGER>(job, words, present, state); \
+    WITH_UNROLLED_FOLDS(job, fold_tile<FOLD, KIND>(job, words, present, state));
   }
-    COMMON_FOLDS(FOLD_TILE)
-#undef FOLD_TILE
+}
+
+/* One warp merges the block's states of a fold, in registers, and adds them to the result. */
+template <int FOLD, int KIND>
+DEVICE_FN void merge_block(const fold_job &job, const uint64_t *states) {
+  uint64_t cells[MAX_FOLD_CELLS] = {}, other[MAX_FOLD_CELLS] = {};
+  const uint64_t *first = states + job.first_cell[FOLD] * REDUCE_THREADS + lane_id();
+#pragma unroll 1
+  for (int step = 0; step < REDUCE_WARPS + 5; step++) {
+#pragma unroll
+    for (int i = 0; i < fold_cells(FOLD, KIND); i++)
+      other[i] = step < REDUCE_WARPS
+                     ? first[i * REDUCE_THREADS + step * WARP]
+                     : __shfl_xor_sync(ALL_LANES, cells[i], 1 << (step - REDUCE_WARPS));
+    fold_merge(&job, FOLD, KIND, cells, 1, other, 1, false);
   }
+  if (lane_id() == 0)
+    fold_merge(&job, FOLD, KIND, job.states + job.first_cell[FOLD], 1, cells, 1, true);
 }
 
 /* A job's `states` point into the tally. */
@@ -42,6 +56,7 @@ static __global__ void __launch_bounds__(REDUCE_THREADS, REDUCE_BLOCKS)
     fold_columns_kernel(IN_PLACE job_list<fold_job> jobs, int64_t rows, int shares,
                         const tally counts) {
   extern __shared__ uint64_t states[];
+  tally_warm(counts);
   const fold_job &job = share_job(jobs, blockIdx.x / shares);
   __syncthreads();
   uint64_t *state = states + threadIdx.x;
@@ -57,12 +72,17 @@ static __global__ void __launch_bounds__(REDUCE_THREADS, REDUCE_BLOCKS)
   if (share == shares - 1 && whole_rows + threadIdx.x < rows)
     fold_row(job, job.folds, state, REDUCE_THREADS, whole_rows + threadIdx.x);
 
-  for (int half = REDUCE_THREADS / 2; half; half /= 2) {
+  for (int half = REDUCE_THREADS / 2; rest && half; half /= 2) {
     __syncthreads();
     if (threadIdx.x < half)
-      merge_state<false>(job, state, REDUCE_THREADS, state + half, REDUCE_THREADS);
+      merge_state<false>(job, rest, state, REDUCE_THREADS, state + half, REDUCE_THREADS);
   }
-  if (threadIdx.x == 0) merge_state<true>(job, job.states, 1, state, REDUCE_THREADS);
+  if (rest && threadIdx.x == 0) merge_state<true>(job, rest, job.states, 1, state, REDUCE_THREADS);
+  __syncthreads();
+  const int warp = threadIdx.x / WARP;
+  if (warp == FOLD_MISSING && (job.folds & FOLD_BIT(FOLD_MISSING)))
+    merge_block<FOLD_MISSING, VALUE_FLOAT>(job, states);
+  WITH_UNROLLED_FOLDS(job, if (warp == FOLD) merge_block<FOLD, KIND>(job, states));
   tally_publish(counts);
 }
 

@@ -10,7 +10,8 @@
  */
 #include "cuda/fold.cuh"
 
-constexpr int FOLD_THREADS = 1024, MIXED_THREADS = 640, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int FOLD_THREADS = 1024, MIXED_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int FEW_ROWS = 1 << 15;
 constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
 constexpr unsigned NO_GROUP = ~0U;
 
@@ -31,6 +32,10 @@ struct fold_layout {
   }
 };
 
+DEVICE_FN bool reads_mostly(int fold) {
+  return fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_TRUTH;
+}
+
 /* A block's view of its shared memory. A slot's cells lie `slots` apart. */
 struct fold_block {
   const fold_job &job;
@@ -47,9 +52,9 @@ struct fold_block {
 
   /* Sums spread over the replicas. An extreme mostly reads, and gains from seeing every row. */
   __device__ unsigned slot_of(unsigned held, int fold) const {
-    const bool reads_mostly = fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_TRUTH;
+
     return held << layout.replica_bits |
-           ((reads_mostly ? held : threadIdx.x) & ((1U << layout.replica_bits) - 1));
+           ((reads_mostly(fold) ? held : threadIdx.x) & ((1U << layout.replica_bits) - 1));
   }
 
   __device__ void count_in_device(unsigned group, unsigned rows) const {
@@ -62,12 +67,12 @@ struct fold_block {
   }
 
   __device__ void merge_slots(int to, int from) const {
-    merge_state<false>(job, cells + to, layout.slots(), cells + from, layout.slots());
+    merge_state<false>(job, job.folds, cells + to, layout.slots(), cells + from, layout.slots());
     if (counts_rows) sizes()[to] += sizes()[from];
   }
 
   __device__ void write_back(int slot, unsigned group) const {
-    merge_state<true>(job, job.states + (int64_t)group * job.cells, 1, cells + slot,
+    merge_state<true>(job, job.folds, job.states + (int64_t)group * job.cells, 1, cells + slot,
                       layout.slots());
     if (counts_rows && sizes()[slot]) count_in_device(group, sizes()[slot]);
   }
@@ -115,23 +120,35 @@ DEVICE_FN unsigned find_held(const fold_block &block, unsigned (&groups)[ITEMS],
   return held;
 }
 
-template <bool HELD, int KIND>
-DEVICE_FN void fold_tile(const fold_block &block, unsigned folds, const unsigned (&groups)[ITEMS],
+template <bool HELD, int FOLD, int KIND>
+DEVICE_FN void fold_tile(const fold_block &block, const unsigned (&groups)[ITEMS],
                          const uint64_t (&words)[ITEMS], unsigned present) {
   const fold_job &job = block.job;
   const int stride = HELD ? block.layout.slots() : 1, cells = job.cells;
-#define FOLD_TILE(fold)                                                                         \
-  if (folds & FOLD_BIT(fold)) {                                                                 \
-    uint64_t *first = (HELD ? block.cells : job.states) + job.first_cell[fold] * stride;        \
-    if (!HELD) __builtin_assume(__isGlobal(first));                                             \
-    FOR_ITEMS(k)                                                                                \
-    if (has_item(present, k))                                                                   \
-      fold_update(&job, fold, KIND,                                                             \
-                  first + (HELD ? block.slot_of(groups[k], fold) : (int64_t)groups[k] * cells), \
-                  stride, words[k], 0, true);                                                   \
+  uint64_t *first = (HELD ? block.cells : job.states) + job.first_cell[FOLD] * stride;
+  if (!HELD) __builtin_assume(__isGlobal(first));
+  const auto cell = [&](int k) {
+    return first + (HELD ? block.slot_of(groups[k], FOLD) : (int64_t)groups[k] * cells);
+  };
+  const auto update = [&](int k) {
+    fold_update(&job, FOLD, KIND, cell(k), stride, words[k], 0, true);
+  };
+  if (reads_mostly(FOLD)) {
+    /* Tries every row on a copy first, with no branch between the reads. */
+    unsigned changes = 0;
+    FOR_ITEMS(k) {
+      const uint64_t before = has_item(present, k) ? *cell(k) : ~0ULL;
+      uint64_t after = before;
+      fold_update(&job, FOLD, KIND, &after, 1, words[k], 0, false);
+      changes |= (after != before) << k;
+    }
+    if (changes) FOR_ITEMS(k) if (has_item(changes, k)) update(k);
+  } else if (FOLD == FOLD_SUM && __all_sync(ALL_LANES, present == ALL_ITEMS)) {
+    FOR_ITEMS(k) update(k);
+  } else {
+    FOR_ITEMS(k) if (has_item(present, k)) update(k);
   }
-  COMMON_FOLDS(FOLD_TILE)
-#undef FOLD_TILE
+  __syncwarp();
 }
 
 template <bool HELD>
@@ -159,10 +176,7 @@ DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS
                     : job.states + (int64_t)groups[k] * job.cells,
                1, true);
   }
-  if (job.kind == VALUE_FLOAT)
-    fold_tile<HELD, VALUE_FLOAT>(block, folds, groups, words, rows & present);
-  else
-    fold_tile<HELD, VALUE_INTEGER>(block, folds, groups, words, rows & present);
+  WITH_UNROLLED_FOLDS(job, fold_tile<HELD, FOLD, KIND>(block, groups, words, rows & present));
 }
 
 /* One row on the slow path. `held` says that `group` is a place in shared memory. */
@@ -282,8 +296,11 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
   const key_hints &hints = plan->hints;
   const int64_t groups = plan->ids.groups, block_rows = plan->ids.rows / layout->shares,
                 forced = call->context->forced.plan;
+  /* A few thousand atomics in device memory take less time than setting up and merging. */
+  const bool pays =
+      block_rows >= 2 * groups && (plan->ids.rows > FEW_ROWS || plan->ids.rows > 256 * groups);
   const fold_layout bare = *layout;
-  if (forced != PLAN_LARGE_TABLE && (block_rows >= 2 * groups || forced == PLAN_SMALL_TABLE) &&
+  if (forced != PLAN_LARGE_TABLE && (pays || forced == PLAN_SMALL_TABLE) &&
       fit_layout(layout, HOLD_ALL, groups, min_i64(MOST_REPLICAS, block_rows / groups / 64),
                  bytes)) {
     const double crowd =
@@ -311,7 +328,7 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
   static const fold_job no_column = {};
   if (!count) jobs = &no_column, count = 1;
   const int64_t rows = plan->ids.rows;
-  const int threads =
+  int threads =
       rows * count >= (int64_t)gpu_of(call)->processors * FOLD_THREADS * ITEMS ? FOLD_THREADS : 128;
   fold_layout layout = {.counts_rows = plan->sizes || plan->seen};
   for (int64_t i = 0; i < count; i++) layout.cells = max(layout.cells, (int)jobs[i].cells);
@@ -320,6 +337,11 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
   layout.shares =
       (int)max_i64(layout.shares, ceil_div(rows, INT32_MAX)); /* A block counts in 32 bits. */
   choose_holding(call, plan, threads, &layout);
+  if (!layout.shared_bytes() && plan->ids.groups * 8 > gpu_of(call)->cache_bytes) {
+    /* Short-lived blocks start in order, so partitioned rows update one part at a time. */
+    threads = 256;
+    layout.shares = (int)min_i64(ceil_div(rows, threads * ITEMS) + 1, INT32_MAX / count);
+  }
 
   tally counts = {};
   job_list<fold_job> list;

@@ -5,7 +5,8 @@
 #include "cuda/tile.cuh"
 
 constexpr int GROUP_THREADS = 1024, WARM_UP_ROWS = 4096, PROBES_BETWEEN_CHECKS = 64;
-constexpr unsigned NO_GROUP = ~0U, CACHE_BUSY = ~0U;
+constexpr int CACHE_WALK = 16, TILES_PER_WARP = 2;
+constexpr unsigned NO_GROUP = ~0U;
 constexpr unsigned long long GIVEN_UP = 1ULL << 62;
 
 template <int FORM> constexpr int GROUP_ITEMS = FORM <= KEYS_PACKED ? 4 : 1;
@@ -16,7 +17,8 @@ template <int FORM> constexpr int CACHE_WORDS = FORM == KEYS_TEXT ? 2 : 1;
 struct group_table {
   ulonglong2 *slots; /* After `count` come those of the word 0 and of null. */
   unsigned long long *groups;
-  unsigned count, cache_slots;
+  unsigned count;
+  unsigned cached_groups, cache_slots;
 };
 
 /* A key that needs no comparer: an exact word, or a short string with its length plus 1 on top. */
@@ -32,94 +34,117 @@ DEVICE_FN whole_key inline_text(const row_keys &keys, int64_t row) {
   return {low, (span.size > 8 ? span_next(&reader) : 0) | (uint64_t)(span.size + 1) << 56};
 }
 
-/* Slots go from 0 to CACHE_BUSY to a group plus 1, and their keys are written in between. */
+/* The keys of the lower groups by number, and a sparse index to them of 16-bit slots. A slot is a
+ * group plus 1, and is set only once that group's key is written. */
 template <int FORM> struct group_cache {
   unsigned long long *keys;
-  unsigned *groups;
-  unsigned count;
+  unsigned short *slots;
+  unsigned groups, count;
 
   __device__ unsigned home(whole_key key) const {
-    return __umulhi(
-        (unsigned)(hash_word(FORM == KEYS_TEXT ? hash_step(hash_step(0, key.high), key.low)
-                                               : key.low) >>
-                   32),
-        count);
+    unsigned hash = (unsigned)key.low * 0x9E3779B1U + (unsigned)(key.low >> 32) * 0x85EBCA77U;
+    if (FORM == KEYS_TEXT)
+      hash = (hash ^ hash >> 15) * 0x2C1B3C6DU + (unsigned)key.high * 0xC2B2AE3DU +
+             (unsigned)(key.high >> 32) * 0x27D4EB2FU;
+    return __umulhi((hash ^ hash >> 15) * 0x297A2D39U, count);
   }
 
-  /* Gives the state of the slot that has the key, or of the first that might come to. */
+  /* Gives the group, or NO_GROUP with `at` on a free slot. A long walk gives up, since the table
+   * has the answer too. */
   __device__ unsigned seek(whole_key key, unsigned *at) const {
-    for (*at = home(key);; *at = *at + 1 == count ? 0 : *at + 1) {
-      const unsigned state = ((volatile unsigned *)groups)[*at];
-      const volatile unsigned long long *held = keys + *at;
-      if (state + 1 <= 1 || (held[0] == key.low && (FORM != KEYS_TEXT || held[count] == key.high)))
-        return state;
+    *at = home(key);
+    for (const unsigned last = *at + CACHE_WALK; *at < last; ++*at) {
+      const unsigned group = ((volatile unsigned short *)slots)[*at] - 1U;
+      const volatile unsigned long long *held = keys + group;
+      if (group == NO_GROUP ||
+          (held[0] == key.low && (FORM != KEYS_TEXT || held[groups] == key.high)))
+        return group;
     }
+    return NO_GROUP;
   }
 
-  __device__ unsigned find(whole_key key) const {
-    unsigned at;
-    const unsigned state = seek(key, &at);
-    return state == CACHE_BUSY ? NO_GROUP : state - 1;
-  }
-
-  /* Only the lower numbers are kept, so the cache never fills. */
   __device__ void offer(whole_key key, unsigned group) const {
     unsigned at;
-    if (group >= count - count / 4 || seek(key, &at) || atomicCAS(&groups[at], 0, CACHE_BUSY))
-      return;
-    atomicExch(&keys[at], key.low);
-    if (FORM == KEYS_TEXT) atomicExch(&keys[count + at], key.high);
+    if (group >= groups || seek(key, &at) != NO_GROUP) return;
+    atomicExch(&keys[group], key.low);
+    if (FORM == KEYS_TEXT) atomicExch(&keys[groups + group], key.high);
     __threadfence_block();
-    atomicExch(&groups[at], group + 1);
+    atomicCAS(&slots[at], (unsigned short)0, (unsigned short)(group + 1));
   }
 };
 
-enum slot_outcome { SLOT_FOUND, SLOT_CLAIMED, SLOT_GIVEN_UP };
-
-/* Moves `at` to the row's slot. `seen` is the slot's content, which may be stale. */
-template <int FORM>
-DEVICE_FN slot_outcome find_slot(const row_keys &keys, const group_table &table, int64_t capacity,
-                                 int64_t row, uint64_t word, whole_key text, unsigned *at,
-                                 ulonglong2 *seen) {
-  for (unsigned probes = 1;; probes++) {
-    ulonglong2 *slot = table.slots + (int64_t)*at * SLOT_VECTORS<FORM>;
-    if (!seen->x) seen->x = atomicCAS(&slot->x, 0, key_entry(FORM, word, row));
-    if (!seen->x) return SLOT_CLAIMED;
-    if (form_is_hashed(FORM) && *at >= table.count) return SLOT_FOUND;
-    if (FORM == KEYS_TEXT && text.high && slot[1].x == text.low && slot[1].y == text.high)
-      return SLOT_FOUND;
-    if (key_matches(&keys, FORM, row, word, &keys, seen->x)) return SLOT_FOUND;
-    if (probes % PROBES_BETWEEN_CHECKS == 0 &&
-        (probes > table.count || __ldcg(table.groups) > (uint64_t)capacity))
-      return SLOT_GIVEN_UP;
-    *at = *at + 1 == table.count ? 0 : *at + 1;
-    *seen = table.slots[(int64_t)*at * SLOT_VECTORS<FORM>];
-  }
+template <int FORM> DEVICE_FN ulonglong2 *slot_at(const group_table &table, unsigned at) {
+  return table.slots + (int64_t)at * SLOT_VECTORS<FORM>;
 }
+
+/* The lane's rows on their way through the table. */
+template <int FORM, int ITEMS> struct slot_search {
+  uint64_t words[ITEMS]; /* A stand-in, for the two keys that have slots of their own. */
+  uint64_t entries[ITEMS];
+  unsigned at[ITEMS], claimed;
+
+  __device__ void advance(const group_table &table, int k) {
+    at[k] = at[k] + 1 == table.count ? 0 : at[k] + 1;
+  }
+
+  /* Moves the rows of `open` on, side by side, until each has claimed a slot or reached one that
+   * may hold its key. What it reads may be stale. False if the table has become too full. */
+  __device__ bool seek(const row_keys &keys, const group_table &table, int64_t capacity,
+                       int64_t row, unsigned open, unsigned (&groups)[ITEMS]) {
+    for (unsigned round = 1; open; round++) {
+      FOR_ITEMS(k) {
+        if (!has_item(open, k)) continue;
+        const ulonglong2 slot = *slot_at<FORM>(table, at[k]);
+        entries[k] = slot.x;
+        groups[k] = (unsigned)slot.y - 1;
+      }
+      bool free_slot = false;
+      FOR_ITEMS(k) free_slot |= has_item(open, k) && !entries[k];
+      if (free_slot) {
+        FOR_ITEMS(k)
+        if (has_item(open, k) && !entries[k])
+          entries[k] = atomicCAS(&slot_at<FORM>(table, at[k])->x, 0,
+                                 key_entry(FORM, words[k], row + k * WARP));
+        FOR_ITEMS(k) claimed |= (has_item(open, k) && !entries[k]) << k;
+        open &= ~claimed;
+      }
+      FOR_ITEMS(k) {
+        if (key_may_match(&keys, FORM, words[k], entries[k])) open &= ~(1U << k);
+        if (has_item(open, k)) advance(table, k);
+      }
+      if (round % PROBES_BETWEEN_CHECKS == 0 &&
+          (round > table.count || __ldcg(table.groups) > (uint64_t)capacity))
+        return !open;
+    }
+    return true;
+  }
+};
 
 /* Sets `groups` for the rows in the lane mask `open`. False once there are too many groups. */
 template <int FORM, int ITEMS>
 DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, const group_job &job,
                             const key_tile<ITEMS> &tile, whole_key text, int64_t row, unsigned open,
                             unsigned (&groups)[ITEMS]) {
-  unsigned at[ITEMS], claimed = 0;
-  ulonglong2 seen[ITEMS];
-  bool lost = false;
+  slot_search<FORM, ITEMS> search = {};
+  unsigned(&at)[ITEMS] = search.at, &claimed = search.claimed;
   FOR_ITEMS(k) {
-    at[k] = has_item(tile.nulls, k) ? table.count + 1
-            : !tile.words[k]
-                ? table.count
-                : __umulhi((unsigned)(key_hash(&keys, FORM, tile.words[k]) >> 32), table.count);
-    if (has_item(open, k)) seen[k] = table.slots[(int64_t)at[k] * SLOT_VECTORS<FORM>];
+    const bool special = has_item(tile.nulls, k) || !tile.words[k];
+    search.words[k] = special ? keys.row_mask + 1 : tile.words[k];
+    at[k] = special ? table.count + has_item(tile.nulls, k)
+                    : __umulhi((unsigned)(key_hash(&keys, FORM, tile.words[k]) >> 32), table.count);
   }
-  FOR_ITEMS(k) {
-    if (!has_item(open, k)) continue;
-    const slot_outcome outcome =
-        find_slot<FORM>(keys, table, job.capacity, row + k * WARP,
-                        at[k] < table.count ? tile.words[k] : 1, text, &at[k], &seen[k]);
-    groups[k] = (unsigned)seen[k].y - 1;
-    claimed |= (outcome == SLOT_CLAIMED) << k;
-    lost |= outcome == SLOT_GIVEN_UP;
+  bool lost = false;
+  /* The warp confirms its hashed matches together, since comparing is the costly step. */
+  for (unsigned left = open, passed = 0; __any_sync(ALL_LANES, left); passed++) {
+    lost |= !search.seek(keys, table, job.capacity, row, left, groups) || passed > table.count;
+    if (!form_is_hashed(FORM)) break;
+    const ulonglong2 *held = slot_at<FORM>(table, at[0]) + 1;
+    if (lost || claimed || at[0] >= table.count ||
+        (FORM == KEYS_TEXT && left && text.high && held->x == text.low && held->y == text.high))
+      left = 0;
+    __syncwarp();
+    if (left && key_confirm(&keys, FORM, row, &keys, search.entries[0])) left = 0;
+    if (left) search.advance(table, 0);
   }
   if (__any_sync(ALL_LANES, claimed || lost)) {
     const int running = warp_running_sum(__popc(claimed));
@@ -128,7 +153,7 @@ DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, cons
     next = __shfl_sync(ALL_LANES, next, WARP - 1) + running - __popc(claimed);
     FOR_ITEMS(k) {
       if (!has_item(claimed, k)) continue;
-      ulonglong2 *slot = table.slots + (int64_t)at[k] * SLOT_VECTORS<FORM>;
+      ulonglong2 *slot = slot_at<FORM>(table, at[k]);
       if (FORM == KEYS_TEXT) slot[1] = make_ulonglong2(text.low, text.high);
       if (next < (uint64_t)job.capacity)
         store_integer(job.examples, job.example_width, (int64_t)next, row + k * WARP);
@@ -140,16 +165,11 @@ DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, cons
   }
   FOR_ITEMS(k) {
     if (!has_item(open, k) || groups[k] != NO_GROUP) continue;
-    const volatile ulonglong2 *slot = &table.slots[(int64_t)at[k] * SLOT_VECTORS<FORM>];
+    const volatile ulonglong2 *slot = slot_at<FORM>(table, at[k]);
     do groups[k] = (unsigned)slot->y - 1;
     while (groups[k] == NO_GROUP);
   }
   return true;
-}
-
-template <int ITEMS, typename Id>
-DEVICE_FN void store_ids(Id *ids, int64_t left, const unsigned (&groups)[ITEMS]) {
-  FOR_ITEMS(k) if (k * WARP < left) ids[k * WARP] = groups[k] == NO_GROUP ? (Id)-1 : (Id)groups[k];
 }
 
 template <int FORM>
@@ -158,12 +178,20 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
                  const tally counts) {
   constexpr int ITEMS = GROUP_ITEMS<FORM>;
   extern __shared__ unsigned long long shared[];
+  tally_warm(counts);
   const group_cache<FORM> cache = {
-      shared, (unsigned *)(shared + table.cache_slots * CACHE_WORDS<FORM>), table.cache_slots};
-  for (unsigned i = threadIdx.x; i < cache.count; i += blockDim.x) cache.groups[i] = 0;
-  __syncthreads();
-  const int64_t step = warps_in_grid() * ITEMS * WARP;
-  for (int64_t first = warp_in_grid() * ITEMS * WARP; first < keys.rows; first += step) {
+      shared, (unsigned short *)(shared + table.cached_groups * CACHE_WORDS<FORM>),
+      table.cached_groups, table.cache_slots};
+  if (cache.count) {
+    for (unsigned i = threadIdx.x; i <= (cache.count + CACHE_WALK) / 2; i += blockDim.x)
+      ((unsigned *)cache.slots)[i] = 0;
+    __syncthreads();
+  }
+  const int64_t step = blockDim.x * ITEMS, stretch = round_up(ceil_div(keys.rows, gridDim.x), step);
+  const int64_t end = min_i64(keys.rows, (blockIdx.x + 1) * stretch);
+  const bool given_up = __ldcg(table.groups) > (uint64_t)job.capacity;
+  for (int64_t first = blockIdx.x * stretch + threadIdx.x / WARP * ITEMS * WARP;
+       first < end && !__any_sync(ALL_LANES, given_up); first += step) {
     const int64_t row = first + lane_id(), left = keys.rows - row;
     key_tile<ITEMS> tile;
     whole_key text = {};
@@ -178,9 +206,11 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
     }
     unsigned cached = 0;
     FOR_ITEMS(k) {
+      unsigned at;
       groups[k] = has_item(cacheable, k)
-                      ? cache.find(FORM == KEYS_TEXT ? text : whole_key{tile.words[k]})
+                      ? cache.seek(FORM == KEYS_TEXT ? text : whole_key{tile.words[k]}, &at)
                       : NO_GROUP;
+      __syncwarp();
       cached |= (groups[k] != NO_GROUP) << k;
     }
     if (__any_sync(ALL_LANES, cached != (1U << ITEMS) - 1)) {
@@ -192,19 +222,14 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
       if (has_item(cacheable & ~cached, k))
         cache.offer(FORM == KEYS_TEXT ? text : whole_key{tile.words[k]}, groups[k]);
     }
-    if (job.id_width == 1)
-      store_ids((uint8_t *)job.ids + row, left, groups);
-    else if (job.id_width == 2)
-      store_ids((uint16_t *)job.ids + row, left, groups);
-    else
-      store_ids((uint32_t *)job.ids + row, left, groups);
+    store_tile(job.ids, job.id_width, row, keys.rows, groups);
   }
   tally_publish(counts);
 }
 
 template <int FORM>
 static cln_status group_form(call_scope *call, const row_keys *keys, const group_job *job) {
-  const int64_t slots = job->capacity + job->capacity / 3 + 8, plan = call->context->forced.plan;
+  const int64_t slots = job->capacity + job->capacity / 4 + 8, plan = call->context->forced.plan;
   REQUIRE(slots < UINT32_MAX - 2, CLN_OUT_OF_MEMORY, "%lld groups are too many for a GPU",
           (long long)job->capacity);
   tally counts;
@@ -214,28 +239,42 @@ static cln_status group_form(call_scope *call, const row_keys *keys, const group
   TRY(call_zeroed_memory(call, (slots + 2) * SLOT_VECTORS<FORM>, sizeof *table.slots,
                          &table.slots));
 
-  const int64_t cache_slot_bytes = 8 * CACHE_WORDS<FORM> + 4,
-                room = gpu_shared_bytes(call, 1) / cache_slot_bytes;
-  const bool large = keys->rows > 64 * WARM_UP_ROWS;
+  /* Most of the cache is index, because a warp walks as far as its unluckiest lane. */
+  const int64_t key_bytes = 8 * CACHE_WORDS<FORM>,
+                room = gpu_shared_bytes(call, 1) - 4 * CACHE_WALK;
+  const int64_t cached = min_i64(job->hints.groups * 3 / 2 + 64, room / (key_bytes + 8));
   const bool cache_pays =
-      room >= job->hints.groups && keys->rows > 8 * job->hints.groups * gpu_of(call)->processors;
-  if (FORM != KEYS_HASHED && room >= 8 &&
-      (plan == PLAN_AUTO ? cache_pays : plan == PLAN_SMALL_TABLE))
-    table.cache_slots = (unsigned)min_i64(room, 16 * job->hints.groups + 2048);
-  const auto run = [&](const row_keys &part, const tally &published) {
-    const int threads = table.cache_slots ? GROUP_THREADS : 128;
-    return launch(
-        call, group_kernel<FORM>,
-        blocks_for(call, ceil_div(part.rows, threads * GROUP_ITEMS<FORM>), GROUP_THREADS / threads),
-        threads, table.cache_slots * cache_slot_bytes, part, table, *job, published);
+      cached >= job->hints.groups && keys->rows > 8 * job->hints.groups * gpu_of(call)->processors;
+  size_t shared = 0;
+  if (FORM != KEYS_HASHED && cached > 0 &&
+      (plan == PLAN_AUTO ? cache_pays : plan == PLAN_SMALL_TABLE)) {
+    table.cached_groups = (unsigned)cached;
+    table.cache_slots = (unsigned)min_i64((room - cached * key_bytes) / 2, 128 * cached);
+    shared = cached * key_bytes + 2 * table.cache_slots + 4 * CACHE_WALK;
+  }
+  /* Without a cache, blocks are short-lived. They start in order, so partitioned rows are at work
+   * in one part of the table at a time. */
+  const auto run = [&](const row_keys &part, bool cache, const tally &published) {
+    group_table used = table;
+    if (!cache) used.cache_slots = 0;
+    const int threads = cache ? GROUP_THREADS : 128;
+    const int64_t tiles = ceil_div(part.rows, threads * GROUP_ITEMS<FORM>);
+    const unsigned resident = blocks_for(call, tiles, GROUP_THREADS / threads);
+    const unsigned blocks =
+        cache ? resident
+              : (unsigned)max_i64(
+                    resident,
+                    ceil_div(tiles, FORM <= KEYS_PACKED ? TILES_PER_WARP : 8 * TILES_PER_WARP));
+    return launch(call, group_kernel<FORM>, blocks, threads, cache ? shared : 0, part, used, *job,
+                  published);
   };
-  if (large) {
+  if (keys->rows > 64 * WARM_UP_ROWS) {
     /* Common keys go in first, or the whole GPU would queue at their slots. */
     row_keys head = *keys;
     head.rows = WARM_UP_ROWS;
-    TRY(run(head, tally{}));
+    TRY(run(head, false, tally{}));
   }
-  TRY(run(*keys, counts));
+  TRY(run(*keys, shared > 0, counts));
   call_free(call, table.slots);
   return CLN_OK;
 }

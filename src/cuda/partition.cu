@@ -53,7 +53,7 @@ DEVICE_FN void move_column(tile_scatter &scatter, const partition_job &job, int6
 }
 
 template <int FORM>
-static __global__ void __launch_bounds__(PARTITION_THREADS, 2)
+static __global__ void __launch_bounds__(PARTITION_THREADS, FORM == KEYS_PACKED ? 1 : 2)
     scatter_parts_kernel(IN_PLACE row_keys keys, const part_rule rule, unsigned long long *cursors,
                          IN_PLACE job_list<partition_job> jobs, int count) {
   extern __shared__ uint64_t shared[];

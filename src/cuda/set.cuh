@@ -42,6 +42,14 @@ template <int FORM> union bucket_of {
   static constexpr int SLOTS = 16 / sizeof(slot);
   uint4 whole;
   slot slots[SLOTS];
+
+  __device__ bool is_full() const { return slots[SLOTS - 1] != 0; }
+  __device__ bool holds(slot word) const {
+    bool held = false;
+#pragma unroll
+    for (int i = 0; i < SLOTS; i++) held |= slots[i] == word;
+    return held;
+  }
 };
 
 static inline size_t layout_bytes(const set_layout &layout) {
@@ -65,8 +73,8 @@ ROW_FN bool filter_is_exact(const set_layout &layout, const set_summary &summary
 DEVICE_FN unsigned first_bucket(const set_layout &layout, uint64_t hash) {
   return __umulhi((unsigned)(hash >> 32), layout.bucket_count);
 }
-DEVICE_FN unsigned next_bucket(unsigned wrap, unsigned at) {
-  return (at & ~wrap) | ((at + 1) & wrap);
+DEVICE_FN unsigned later_bucket(unsigned wrap, unsigned at, unsigned steps) {
+  return (at & ~wrap) | ((at + steps) & wrap);
 }
 
 struct filter_probe {
@@ -86,22 +94,20 @@ template <int FORM> DEVICE_FN filter_probe filter_by_hash(unsigned bucket, uint6
           1U << (spread >> 27) | 1U << (spread >> 22 & 31) | 1U << (spread >> 17 & 31)};
 }
 
-/* `entry` is not 0, and the buckets within `wrap` have a free slot. */
+/* Gives whether the key is new. `entry` is not 0, and the buckets within `wrap` have a free slot.
+ * `read_first` spares repeated keys a queue at one address. */
 template <int FORM>
-DEVICE_FN void insert_entry(const row_keys &keys, uint4 *buckets, unsigned wrap, unsigned at,
-                            uint64_t entry) {
-  typedef bucket_of<FORM> bucket;
-  for (;; at = next_bucket(wrap, at)) {
-    bucket seen;
-    seen.whole = buckets[at];
-#pragma unroll
-    for (int i = 0; i < bucket::SLOTS; i++) {
-      uint64_t other = seen.slots[i];
-      if (!other)
-        other = atomicCAS(&((bucket *)&buckets[at])->slots[i], 0, (typename bucket::slot)entry);
-      if (!other || key_matches(&keys, FORM, (int64_t)(entry & keys.row_mask), entry, &keys, other))
-        return;
-    }
+DEVICE_FN bool insert_entry(const row_keys &keys, uint4 *buckets, unsigned wrap, unsigned at,
+                            uint64_t entry, bool read_first) {
+  typedef typename slot_of<FORM>::type slot;
+  constexpr unsigned SLOTS = bucket_of<FORM>::SLOTS;
+  slot *section = (slot *)&buckets[at & ~wrap];
+  const uint64_t last = (uint64_t)wrap * SLOTS + SLOTS - 1;
+  for (uint64_t i = (uint64_t)(at & wrap) * SLOTS;; i = (i + 1) & last) {
+    slot other = read_first ? section[i] : 0;
+    if (!other) other = atomicCAS(&section[i], 0, (slot)entry);
+    if (!other || key_matches(&keys, FORM, (int64_t)(entry & keys.row_mask), entry, &keys, other))
+      return !other;
   }
 }
 
@@ -133,18 +139,17 @@ struct summary_part {
   }
 };
 
-/* Adds a row to a set that is not sectioned. Reading the filter first spares repeated keys a queue
- * at one address, and costs distinct ones a second trip. */
+/* Adds a row to a set that is not sectioned. */
 template <int FORM>
 DEVICE_FN void add_key(const row_keys &keys, const set_layout &layout, int64_t row, uint64_t word,
                        bool read_first) {
   const filter_probe probe = filter_by_value<FORM>(layout, word);
-  if (!read_first || !(layout.filter[probe.word] & probe.bits))
-    atomicOr(&layout.filter[probe.word], probe.bits);
-  if (layout.buckets && word)
-    insert_entry<FORM>(keys, layout.buckets, layout.wrap,
-                       first_bucket(layout, key_hash(&keys, FORM, word)),
-                       key_entry(FORM, word, row));
+  const bool is_new = layout.buckets && word
+                          ? insert_entry<FORM>(keys, layout.buckets, layout.wrap,
+                                               first_bucket(layout, key_hash(&keys, FORM, word)),
+                                               key_entry(FORM, word, row), read_first)
+                          : !read_first || !(layout.filter[probe.word] & probe.bits);
+  if (is_new) atomicOr(&layout.filter[probe.word], probe.bits);
 }
 
 #endif

@@ -6,14 +6,16 @@
 #include "cuda/scatter.cuh"
 #include "cuda/set.cuh"
 
-constexpr int BUILD_THREADS = 256, SECTION_THREADS = 512;
+constexpr int BUILD_THREADS = 512, SECTION_THREADS = 512;
 constexpr int FEW_KEYS = 2048, RECENT_WORDS = 1024, SAMPLED_ROWS = 1 << 15;
+constexpr int UNCROWDED_KEYS = 1 << 18; /* So few that `recent` alone keeps queues short. */
 constexpr int SECTION_BYTES = 64 << 10;
 constexpr double SECTION_LOAD = 0.55, SECTION_MOST = 0.8;
 
-/* A thread takes every `stride`th row. Without a filter it only summarises them. */
+/* A thread takes every `stride`th row. Without a filter it only summarises them. Hashed forms
+ * need `read_first`, because their equal words may be different keys. */
 template <int FORM>
-static __global__ void __launch_bounds__(BUILD_THREADS, 4)
+static __global__ void __launch_bounds__(BUILD_THREADS, 2)
     add_keys_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout, int64_t stride,
                     bool read_first, const tally counts) {
   __shared__ unsigned long long
@@ -83,7 +85,7 @@ static __global__ void __launch_bounds__(1024)
 
 /* A block builds one section of the table and of the filter, then writes both out whole. */
 template <int FORM>
-static __global__ void __launch_bounds__(SECTION_THREADS, 2)
+static __global__ void __launch_bounds__(SECTION_THREADS, FORM <= KEYS_PACKED ? 3 : 2)
     build_section_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout,
                          const section_lists lists) {
   constexpr int ITEMS = FORM <= KEYS_PACKED ? 4 : 1;
@@ -99,17 +101,18 @@ static __global__ void __launch_bounds__(SECTION_THREADS, 2)
   for (unsigned i = threadIdx.x; i < bucket_count + filter_vectors; i += SECTION_THREADS)
     buckets[i] = uint4{};
   __syncthreads();
-  for (unsigned first = threadIdx.x; first < size; first += SECTION_THREADS * ITEMS) {
+  for (unsigned first = threadIdx.x; first - lane_id() < size; first += SECTION_THREADS * ITEMS) {
     uint64_t loaded[ITEMS];
     FOR_ITEMS(k)
     loaded[k] = first + k * SECTION_THREADS < size ? entries[first + k * SECTION_THREADS] : 0;
     FOR_ITEMS(k) {
+      __syncwarp();
       if (!loaded[k]) continue;
       const uint64_t hash = key_hash(&keys, FORM, loaded[k]);
       const unsigned at = first_bucket(layout, hash) & layout.wrap;
       const filter_probe probe = filter_by_hash<FORM>(at, hash);
       atomicOr((unsigned *)(buckets + bucket_count) + probe.word, probe.bits);
-      insert_entry<FORM>(keys, buckets, layout.wrap, at, loaded[k]);
+      insert_entry<FORM>(keys, buckets, layout.wrap, at, loaded[k], false);
     }
   }
   __syncthreads();
@@ -146,7 +149,7 @@ static cln_status add_keys(call_scope *call, const row_keys *keys, set_layout *l
     TRY(tally_deliver(call, &counts, 0, counts.count, &layout->known));
     layout->summary = (set_summary *)counts.cells;
   }
-  const unsigned blocks = blocks_for(call, ceil_div(keys->rows, stride * BUILD_THREADS), 8);
+  const unsigned blocks = blocks_for(call, ceil_div(keys->rows, stride * BUILD_THREADS), 4);
   WITH_KEY_FORM(keys->form, TRY(launch(call, add_keys_kernel<FORM>, blocks, BUILD_THREADS, 0, *keys,
                                        *layout, stride, read_first, counts)));
   if (!wait) return CLN_OK;
@@ -249,5 +252,6 @@ cln_status gpu_build_set(call_scope *call, const row_keys *keys, object **out) {
       keys->rows <= FEW_KEYS && layout_bytes(set->layout) <= (size_t)gpu_shared_bytes(call, 1);
   if (few && !set->memory && plan != PLAN_LARGE_TABLE && keys->form != KEYS_HASHED) return CLN_OK;
   TRY(allocate_layout(call, set, true));
-  return add_keys(call, keys, &set->layout, 1, true, false);
+  const bool read_first = keys->rows > UNCROWDED_KEYS || form_is_hashed(keys->form);
+  return add_keys(call, keys, &set->layout, 1, read_first, false);
 }

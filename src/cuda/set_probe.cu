@@ -12,65 +12,97 @@ constexpr int PROBE_ITEMS = FORM <= KEYS_WORD64   ? 8
                             : FORM == KEYS_PACKED ? 4
                                                   : 1;
 
-/* `seen` is bucket `at`, already loaded. */
-template <int FORM>
-DEVICE_FN bool find_entry(const row_keys &build, const row_keys &keys, const set_layout &layout,
-                          int64_t row, uint64_t word, unsigned at, bucket_of<FORM> seen) {
-  constexpr int SLOTS = bucket_of<FORM>::SLOTS;
-  for (;;) {
-    bool found = false;
-    if (form_is_hashed(FORM)) {
-#pragma unroll 1
-      for (int i = 0; i < SLOTS && !found; i++)
-        found = key_matches(&keys, FORM, row, word, &build, i ? seen.slots[1] : seen.slots[0]);
-    } else {
-#pragma unroll
-      for (int i = 0; i < SLOTS; i++)
-        found |= key_matches(&keys, FORM, row, word, &build, seen.slots[i]);
-    }
-    if (found || !seen.slots[SLOTS - 1]) return found;
-    at = next_bucket(layout.wrap, at);
-    seen.whole = layout.buckets[at];
+enum filter_use { NO_FILTER, FILTER_BY_VALUE, FILTER_BY_HASH };
+
+/* Finds each row's bucket, and gives the lane mask of the rows that the filter lets through. */
+template <int FORM, int USE, int ITEMS>
+DEVICE_FN unsigned screen(const row_keys &keys, const set_layout &layout,
+                          const key_tile<ITEMS> &tile, unsigned (&at)[ITEMS]) {
+  unsigned missing[ITEMS], open = tile.present;
+  FOR_ITEMS(k) {
+    const uint64_t hash = key_hash(&keys, FORM, tile.words[k]);
+    at[k] = first_bucket(layout, hash);
+    const filter_probe probe = USE == FILTER_BY_HASH ? filter_by_hash<FORM>(at[k], hash)
+                                                     : filter_by_value<FORM>(layout, tile.words[k]);
+    missing[k] = USE == FILTER_BY_VALUE || (USE == FILTER_BY_HASH && has_item(open, k))
+                     ? probe.bits & ~layout.filter[probe.word]
+                     : 0;
   }
+  FOR_ITEMS(k) if (missing[k] || !tile.words[k]) open &= ~(1U << k);
+  return open;
+}
+
+/* Walks the rows of `open` side by side, BATCH at a time, and gives those that are found. */
+template <int FORM, int ITEMS>
+DEVICE_FN unsigned find_words(const set_layout &layout, const key_tile<ITEMS> &tile,
+                              unsigned (&at)[ITEMS], unsigned open) {
+  typedef bucket_of<FORM> bucket;
+  constexpr int BATCH = 4;
+  unsigned found = 0;
+#pragma unroll
+  for (int first = 0; first < ITEMS; first += BATCH) {
+    bucket seen[BATCH] = {};
+#pragma unroll
+    for (int k = first; k < first + BATCH; k++)
+      if (has_item(open, k)) seen[k - first].whole = layout.buckets[at[k]];
+#pragma unroll
+    for (int k = first; k < first + BATCH; k++) {
+      const bool held = seen[k - first].holds((typename bucket::slot)tile.words[k]);
+      if (held) found |= 1U << k;
+      if (held || !seen[k - first].is_full()) open &= ~(1U << k);
+    }
+  }
+  /* The few whose first bucket was full go on one at a time, so that lanes share the loop. */
+  for (unsigned steps = 1; open; steps++) {
+    const int item = __ffs(open) - 1;
+    typename bucket::slot word = 0;
+    unsigned home = 0;
+    FOR_ITEMS(k) if (k == item) word = tile.words[k], home = at[k];
+    bucket seen;
+    seen.whole = layout.buckets[later_bucket(layout.wrap, home, steps)];
+    const bool held = seen.holds(word);
+    found |= held << item;
+    if (held || !seen.is_full()) open &= open - 1, steps = 0;
+  }
+  return found;
+}
+
+/* Lanes find their candidates apart and confirm them together, since that is the costly step. */
+template <int FORM>
+DEVICE_FN bool find_hashed(const row_keys &build, const row_keys &keys, const set_layout &layout,
+                           int64_t row, uint64_t word, unsigned home, bool open) {
+  bool found = false;
+  for (unsigned slot = 0; __any_sync(ALL_LANES, open); slot++) {
+    uint64_t entry = 0;
+    for (; open; slot++) {
+      entry =
+          ((const uint64_t *)&layout.buckets[later_bucket(layout.wrap, home, slot / 2)])[slot % 2];
+      open = entry != 0;
+      if (key_may_match(&keys, FORM, word, entry)) break;
+    }
+    __syncwarp();
+    if (open && key_confirm(&keys, FORM, row, &build, entry)) found = true, open = false;
+  }
+  return found;
 }
 
 /* Gives the lane mask of the present rows that are in the set. */
 template <int FORM, int ITEMS>
 DEVICE_FN unsigned probe_table(const row_keys &build, const row_keys &keys,
                                const set_layout &layout, const key_tile<ITEMS> &tile, int64_t row,
-                               bool use_filter, bool has_zero) {
-  constexpr int BATCH = ITEMS < 4 ? ITEMS : 4;
-  unsigned found = 0;
-#pragma unroll
-  for (int first = 0; first < ITEMS; first += BATCH) {
-    unsigned at[BATCH], wanted[BATCH], marked[BATCH];
-    bucket_of<FORM> seen[BATCH];
-#pragma unroll
-    for (int k = 0; k < BATCH; k++) {
-      const uint64_t word = tile.words[first + k], hash = key_hash(&keys, FORM, word);
-      at[k] = first_bucket(layout, hash);
-      const filter_probe probe = layout.sectioned ? filter_by_hash<FORM>(at[k], hash)
-                                                  : filter_by_value<FORM>(layout, word);
-      wanted[k] = probe.bits;
-      marked[k] = 0;
-      if (has_item(tile.present, first + k))
-        marked[k] = use_filter ? layout.filter[probe.word] : ~0U;
-    }
-#pragma unroll
-    for (int k = 0; k < BATCH; k++) {
-      seen[k].whole = uint4{};
-      if (!(wanted[k] & ~marked[k])) seen[k].whole = layout.buckets[at[k]];
-    }
-#pragma unroll
-    for (int k = 0; k < BATCH; k++) {
-      const uint64_t word = tile.words[first + k];
-      found |= (word ? find_entry<FORM>(build, keys, layout, row + (first + k) * WARP, word, at[k],
-                                        seen[k])
-                     : has_zero)
-               << (first + k);
-    }
+                               filter_use use, bool has_zero) {
+  unsigned at[ITEMS];
+  const unsigned open = use == NO_FILTER ? screen<FORM, NO_FILTER>(keys, layout, tile, at)
+                        : use == FILTER_BY_VALUE
+                            ? screen<FORM, FILTER_BY_VALUE>(keys, layout, tile, at)
+                            : screen<FORM, FILTER_BY_HASH>(keys, layout, tile, at);
+  if constexpr (FORM > KEYS_PACKED) {
+    return find_hashed<FORM>(build, keys, layout, row, tile.words[0], at[0], open);
+  } else {
+    unsigned found = find_words<FORM>(layout, tile, at, open);
+    FOR_ITEMS(k) if (!tile.words[k]) found = (found & ~(1U << k)) | has_zero << k;
+    return found & tile.present;
   }
-  return found & tile.present;
 }
 
 template <int FORM, int ITEMS>
@@ -121,7 +153,10 @@ static __global__ void __launch_bounds__(PROBE_THREADS)
   start_block<FORM>(build, &layout, start, shared, shared_vectors);
   const set_summary summary = layout.summary ? *layout.summary : layout.known;
   const bool exact = !form_is_hashed(FORM) && filter_is_exact(layout, summary);
-  const bool use_filter = layout.sectioned || start != READ_IN_PLACE, has_zero = summary.has_zero;
+  const bool has_zero = summary.has_zero;
+  const filter_use use_filter = layout.sectioned         ? FILTER_BY_HASH
+                                : start == READ_IN_PLACE ? NO_FILTER
+                                                         : FILTER_BY_VALUE;
   const uint64_t lowest = ~summary.lowest_complement, span = summary.highest - lowest;
   for (; first < end; first += step) {
     if (FORM == KEYS_TEXT) prefetch_text(keys.few[0].view, first, step, keys.rows);

@@ -20,6 +20,48 @@ template <int ITEMS> DEVICE_FN unsigned tile_bits(const uint8_t *bits, int64_t f
   return mask;
 }
 
+/* words[k] becomes element at(k) of a buffer. The layout is decided once for the whole tile. */
+template <int ITEMS, typename Place>
+DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Place at) {
+#define LOAD_TILE(physical, type) \
+  case physical: FOR_ITEMS(k) words[k] = load_word(view.values, physical, at(k)); break;
+  switch (view.physical) {
+    LOAD_TILE(PHYSICAL_F32, float);
+    LOAD_TILE(PHYSICAL_F64, double);
+    LOAD_TILE(PHYSICAL_BIT, bool);
+    INTEGER_PHYSICALS(LOAD_TILE);
+  default: FOR_ITEMS(k) words[k] = 0;
+  }
+#undef LOAD_TILE
+}
+
+/* Loads a whole tile from the lane's first row, and gives the lane mask of valid rows. */
+template <int ITEMS>
+DEVICE_FN unsigned load_tile(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
+  const int64_t first = view.offset + row;
+  load_words(view, words, [=](int k) { return first + k * WARP; });
+  if (view.validity) return tile_bits<ITEMS>(view.validity, first);
+  return view.physical == PHYSICAL_NULL ? 0 : (1U << ITEMS) - 1;
+}
+
+/* Stores the low `width` bytes of each word, for the lane's rows below `rows`. */
+template <int ITEMS, typename Word>
+DEVICE_FN void store_tile(void *out, int width, int64_t row, int64_t rows,
+                          const Word (&words)[ITEMS]) {
+  const int left = (int)min_i64(rows - row, ITEMS * WARP);
+  const auto store = [&](auto *typed) {
+    FOR_ITEMS(k) if (k * WARP < left) typed[row + k * WARP] = words[k];
+  };
+  if (width == 1)
+    store((uint8_t *)out);
+  else if (width == 2)
+    store((uint16_t *)out);
+  else if (width == 4)
+    store((uint32_t *)out);
+  else
+    store((uint64_t *)out);
+}
+
 DEVICE_FN void prefetch_line(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
@@ -46,7 +88,40 @@ template <int ITEMS> struct key_tile {
   unsigned present, nulls; /* Lane masks of KEY_PRESENT and KEY_NULL. */
 };
 
-/* `first` is the tile's first row, and `next` that of the tile that the warp will read later. */
+/* key_pack for a whole tile, a column at a time. */
+template <int ITEMS>
+DEVICE_FN void pack_tile(const row_keys &keys, int64_t first, int64_t next, key_tile<ITEMS> *tile) {
+  constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
+  FOR_ITEMS(k) tile->words[k] = 0;
+  tile->present = ALL_ITEMS;
+  for (int i = 0; i < keys.node_count; i++) {
+    const key_node node = keys.node_count <= INLINE_KEY_NODES ? keys.few[i] : keys.many[i];
+    const int physical = node.view.physical;
+    uint64_t values[ITEMS];
+    prefetch_tile<ITEMS>(node.view, physical_width(physical), next, keys.rows);
+    const unsigned valid = load_tile(node.view, first + lane_id(), values);
+    const unsigned comparable =
+        node.comparable ? tile_bits<ITEMS>(node.comparable, first + lane_id()) : ALL_ITEMS;
+    const auto add = [&](int k, key_class kind, uint64_t ordinal) {
+      kind = key_add_digit(&keys, &node, kind, ordinal, &tile->words[k]);
+      if (kind != KEY_PRESENT) tile->present &= ~(1U << k);
+      if (kind == KEY_NULL) tile->nulls |= 1U << k;
+    };
+    if (!is_float(physical) && __all_sync(ALL_LANES, (valid & comparable) == ALL_ITEMS)) {
+      const uint64_t flip = ordinal_of(0, physical);
+      FOR_ITEMS(k) add(k, KEY_PRESENT, values[k] ^ flip);
+    } else {
+      FOR_ITEMS(k)
+      add(k,
+          key_class_of(&keys, has_item(valid, k), is_float(physical) && word_is_nan(values[k]),
+                       has_item(comparable, k)),
+          ordinal_of(values[k], physical));
+    }
+  }
+}
+
+/* The whole warp calls it. `first` is the tile's first row, and `next` that of the tile that the
+ * warp will read later. */
 template <int FORM, int ITEMS>
 DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first, int64_t next) {
   const key_node &node = keys.few[0];
@@ -63,6 +138,10 @@ DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first, int64_t
     if (node.comparable) tile.present &= tile_bits<ITEMS>(node.comparable, row);
     return tile;
   }
+  if (FORM == KEYS_PACKED && first + ITEMS * WARP <= keys.rows) {
+    pack_tile(keys, first, next, &tile);
+    return tile;
+  }
   FOR_ITEMS(k) tile.words[k] = 0;
 #pragma unroll 1
   for (int item = 0; item < ITEMS && row + item * WARP < keys.rows; item++) {
@@ -72,6 +151,7 @@ DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first, int64_t
     tile.present |= (kind == KEY_PRESENT) << item;
     tile.nulls |= (kind == KEY_NULL) << item;
   }
+  __syncwarp();
   return tile;
 }
 

@@ -79,7 +79,7 @@ ROW_FN int64_t sample_key_row(const sample_key_args *args, int64_t index) {
   return kind == KEY_PRESENT && word == next;
 }
 
-/* A packed word as a group id, with all ones for a row that is left out. */
+/* A packed word as a group id, with all ones for a row that is left out. One job at a time. */
 typedef struct direct_id_args {
   row_job job;
   row_keys keys;
@@ -88,13 +88,15 @@ typedef struct direct_id_args {
   int32_t width;
 } direct_id_args;
 
+ROW_FN uint64_t direct_id_of(const direct_id_args *args, key_class kind, uint64_t word) {
+  if (kind == KEY_PRESENT) return word;
+  return kind == KEY_NULL ? (uint64_t)args->null_group : ~0ULL;
+}
+
 ROW_FN int64_t direct_id_row(const direct_id_args *args, int64_t row) {
   uint64_t word = 0;
   const key_class kind = key_pack(&args->keys, row, &word);
-  store_integer(args->out, args->width, row,
-                kind == KEY_PRESENT ? word
-                : kind == KEY_NULL  ? (uint64_t)args->null_group
-                                    : ~0ULL);
+  store_integer(args->out, args->width, row, direct_id_of(args, kind, word));
   return 1;
 }
 

@@ -51,29 +51,32 @@ ROW_FN bool key_has_gaps(const row_keys *keys) {
 }
 
 /* Classifies one top-level value, without regard to the other columns. */
-ROW_FN key_class key_classify(const row_keys *keys, const key_node *node, int64_t row,
-                              bool maybe_float) {
-  if (view_missing(&node->view, row, maybe_float && keys->nan_is_null))
-    return keys->keep_nulls ? KEY_NULL : KEY_ABSENT;
-  if (maybe_float && keys->nans_differ && view_missing(&node->view, row, true)) return KEY_ABSENT;
-  return node_comparable(node, row) ? KEY_PRESENT : KEY_ABSENT;
+ROW_FN key_class key_class_of(const row_keys *keys, bool valid, bool is_nan, bool comparable) {
+  if (!valid || (is_nan && keys->nan_is_null)) return keys->keep_nulls ? KEY_NULL : KEY_ABSENT;
+  return comparable && !(is_nan && keys->nans_differ) ? KEY_PRESENT : KEY_ABSENT;
 }
 
-/* Adds one column's digit to a packed word. */
+ROW_FN key_class key_classify(const row_keys *keys, const key_node *node, int64_t row,
+                              bool maybe_float) {
+  const bool is_nan =
+      maybe_float && is_float(node->view.physical) && word_is_nan(view_word(&node->view, row));
+  return key_class_of(keys, view_valid(&node->view, row), is_nan, node_comparable(node, row));
+}
+
+/* Adds the digit of one column's value, which has this class and ordinal, to a packed word. */
+ROW_FN key_class key_add_digit(const row_keys *keys, const key_node *node, key_class kind,
+                               uint64_t ordinal, uint64_t *word) {
+  const uint64_t digit = kind == KEY_PRESENT ? ordinal - node->lowest : node->last_digit + 1;
+  *word += digit * node->stride;
+  if (kind == KEY_PRESENT) return digit <= node->last_digit ? KEY_PRESENT : KEY_ABSENT;
+  if (kind == KEY_NULL && node->null_digit) return KEY_PRESENT;
+  return keys->node_count == 1 ? kind : KEY_ABSENT;
+}
+
 ROW_FN key_class key_pack_digit(const row_keys *keys, const key_node *node, int64_t row,
                                 uint64_t *word) {
-  const key_class kind = key_classify(keys, node, row, true);
-  if (kind == KEY_PRESENT) {
-    const uint64_t digit =
-        ordinal_of(view_word(&node->view, row), node->view.physical) - node->lowest;
-    *word += digit * node->stride;
-    return digit <= node->last_digit ? KEY_PRESENT : KEY_ABSENT;
-  }
-  if (kind == KEY_NULL && node->null_digit) {
-    *word += (node->last_digit + 1) * node->stride;
-    return KEY_PRESENT;
-  }
-  return keys->node_count == 1 ? kind : KEY_ABSENT;
+  const uint64_t ordinal = ordinal_of(view_word(&node->view, row), node->view.physical);
+  return key_add_digit(keys, node, key_classify(keys, node, row, true), ordinal, word);
 }
 
 ROW_FN key_class key_pack(const row_keys *keys, int64_t row, uint64_t *word) {
@@ -159,14 +162,23 @@ ROW_FN int keys_compare(const row_keys *a, int64_t a_row, const row_keys *b, int
   return 0;
 }
 
-/* Whether `row` of `keys`, which has `word`, is the key in an entry that was made from `owner`. */
-ROW_FN bool key_matches(const row_keys *keys, int form, int64_t row, uint64_t word,
-                        const row_keys *owner, uint64_t entry) {
-  if (!form_is_hashed(form)) return entry == word;
-  if ((entry ^ word) & ~keys->row_mask) return false;
+/* Whether an entry may be the key that has `word`. For an exact form, it then is. */
+ROW_FN bool key_may_match(const row_keys *keys, int form, uint64_t word, uint64_t entry) {
+  return form_is_hashed(form) ? !((entry ^ word) & ~keys->row_mask) : entry == word;
+}
+
+/* Settles key_may_match for `row` of `keys`, where the entry was made from a row of `owner`. */
+ROW_FN bool key_confirm(const row_keys *keys, int form, int64_t row, const row_keys *owner,
+                        uint64_t entry) {
+  if (!form_is_hashed(form)) return true;
   const int64_t other = (int64_t)(entry & keys->row_mask);
   if (form == KEYS_HASHED) return keys_compare(keys, row, owner, other) == 0;
   return bytes_equal(view_bytes(&keys->few[0].view, row), view_bytes(&owner->few[0].view, other));
+}
+
+ROW_FN bool key_matches(const row_keys *keys, int form, int64_t row, uint64_t word,
+                        const row_keys *owner, uint64_t entry) {
+  return key_may_match(keys, form, word, entry) && key_confirm(keys, form, row, owner, entry);
 }
 
 #endif

@@ -202,7 +202,7 @@ typedef struct span_reader {
 ROW_FN span_reader span_open(byte_span span) {
   span_reader reader = {span, 0, false};
 #ifdef __CUDA_ARCH__
-  reader.aligned = span.limit - span.data - span.size >= 8;
+  reader.aligned = span.limit - span.data - span.size >= 16;
   if (reader.aligned) reader.carried = *(const uint64_t *)(span.data - ((uintptr_t)span.data & 7));
 #endif
   return reader;
@@ -217,7 +217,7 @@ ROW_FN uint64_t span_next(span_reader *reader) {
   if (reader->aligned) {
     const int skew = (int)((uintptr_t)rest.data & 7);
     const uint64_t low = reader->carried >> 8 * skew;
-    if (rest.size > 8 - skew) reader->carried = *(const uint64_t *)(rest.data - skew + 8);
+    reader->carried = *(const uint64_t *)(rest.data - skew + 8);
     const uint64_t word = low | reader->carried << 1 << (63 - 8 * skew);
     return rest.size < 8 ? word & ((1ULL << 8 * (int)rest.size) - 1) : word;
   }
