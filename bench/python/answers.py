@@ -23,11 +23,13 @@ def as_table(answer: Any) -> pa.Table:
     return pa.table({"answer": answer if is_column else [answer]})
 
 
-def leaves(answer: Any, keys: Sequence[int]) -> list[pa.ChunkedArray]:
+def sorted_table(answer: Any, keys: Sequence[int]) -> pa.Table:
     table = as_table(answer)
     table = table.rename_columns([str(i) for i in range(table.num_columns)])
-    if keys:
-        table = table.sort_by([(str(key), "ascending") for key in keys])
+    return table.sort_by([(str(key), "ascending") for key in keys]) if keys else table
+
+
+def leaves(table: pa.Table) -> list[pa.ChunkedArray]:
     while any(pa.types.is_struct(column.type) for column in table.columns):
         table = table.flatten()
     return list(table.columns)
@@ -41,5 +43,6 @@ def same_column(got: pa.ChunkedArray, expected: pa.ChunkedArray) -> bool:
     )
 
 
-def agree(got: list[pa.ChunkedArray], expected: list[pa.ChunkedArray]) -> bool:
-    return len(got) == len(expected) and all(map(same_column, got, expected))
+def agree(got: pa.Table, expected: pa.Table, keys: Sequence[int]) -> bool:
+    ours, theirs = (leaves(sorted_table(table, keys)) for table in (got, expected))
+    return len(ours) == len(theirs) and all(map(same_column, ours, theirs))

@@ -26,6 +26,7 @@ class Case:
     pyarrow: Query | None = None
     expected: Query | None = None  # From the Arrow tables, where pyarrow's query is not it.
     keys: Sequence[int] = field(default_factory=list)  # Order the answer, if no order is promised.
+    sql_keys: Sequence[int] = field(default_factory=list)  # The same for DuckDB alone.
 
 
 def membership(how: str, *shape: str) -> Case:
@@ -68,6 +69,7 @@ def contains(kind: str, size: str) -> Case:
         "SELECT coalesce(k IN (SELECT k FROM t1), false) FROM t0",
         None if kind == "list" else lambda a, b: pc.is_in(a["k"], b["k"]),
         lambda a, b: np.isin(sides[0], sides[1]) & a["k"].is_valid().to_numpy(),
+        sql_keys=[0],
     )
 
 

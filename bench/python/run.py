@@ -79,11 +79,12 @@ def measure(name: str, peers: list[str], threads: int, seconds: float) -> dict[s
     case = cases.build(name)
     reference = case.expected or case.pyarrow
     assert reference is not None
-    expected = answers.leaves(reference(*case.tables), case.keys)
+    expected = answers.sorted_table(reference(*case.tables), case.keys)
     times: dict[str, float] = {}
     for engine in ["colonnade", *peers]:
+        keys = case.sql_keys if engine == "duckdb" else []
         for run in PEERS.get(engine, colonnade_runs)(case, threads):
-            if not answers.agree(answers.leaves(run(), case.keys), expected):
+            if not answers.agree(answers.sorted_table(run(), case.keys), expected, keys):
                 sys.exit(f"{name}: {engine} gave a wrong answer")
             times[engine] = min(milliseconds(run, seconds), times.get(engine, float("inf")))
     return times
