@@ -13,12 +13,24 @@ ROW_FN void read_bitmap(const uint8_t *bits, int64_t first, int64_t count, uint6
     out[at / 64] = load_bits(bits, first + at, first + count);
 }
 
+/* The hashes are finished in a loop of their own, which vectors can run. */
+ROW_FN void hash_strings(const row_keys *keys, key_block *restrict block) {
+  column_view view = keys->few[0].view;
+  view.offset += block->first;
+  const int64_t count = block->count;
+  for (int64_t i = 0; i < count; i++) block->words[i] = hash_bytes(0, view_bytes(&view, i));
+  for (int64_t i = 0; i < count; i++) block->words[i] = key_finish_hash(keys, block->words[i]);
+}
+
 /* Only the bitmaps of the key can take a row's word away, so they are read a word at a time. */
 ROW_FN void read_plain_keys(const row_keys *keys, int form, key_block *restrict block) {
   row_keys gapless = *keys;
   gapless.few[0].view.validity = gapless.few[0].comparable = NULL;
   const int64_t first = block->first, count = block->count;
-  for (int64_t i = 0; i < count; i++) key_read(&gapless, form, first + i, &block->words[i]);
+  if (form == KEYS_TEXT)
+    hash_strings(&gapless, block);
+  else
+    for (int64_t i = 0; i < count; i++) key_read(&gapless, form, first + i, &block->words[i]);
   const key_node *node = &keys->few[0];
   read_bitmap(node->view.validity, node->view.offset + first, count, block->present);
   for (int64_t at = 0; at < count; at += 64) {

@@ -24,6 +24,12 @@ ROW_FN bool folds_in_lanes(int fold, int kind) {
   return kind == VALUE_FLOAT ? fold < LANE_FOLDS : kind == VALUE_INTEGER && fold < FOLD_MOMENTS;
 }
 
+/* Without NaNs, a lane can hold its least or greatest double as it is, which is quicker. It is
+ * stored XOR the filler, so that zeros stand for that. */
+ROW_FN bool keeps_doubles(const fold_job *job, int fold, int kind) {
+  return kind == VALUE_FLOAT && job->nan_is_null && (fold == FOLD_MIN || fold == FOLD_MAX);
+}
+
 /* Integers are summed by halves, which cannot carry within a tile. */
 ROW_FN void update_lane(const fold_job *job, int fold, int kind, uint64_t *cell, uint64_t word,
                         uint64_t present, uint64_t filler) {
@@ -34,6 +40,10 @@ ROW_FN void update_lane(const fold_job *job, int fold, int kind, uint64_t *cell,
     cell[LANES] += is_signed(job->values.physical) ? (uint64_t)((int64_t)word >> 32) : word >> 32;
   } else if (fold == FOLD_TRUTH && kind == VALUE_INTEGER) {
     cell_set_bits(cell, word ? TRUTH_SOME_TRUE : TRUTH_SOME_FALSE, false);
+  } else if (keeps_doubles(job, fold, kind)) {
+    const double value = double_of_bits(word), best = double_of_bits(*cell ^ filler);
+    *cell =
+        bits_of_double((fold == FOLD_MIN ? value < best : value > best) ? value : best) ^ filler;
   } else if (fold == FOLD_MOMENTS) {
     const double deviation = double_of_bits(word) - double_of_bits(filler);
     add_moments(cell, LANES, present, deviation, deviation * deviation, false);
@@ -65,6 +75,11 @@ ROW_FN void update_block(const fold_job *job, int fold, int kind, const value_bl
 static void merge_lanes(const fold_job *job, int fold, lane_states *lanes, int64_t used,
                         uint64_t *state) {
   for (uint64_t *cell = lanes->cells[fold]; cell < lanes->cells[fold] + used; cell++) {
+    if (keeps_doubles(job, fold, job->kind)) {
+      fold_update(job, fold, VALUE_FLOAT, state + job->first_cell[fold], 1, *cell ^ lanes->filler,
+                  0, false);
+      continue;
+    }
     if (fold == FOLD_MOMENTS) cell[0] = ~lanes->filler;
     if (fold == FOLD_SUM && job->kind == VALUE_INTEGER) {
       const int128 sum = (int128)(int64_t)cell[LANES] * (1LL << 32) + cell[0];

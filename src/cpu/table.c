@@ -28,7 +28,7 @@ typedef struct row_list {
 typedef struct searcher {
   hash_table table;
   const row_keys *owner, *keys;
-  key_block *block;
+  const key_block *block;
   table_search *search;
   bool hashed, inserts;
 } searcher;
@@ -42,7 +42,7 @@ ROW_FN uint64_t entry_at(const searcher *s, uint64_t cell) {
 }
 
 ROW_FN bool may_match(const searcher *s, uint64_t entry, uint64_t word) {
-  return (entry ^ word) <= (s->hashed ? s->keys->row_mask : 0);
+  return key_may_match(s->keys, s->hashed ? KEYS_HASHED : KEYS_WORD64, word, entry);
 }
 
 ROW_FN void mark_found(const searcher *s, int64_t i, bool found) {
@@ -67,14 +67,14 @@ ROW_FN uint64_t claim(const searcher *s, int64_t i, uint64_t entry) {
 /* Finds each row's home slot, and reads what is in it. */
 ROW_FN void read_homes(const searcher *s, int64_t count, uint64_t *restrict entries) {
   const row_keys keys = *s->keys;
-  uint64_t *restrict words = s->block->words, *restrict cells = s->search->cells;
+  const uint64_t *words = s->block->words;
+  uint64_t *restrict cells = s->search->cells;
   /* As hash_slot, but in 32 bits, which vectors can multiply. */
   const int coarseness = (int)max_i64(0, bit_length(s->table.slots) - 32);
   const uint32_t homes = (uint32_t)(s->table.slots >> coarseness);
   const uint64_t shift = (uint64_t)coarseness + (uint64_t)s->table.slot_shift,
                  zero_cell = s->table.slots << s->table.slot_shift;
   for (int64_t i = 0; i < count; i++) {
-    if (s->hashed) words[i] |= keys.row_mask + 1; /* No entry is then 0. */
     const uint64_t hash = key_hash(&keys, s->hashed ? KEYS_HASHED : KEYS_WORD64, words[i]);
     const uint64_t home = (hash >> 32) * homes >> 32 << shift;
     cells[i] = words[i] ? home : zero_cell;
@@ -91,9 +91,11 @@ ROW_FN void read_homes(const searcher *s, int64_t count, uint64_t *restrict entr
 
 ROW_FN void list_bits(uint64_t bits, int64_t first, row_list *list) {
   int64_t count = list->count;
-  if (bits == ~0ULL)
-    for (int i = 0; i < 64; i++) list->rows[count++] = (uint16_t)(first + i);
-  else
+  if (bits == ~0ULL) {
+#pragma omp simd
+    for (int i = 0; i < 64; i++) list->rows[count + i] = (uint16_t)(first + i);
+    count += 64;
+  } else
     for (; bits; bits &= bits - 1) list->rows[count++] = (uint16_t)(first + trailing_zeros(bits));
   list->count = count;
 }
@@ -163,8 +165,9 @@ ROW_FN void fetch_strings(const row_keys *owner, const uint64_t *entries, int64_
 }
 
 /* Compares the keys of rows whose hash matched, and puts those that differ back in `pending`. */
-ROW_FN void confirm(const searcher *s, int form, row_list *likely, row_list *pending) {
-  const row_keys keys = *s->keys, owner = *s->owner;
+ROW_FN void confirm(const searcher *s, int form, bool narrow, row_list *likely, row_list *pending) {
+  row_keys keys = *s->keys, owner = s->inserts ? keys : *s->owner;
+  if (narrow) keys.few[0].view.offset_width = owner.few[0].view.offset_width = 4;
   const int64_t count = likely->count, first = s->block->first;
   uint64_t entries[BLOCK_ROWS];
   for (int64_t at = 0; at < count; at++)
@@ -172,7 +175,7 @@ ROW_FN void confirm(const searcher *s, int form, row_list *likely, row_list *pen
   if (form == KEYS_TEXT && outgrows_cache(&s->table)) fetch_strings(&owner, entries, count);
   for (int64_t at = 0; at < count; at++) {
     const uint16_t i = likely->rows[at];
-    if (key_matches(&keys, form, first + i, entries[at], &owner, entries[at])) {
+    if (__builtin_expect(key_confirm(&keys, form, first + i, &owner, entries[at]), 1)) {
       mark_found(s, i, true);
     } else {
       step_on(s, i);
@@ -189,8 +192,13 @@ ROW_FN void search_block(searcher s, bool hashed, bool inserts) {
   first_round(&s, &pending, &likely);
   do {
     while (pending.count) next_round(&s, &pending, &likely);
-    if (hashed && s.keys->form == KEYS_TEXT) confirm(&s, KEYS_TEXT, &likely, &pending);
-    if (hashed && s.keys->form != KEYS_TEXT) confirm(&s, KEYS_HASHED, &likely, &pending);
+    if (!hashed) break;
+    if (s.keys->form != KEYS_TEXT)
+      confirm(&s, KEYS_HASHED, false, &likely, &pending);
+    else if (s.keys->few[0].view.offset_width == 4 && s.owner->few[0].view.offset_width == 4)
+      confirm(&s, KEYS_TEXT, true, &likely, &pending);
+    else
+      confirm(&s, KEYS_TEXT, false, &likely, &pending);
   } while (pending.count);
 }
 
@@ -202,12 +210,12 @@ CPU_CLONES static void search_table(searcher s, bool inserts) {
   if (!hashed && !inserts) search_block(s, false, false);
 }
 
-void cpu_table_insert(const hash_table *table, const row_keys *keys, key_block *block,
+void cpu_table_insert(const hash_table *table, const row_keys *keys, const key_block *block,
                       table_search *search) {
   search_table((searcher){*table, keys, keys, block, search, false, false}, true);
 }
 
 void cpu_table_find(const hash_table *table, const row_keys *owner, const row_keys *keys,
-                    key_block *block, table_search *search) {
+                    const key_block *block, table_search *search) {
   search_table((searcher){*table, owner, keys, block, search, false, false}, false);
 }

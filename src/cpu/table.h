@@ -27,10 +27,10 @@ typedef struct table_search {
 /* An empty table that is fast with `keys` keys, and never holds more than `most`. */
 cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int slot_shift,
                             hash_table *out);
-/* Both may change the block's words. `owner` is the keys that were inserted. */
-void cpu_table_insert(const hash_table *table, const row_keys *keys, key_block *block,
+/* `owner` is the keys that were inserted. */
+void cpu_table_insert(const hash_table *table, const row_keys *keys, const key_block *block,
                       table_search *search);
 void cpu_table_find(const hash_table *table, const row_keys *owner, const row_keys *keys,
-                    key_block *block, table_search *search);
+                    const key_block *block, table_search *search);
 
 #endif

@@ -2,11 +2,13 @@
  * serves every node from the L1 cache. */
 #include "cpu/primitives.h"
 #include "cpu/select.h"
+#include "cpu/stream.h"
 
 enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
   LONG_RUN = 6,
+  STAGED_BYTES = 512,
   TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
   CACHED_SOURCE_ROWS = 1 << 17
@@ -16,7 +18,7 @@ typedef struct map_block {
   int64_t first, count;
   int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
-  bool any_present, cached;
+  bool any_present, cached, streams;
   bool sorted, ascending; /* The second is only a hint. */
 } map_block;
 
@@ -70,6 +72,14 @@ ROW_FN void expand_runs(const row_map *map, const map_block *block, take_kind ki
   }
 }
 
+ROW_FN void write_block(const take_job *job, const map_block *block, const void *values) {
+  char *out = (char *)job->out + block->first * job->width;
+  if (block->streams)
+    stream_bytes(out, values, (size_t)(block->count * job->width));
+  else
+    memcpy(out, values, (size_t)(block->count * job->width));
+}
+
 ROW_FN void take_runs(const take_job *job, take_kind kind, const row_map *map,
                       const map_block *block) {
   union {
@@ -80,8 +90,7 @@ ROW_FN void take_runs(const take_job *job, take_kind kind, const row_map *map,
     expand_runs(map, block, kind, job, 4, numbers.narrow);
   else
     expand_runs(map, block, kind, job, 8, numbers.wide);
-  memcpy((char *)job->out + block->first * job->width, &numbers,
-         (size_t)(block->count * job->width));
+  write_block(job, block, &numbers);
 }
 
 /* Whether a node is written run by run, with no use for the block's row numbers. */
@@ -97,6 +106,20 @@ ROW_FN void mark_all_present(map_block *block) {
   block->any_present = true;
 }
 
+ROW_FN void fetch_and_take(const char *values, const map_block *block, int64_t first, int64_t count,
+                           size_t width, char *restrict out) {
+  /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
+  const int64_t *rows = block->rows + first, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
+  const char *next =
+      values +
+      (block->ascending ? (size_t)(block->rows[block->count - 1] - block->rows[0]) * width : 0);
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; i++) {
+    __builtin_prefetch(next + (size_t)ahead[i] * width);
+    memcpy(out + (size_t)i * width, values + (size_t)rows[i] * width, width);
+  }
+}
+
 ROW_FN void take_width(const take_job *job, const map_block *block, size_t width) {
   const char *values = (const char *)job->values + (size_t)job->offset * width;
   char *restrict out = (char *)job->out + (size_t)block->first * width;
@@ -107,13 +130,16 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
       memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * width, width);
     return;
   }
-  /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
-  const int64_t *rows = block->rows, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
-  const char *next = values + (block->ascending ? (size_t)(rows[count - 1] - rows[0]) * width : 0);
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; i++) {
-    __builtin_prefetch(next + (size_t)ahead[i] * width);
-    memcpy(out + (size_t)i * width, values + (size_t)rows[i] * width, width);
+  _Alignas(CACHE_LINE) char staged[STAGED_BYTES];
+  if (block->streams && width >= 4 && width <= 16) {
+    const int64_t step = STAGED_BYTES / (int64_t)width;
+    for (int64_t at = 0; at < count; at += step) {
+      const int64_t length = min_i64(step, count - at);
+      fetch_and_take(values, block, at, length, width, staged);
+      stream_bytes(out + (size_t)at * width, staged, (size_t)length * width);
+    }
+  } else {
+    fetch_and_take(values, block, 0, count, width, out);
   }
 }
 
@@ -184,6 +210,7 @@ ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *
 typedef struct take_pass {
   take_batch batch; /* Its map has the true number of rows. */
   mask_index index;
+  int64_t row_bytes; /* Of output, in the whole batch. */
 } take_pass;
 
 CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
@@ -194,6 +221,7 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   for (int64_t i = 0; i < pass->batch.count; i++)
     needs_rows |= !goes_by_runs(&pass->batch.jobs[i], &map) || pass->batch.jobs[i].validity;
   map_block block;
+  block.streams = map.rows * pass->row_bytes > STREAMED_BYTES;
   block.cached = (map.mask ? map.mask->rows : map.source_rows) <= CACHED_SOURCE_ROWS;
   block.sorted = map.mask || map.repeats;
   block.ascending = block.sorted || map.ascending;
@@ -215,6 +243,7 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
       take_node(&job, &map, &block);
     }
   }
+  stream_finish();
 }
 
 static cln_status start_pass(call_scope *call, take_pass *pass) {
@@ -222,6 +251,7 @@ static cln_status start_pass(call_scope *call, take_pass *pass) {
   if (map->fault) *map->fault = -1;
   for (int64_t i = 0; i < pass->batch.count; i++)
     if (pass->batch.jobs[i].null_count) *pass->batch.jobs[i].null_count = 0;
+  for (int64_t i = 0; i < pass->batch.count; i++) pass->row_bytes += pass->batch.jobs[i].width;
   if (!map->mask) return CLN_OK;
   TRY(cpu_index_mask(call, map->mask, &pass->index));
   map->rows = pass->index.total;

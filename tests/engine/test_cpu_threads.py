@@ -76,3 +76,14 @@ def sum_on(threads, values):
 def test_a_float_sum_does_not_depend_on_the_threads():
     values = np.random.default_rng(2).standard_normal(ROWS)
     assert sum_on(1, values) == sum_on(16, values) == pytest.approx(values.sum())
+
+
+@pytest.mark.parametrize("type", [pa.int32(), pa.float64(), pa.decimal128(20, 0)])
+def test_results_larger_than_the_cache(threaded, type):
+    random = np.random.default_rng(3)
+    values = pa.array(random.integers(0, 100, ROWS)).cast(type)
+    table = pa.table({str(i): values for i in range(20)})
+    rows = pa.array(random.integers(0, ROWS, ROWS))
+    imported = core.table_import(threaded, table)
+    gathered = core.gather(threaded, imported, core.column_import(threaded, rows))
+    assert gathered.column(19).to_arrow().equals(values.take(rows))
