@@ -172,6 +172,43 @@ static __global__ void __launch_bounds__(TAKE_THREADS, sizeof(Row) == 4 ? 4 : 2)
   tally_publish(counts);
 }
 
+/* A small gather of flat values is all latency, and most of that is fetching the general kernel's
+ * code. Here a thread moves one value, and a row of the grid owns a job. */
+static __global__ void __launch_bounds__(TAKE_THREADS)
+    take_few_kernel(IN_PLACE job_list<take_job> jobs, const device_map map, int64_t *fault,
+                    const tally counts) {
+  const take_job job = jobs.few[blockIdx.y];
+  const int row = blockIdx.x * TAKE_THREADS + threadIdx.x;
+  bool valid = false;
+  if (row < map.rows) {
+    const int64_t source = load_index(map.indices, map.width, row), at = job.offset + source;
+    const bool inside = (uint64_t)source < (uint64_t)map.source_rows;
+    uint64_t value = 0;
+    if (inside)
+      value =
+          job.width == 8 ? ((const uint64_t *)job.values)[at] : ((const uint32_t *)job.values)[at];
+    valid = inside && (!job.validity || bit_at(job.validity, at));
+    store_integer(job.out, job.width == 8 ? 8 : 4, row, value);
+    if (!inside && fault) *fault = row;
+  }
+  if (job.out_validity) {
+    const unsigned word = __ballot_sync(ALL_LANES, valid);
+    if (lane_id() == 0 && (row & ~63) < map.rows) ((unsigned *)job.out_validity)[row / WARP] = word;
+    if (job.null_count) tally_add(counts, blockIdx.y, row < map.rows && !valid);
+  }
+  tally_publish(counts);
+}
+
+static bool is_few(const call_scope *call, const take_batch &batch) {
+  const row_map &map = batch.map;
+  bool few = map.indices && !map.repeats && map.rows > 0 && batch.count > 0 &&
+             batch.count <= job_list<take_job>::ROOM && !call->context->forced.tiny_tiles &&
+             map.rows * batch.count <= gpu_of(call)->processors * 2 * TAKE_THREADS;
+  for (const take_job *job = batch.jobs; few && job < batch.jobs + batch.count; job++)
+    few = job->kind == TAKE_VALUES && (job->width == 4 || job->width == 8);
+  return few;
+}
+
 cln_status open_report(call_scope *call, int64_t *host, int64_t **out) {
   if (!host) return CLN_OK;
   TRY(gpu_mailbox(call, sizeof **out, (void **)out));
@@ -245,6 +282,11 @@ cln_status gpu_take(call_scope *call, const take_batch *given, int64_t count) {
     TRY(tally_deliver(call, &counts, i, 1, jobs[i].null_count));
   job_list<take_job> list = {};
   if (job_count) TRY(list_jobs(call, jobs, job_count, &list));
+  if (count == 1 && is_few(call, batches[0])) {
+    const take_task &task = plan.shares[0].job;
+    const dim3 grid((unsigned)ceil_div(task.map.rows, TAKE_THREADS), (unsigned)job_count);
+    return launch(call, take_few_kernel, grid, TAKE_THREADS, 0, list, task.map, task.fault, counts);
+  }
   const bool narrow = call_index_width(call, most_rows + 64) == 4;
   return launch_shares(call, narrow ? take_kernel<int32_t> : take_kernel<int64_t>, plan,
                        TAKE_THREADS, list, counts);

@@ -25,7 +25,8 @@ def random_ranges(rng, rows, count):
 @pytest.mark.sanitize
 def test_gather(strained, rng):
     for rows in ROWS:
-        table, columns = random_table(strained, rng, random_types(rng), rows)
+        kinds = rng.choice([random_types(rng), [pa.int32(), pa.float64(), data.DICTIONARIES[2]]])
+        table, columns = random_table(strained, rng, kinds, rows)
         type = rng.choice(data.INTEGERS)
         choices = [*range(min(rows, data.stored_range(type)[1]))]
         choices += [None] * (rng.choice([0, 5]) if rows else 1)
