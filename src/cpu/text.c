@@ -8,9 +8,14 @@ ROW_FN void mark_tile(int rule, const mark_job *shared, int64_t tile) {
   const word_sums *sums = &job.edits.marks.sums;
   const int64_t last = min_i64((tile + 1) << sums->shift, text_words(&job.edits.text));
   int64_t weight = 0;
+  uint64_t summary = 0;
   for (int64_t word = tile << sums->shift; word < last; word++) {
     if (sums->within) store_integer(sums->within, sums->width, word, (uint64_t)weight);
-    weight += mark_word(rule, &job, word);
+    const int64_t own = mark_word(rule, &job, word);
+    weight += own;
+    if (!job.summary) continue;
+    summary = (word & 63 ? summary : 0) | (uint64_t)(own > 0) << (word & 63);
+    job.summary[word >> 6] = summary;
   }
   if (sums->within) sums->tiles[tile] = weight;
 }

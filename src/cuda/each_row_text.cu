@@ -5,17 +5,27 @@
 
 OTHER_TEXT_KERNELS(DEFINE_ROW_LAUNCHER)
 
-/* What holds a kernel's `text` and `marks`. */
-template <typename Args> DEVICE_FN const Args &marked_text(const Args &args) { return args; }
-DEVICE_FN const text_edits &marked_text(const fit_to_rows_args &args) { return args.edits; }
+template <typename Args> DEVICE_FN void prefetch_for(const Args &args, int64_t first) {
+  prefetch_rows(args.text, first, args.job.rows,
+                [&](int64_t word) { prefetch_marks(args.marks, word); });
+}
+
+DEVICE_FN void prefetch_for(const fit_to_rows_args &args, int64_t first) {
+  prefetch_rows(args.edits.text, first, args.job.rows,
+                [&](int64_t word) { prefetch_marks(args.edits.marks, word); });
+}
+
+DEVICE_FN void prefetch_for(const has_mark_args &args, int64_t first) {
+  prefetch_rows(args.text, first, args.job.rows,
+                [&](int64_t word) { prefetch(args.summary.words + (word >> 6)); });
+}
 
 /* A thread asks for the marks of ROWS_EACH rows, and only then works on the first. */
 template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
 static __global__ void __launch_bounds__(TEXT_THREADS, 5) read_marks_kernel(IN_PLACE Args args) {
   const int64_t rows = args.job.rows,
                 first = (int64_t)blockIdx.x * ROWS_EACH * TEXT_THREADS + threadIdx.x;
-  prefetch_rows(marked_text(args).text, first, rows,
-                [&](int64_t word) { prefetch_marks(marked_text(args).marks, word); });
+  prefetch_for(args, first);
 #pragma unroll
   for (int i = 0; i < ROWS_EACH; i++) {
     const int64_t row = first + i * TEXT_THREADS;

@@ -46,6 +46,10 @@ static __global__ void __launch_bounds__(TEXT_THREADS, RULE == MARK_TARGET ? 6 :
   for (int base = 0; base < words; base += TEXT_THREADS) {
     const int own = base + (int)threadIdx.x;
     const Weight weight = own < words ? (Weight)mark_word(RULE, &job, first + own) : 0;
+    if (job.summary) {
+      const unsigned marked = __ballot_sync(ALL_LANES, weight > 0);
+      if (lane_id() == 0 && own < words) ((unsigned *)job.summary)[(first + own) >> 5] = marked;
+    }
     if (!sums.within) continue;
     Weight all;
     const Weight before = carried + block_sum_before(weight, &all);

@@ -17,7 +17,9 @@ cln_status run_marks(call_scope *call, mark_job *job, mark_request request) {
   word_sums *sums = &marks->sums;
   const int64_t words = text_words(&job->edits.text);
   if (!marks->words) TRY(call_memory(call, words, sizeof *marks->words, &marks->words));
-  sums->shift = tile_shift(call, words);
+  sums->shift =
+      request.without_sums ? call->backend->text->least_tile_shift : tile_shift(call, words);
+  if (request.without_sums && call->context->forced.tiny_tiles) sums->shift = 6;
   const int64_t heaviest_tile = request.most_growth * BLOCK_BYTES << sums->shift;
   const int32_t width = job->rule == MARK_WEIGHED ? call_index_width(call, heaviest_tile) : 4;
   if (!request.without_sums && (!sums->within || sums->width != width)) {

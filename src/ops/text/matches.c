@@ -194,12 +194,33 @@ cln_status fit_matches_to_rows(call_scope *call, text_matches *matches) {
   return EACH_ROW(call, fit_to_rows, &args, 1);
 }
 
-cln_status find_candidates(call_scope *call, const cln_column *strings, const cln_pattern *pattern,
-                           const cln_text *replacements, text_matches *out) {
+/* Marks every place in a row where a target matches. */
+static cln_status find_candidates(call_scope *call, const cln_column *strings,
+                                  const cln_pattern *pattern, const cln_text *replacements,
+                                  text_matches *out) {
   TRY(plan_search(call, strings, pattern, replacements, out));
   const bool fits = out->edits.longest <= 1 && !out->anchored;
   TRY(mark_occurrences(call, out, fits));
   return fits ? CLN_OK : fit_matches_to_rows(call, out);
+}
+
+cln_status find_any(call_scope *call, const cln_column *strings, const cln_pattern *pattern,
+                    has_mark_args *out) {
+  text_matches *matches = NULL;
+  CALL_ARRAY(call, matches, 1);
+  /* One exact target need not be fitted to the rows, since each row knows where it can start. */
+  const bool plain = pattern->count == 1 && !pattern->ignore_case;
+  TRY(plain ? plan_search(call, strings, pattern, NULL, matches)
+            : find_candidates(call, strings, pattern, NULL, matches));
+  mark_job job = {.rule = plain ? MARK_TARGET : MARK_COUNTED, .edits = matches->edits};
+  job.edits.marks.sums = (word_sums){0};
+  const flat_text words = {.end = text_words(&job.edits.text)};
+  TRY(call_memory(call, text_words(&words), sizeof *job.summary, &job.summary));
+  TRY(run_marks(call, &job, (mark_request){.without_sums = true}));
+  out->words = job.edits.marks.words;
+  out->summary.words = job.summary;
+  out->tail = plain ? pattern->targets->text.size - 1 : 0;
+  return count_marks(call, &words, &out->summary, NULL);
 }
 
 cln_status count_matches(call_scope *call, text_matches *matches) {

@@ -54,16 +54,7 @@ static cln_status count_pattern(call_scope *call, const cln_column *strings, con
 static cln_status match_anywhere(call_scope *call, const cln_column *strings,
                                  const cln_pattern *pattern, row_job job) {
   has_mark_args args = {.job = job, .text = flat_text_of(call, strings)};
-  if (pattern->count == 1 && !pattern->ignore_case) {
-    args.tail = pattern->targets->text.size - 1;
-    TRY(find_occurrences(call, strings, pattern->targets->text, &args.marks));
-  } else {
-    text_matches *candidates = NULL;
-    CALL_ARRAY(call, candidates, 1);
-    TRY(find_candidates(call, strings, pattern, NULL, candidates));
-    TRY(count_matches(call, candidates));
-    args.marks = candidates->edits.marks;
-  }
+  TRY(find_any(call, strings, pattern, &args));
   return EACH_ROW(call, has_mark, &args, 1);
 }
 

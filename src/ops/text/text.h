@@ -92,9 +92,10 @@ cln_status stage_targets(call_scope *call, const flat_text *text, const cln_patt
 /* Marks every occurrence of one target that is not empty, even across rows. */
 cln_status find_occurrences(call_scope *call, const cln_column *strings, cln_text target,
                             text_marks *out);
-/* Marks every place in a row where a target matches. No target is empty. */
-cln_status find_candidates(call_scope *call, const cln_column *strings, const cln_pattern *pattern,
-                           const cln_text *replacements, text_matches *out);
+/* Gives the words and summary of where any target matches, for has_mark. None is empty or anchored.
+ */
+cln_status find_any(call_scope *call, const cln_column *strings, const cln_pattern *pattern,
+                    has_mark_args *out);
 /* Marks each row's first `limit` matches, which do not overlap. */
 cln_status find_matches(call_scope *call, const cln_column *strings, const cln_pattern *pattern,
                         const cln_text *replacements, int64_t limit, text_matches *out);

@@ -23,6 +23,9 @@ typedef enum mark_rule {
 typedef struct mark_job {
   text_edits edits; /* The text, the marks to write, and what the rule needs of the rest. */
   char_class members;
+  /* If set, it gets a bit for each word that has a mark, and no other word is written. There are
+   * then no sums, and a tile has at least 64 words. */
+  uint64_t *summary;
   mark_rule rule;
   bool invert; /* For MARK_CLASS. */
 } mark_job;
@@ -109,7 +112,7 @@ ROW_FN int64_t mark_word(int rule, const mark_job *job, int64_t word) {
     marks &= mark_class(text, &job->members, &block, word, marks) ^ (job->invert ? ~0ULL : 0);
   else
     marks = mark_case(edits, word, block_leading(&block) & marks);
-  edits->marks.words[word] = marks;
+  if (marks || !job->summary) edits->marks.words[word] = marks;
   return count_ones(marks);
 }
 

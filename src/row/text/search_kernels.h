@@ -5,17 +5,26 @@
 #include "row/kernel.h"
 #include "row/text/targets.h"
 
-/* Whether a row has a mark before its last `tail` bytes. */
+/* Whether a row has a mark before its last `tail` bytes. Most rows read only the summary. */
 typedef struct has_mark_args {
   row_job job;
   flat_text text;
-  text_marks marks;
+  text_marks summary; /* See mark_job. */
+  const uint64_t *words;
   int64_t tail;
 } has_mark_args;
 
+ROW_FN bool word_has_mark(const has_mark_args *args, int64_t word, int64_t from, int64_t to) {
+  return is_marked(args->summary.words, word) && (args->words[word] & bits_between(word, from, to));
+}
+
 ROW_FN int64_t has_mark_row(const has_mark_args *args, int64_t row) {
-  return any_mark(&args->marks, row_start(&args->text, row),
-                  row_start(&args->text, row + 1) - args->tail);
+  const int64_t from = row_start(&args->text, row),
+                to = row_start(&args->text, row + 1) - args->tail;
+  const int64_t first = from >> 6, last = (to - 1) >> 6;
+  return any_mark(&args->summary, first, last + 1) &&
+         (word_has_mark(args, first, from, to) || word_has_mark(args, last, from, to) ||
+          any_mark(&args->summary, first + 1, last));
 }
 
 /* Whether a row matches an anchored target, or is set in `already`. */
