@@ -60,7 +60,7 @@ sanitize: setup
 
 sanitize-gpu: build-gpu
 	for tool in memcheck racecheck; do \
-	  compute-sanitizer --tool $$tool --error-exitcode 1 $(PYTHON) -m pytest -q -m sanitize || exit; \
+	  compute-sanitizer --tool $$tool --show-backtrace no --error-exitcode 1 $(PYTHON) -m pytest -q -m sanitize || exit; \
 	done
 
 # clang-tidy cannot parse this CUDA version, so it reads the host code and the shared row code.

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(ROW_THREADS, 4) each_row_kernel<direct_id_args
   const int64_t step = (int64_t)gridDim.y * ROW_THREADS * ITEMS;
   for (int64_t first = ((int64_t)blockIdx.y * ROW_THREADS + threadIdx.x) / WARP * ITEMS * WARP;
        first < args.job.rows; first += step) {
-    const key_tile<ITEMS> tile = read_keys<KEYS_PACKED, ITEMS>(args.keys, first, args.job.rows);
+    const key_tile<ITEMS> tile = read_keys<KEYS_PACKED, ITEMS>(args.keys, first);
     uint64_t ids[ITEMS];
     FOR_ITEMS(k)
     ids[k] = direct_id_of(&args,

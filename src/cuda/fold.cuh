@@ -40,7 +40,7 @@ template <typename Step> DEVICE_FN void each_unrolled_fold(const fold_job &job, 
     __VA_ARGS__;                                                                \
   })
 
-/* job_read for a whole tile. */
+/* With drop_nans, job_read for a whole tile. Other loads can be started between the two. */
 DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&words)[ITEMS]) {
   const column_view &values = job.values;
   unsigned present = load_tile(job_has_codes(&job) ? job.codes : values, row, words);
@@ -53,15 +53,16 @@ DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&word
     if (values.validity || values.physical == PHYSICAL_NULL)
       FOR_ITEMS(k) present &= ~(!view_valid(&values, (int64_t)words[k]) << k);
     const int64_t offset = values.offset;
-    load_words(values, words, [&](int k) { return offset + (int64_t)words[k]; });
+    load_words<false>(values, words, [&](int k) { return offset + (int64_t)words[k]; });
   }
-  if (job.nan_is_null) FOR_ITEMS(k) present &= ~(isnan(double_of_bits(words[k])) << k);
+
   return present;
 }
 
-DEVICE_FN void prefetch_values(const fold_job &job, int64_t first, int64_t rows) {
-  const column_view &view = job_has_codes(&job) ? job.codes : job.values;
-  prefetch_tile<ITEMS>(view, physical_width(view.physical), first, rows);
+DEVICE_FN unsigned drop_nans(const fold_job &job, const uint64_t (&words)[ITEMS],
+                             unsigned present) {
+  if (job.nan_is_null) FOR_ITEMS(k) present &= ~(isnan(double_of_bits(words[k])) << k);
+  return present;
 }
 
 /* Updates `folds` of the state whose first cell is `state`. */

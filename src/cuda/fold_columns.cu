@@ -26,8 +26,8 @@ DEVICE_FN void fold_tiles(const fold_job &job, int64_t rows, int64_t first, int6
   const unsigned folds = unrolled_folds(job);
   for (; folds && first + TILE_ROWS <= rows; first += step) {
     uint64_t words[ITEMS];
-    prefetch_values(job, first + step, rows);
-    const unsigned present = read_values(job, first + lane_id(), words);
+
+    const unsigned present = drop_nans(job, words, read_values(job, first + lane_id(), words));
     if (folds & FOLD_BIT(FOLD_MISSING)) *state += ITEMS - __popc(present);
     WITH_UNROLLED_FOLDS(job, fold_tile<FOLD, KIND>(job, words, present, state));
   }

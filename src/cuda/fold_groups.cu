@@ -195,7 +195,7 @@ DEVICE_FN unsigned read_groups(const group_ids &ids, int64_t row, unsigned (&gro
                                bool *stray) {
   const Id *stored = (const Id *)ids.view.values + ids.view.offset + row;
   Id words[ITEMS];
-  FOR_ITEMS(k) words[k] = stored[k * WARP];
+  FOR_ITEMS(k) words[k] = sizeof(Id) > 2 ? __ldcs(stored + k * WARP) : stored[k * WARP];
   unsigned live = 0;
   FOR_ITEMS(k) {
     const Id id = words[k] - (Id)ids.base;
@@ -249,8 +249,7 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
     const int64_t row = first + lane_id();
     unsigned groups[ITEMS], live;
     uint64_t words[ITEMS];
-    prefetch_values(job, first + step, ids.rows);
-    prefetch_tile<ITEMS>(ids.view, id_width, first + step, ids.rows);
+    const unsigned valid = read_values(job, row, words);
     if (id_width == 1)
       live = read_groups<uint8_t>(ids, row, groups, &stray);
     else if (id_width == 2)
@@ -260,7 +259,7 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
     else
       live = read_groups<uint64_t>(ids, row, groups, &stray);
     const unsigned held = !IN_DEVICE ? live : IN_SHARED ? find_held(block, groups, live) : 0;
-    const unsigned present = read_values(job, row, words);
+    const unsigned present = drop_nans(job, words, valid);
     if (IN_SHARED) fold_rows<true>(block, groups, words, held, present);
     if (IN_DEVICE) fold_rows<false>(block, groups, words, live & ~held, present);
     if (const unsigned rest = job.folds & ~unrolled_folds(job)) FOR_ITEMS(k)

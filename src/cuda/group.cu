@@ -5,17 +5,17 @@
 #include "cuda/tile.cuh"
 
 constexpr int GROUP_THREADS = 1024, WARM_UP_ROWS = 4096, PROBES_BETWEEN_CHECKS = 64;
-constexpr int CACHE_WALK = 16, TILES_PER_WARP = 2;
+constexpr int CACHE_WALK = 16, WORD_TILES_PER_WARP = 4, HASHED_TILES_PER_WARP = 16;
 constexpr unsigned NO_GROUP = ~0U;
-constexpr unsigned long long GIVEN_UP = 1ULL << 62;
+constexpr unsigned long long GIVEN_UP = 1ULL << 62, NOTED_PLACE = 0xFFULL << 56;
 
 template <int FORM> constexpr int GROUP_ITEMS = FORM <= KEYS_PACKED ? 4 : 1;
-/* A slot is an entry and its group plus 1, then the inline text if the key is a string. */
+/* A slot is an entry and its group plus 1, then a text_note if the key is a string. */
 template <int FORM> constexpr int SLOT_VECTORS = FORM == KEYS_TEXT ? 2 : 1;
 template <int FORM> constexpr int CACHE_WORDS = FORM == KEYS_TEXT ? 2 : 1;
 
 struct group_table {
-  ulonglong2 *slots; /* After `count` come those of the word 0 and of null. */
+  ulonglong2 *slots; /* After `count` come those of the word 0 and of null, and a stop flag. */
   unsigned long long *groups;
   unsigned count;
   unsigned cached_groups, cache_slots;
@@ -28,10 +28,10 @@ struct whole_key {
 
 DEVICE_FN whole_key inline_text(const row_keys &keys, int64_t row) {
   const byte_span span = view_bytes(&keys.few[0].view, row);
-  if (span.size > 15) return {0, 0};
-  span_reader reader = span_open(span);
-  const uint64_t low = span.size ? span_next(&reader) : 0;
-  return {low, (span.size > 8 ? span_next(&reader) : 0) | (uint64_t)(span.size + 1) << 56};
+  if (span.size > 15 || !span_has_room(span)) return {0, 0};
+  word_cursor cursor = words_from(span.data);
+  const uint64_t low = next_bytes(&cursor, min_i64(span.size, 8));
+  return {low, next_bytes(&cursor, max_i64(span.size - 8, 0)) | (uint64_t)(span.size + 1) << 56};
 }
 
 /* The keys of the lower groups by number, and a sparse index to them of 16-bit slots. A slot is a
@@ -83,42 +83,76 @@ template <int FORM, int ITEMS> struct slot_search {
   uint64_t entries[ITEMS];
   unsigned at[ITEMS], claimed;
 
-  __device__ void advance(const group_table &table, int k) {
-    at[k] = at[k] + 1 == table.count ? 0 : at[k] + 1;
+  __device__ static unsigned after(const group_table &table, unsigned slot) {
+    return slot + 1 == table.count ? 0 : slot + 1;
   }
 
-  /* Moves the rows of `open` on, side by side, until each has claimed a slot or reached one that
-   * may hold its key. What it reads may be stale. False if the table has become too full. */
+  /* Moves the rows of `open` on until each has claimed a slot or reached one that may hold its key.
+   * The whole warp calls it. What it reads may be stale. False if the table has become too full. */
   __device__ bool seek(const row_keys &keys, const group_table &table, int64_t capacity,
                        int64_t row, unsigned open, unsigned (&groups)[ITEMS]) {
-    for (unsigned round = 1; open; round++) {
-      FOR_ITEMS(k) {
-        if (!has_item(open, k)) continue;
-        const ulonglong2 slot = *slot_at<FORM>(table, at[k]);
-        entries[k] = slot.x;
-        groups[k] = (unsigned)slot.y - 1;
-      }
-      bool free_slot = false;
-      FOR_ITEMS(k) free_slot |= has_item(open, k) && !entries[k];
-      if (free_slot) {
-        FOR_ITEMS(k)
-        if (has_item(open, k) && !entries[k])
-          entries[k] = atomicCAS(&slot_at<FORM>(table, at[k])->x, 0,
-                                 key_entry(FORM, words[k], row + k * WARP));
-        FOR_ITEMS(k) claimed |= (has_item(open, k) && !entries[k]) << k;
-        open &= ~claimed;
-      }
-      FOR_ITEMS(k) {
-        if (key_may_match(&keys, FORM, words[k], entries[k])) open &= ~(1U << k);
-        if (has_item(open, k)) advance(table, k);
-      }
-      if (round % PROBES_BETWEEN_CHECKS == 0 &&
-          (round > table.count || __ldcg(table.groups) > (uint64_t)capacity))
-        return !open;
+    FOR_ITEMS(k) {
+      if (!has_item(open, k)) continue;
+      const ulonglong2 slot = *slot_at<FORM>(table, at[k]);
+      entries[k] = slot.x;
+      groups[k] = (unsigned)slot.y - 1;
     }
-    return true;
+    FOR_ITEMS(k)
+    if (has_item(open, k) && !entries[k])
+      entries[k] =
+          atomicCAS(&slot_at<FORM>(table, at[k])->x, 0, key_entry(FORM, words[k], row + k * WARP));
+    FOR_ITEMS(k) {
+      claimed |= (has_item(open, k) && !entries[k]) << k;
+      if (!entries[k] || key_may_match(&keys, FORM, words[k], entries[k])) open &= ~(1U << k);
+    }
+    /* The rest go on one at a time, so that lanes share the loop. */
+    bool room = true;
+    for (unsigned steps = 1; __any_sync(ALL_LANES, open); steps++) {
+      if (!open) continue;
+      const int item = __ffs(open) - 1;
+      uint64_t word = words[0];
+      unsigned next = at[0];
+      FOR_ITEMS(k) if (k == item) word = words[k], next = at[k];
+      next = after(table, next);
+      ulonglong2 slot = *slot_at<FORM>(table, next);
+      if (!slot.x)
+        slot.x =
+            atomicCAS(&slot_at<FORM>(table, next)->x, 0, key_entry(FORM, word, row + item * WARP));
+      FOR_ITEMS(k) if (k == item) at[k] = next, groups[k] = (unsigned)slot.y - 1;
+      entries[0] = slot.x;
+      claimed |= !slot.x << item;
+      if (!slot.x || key_may_match(&keys, FORM, word, slot.x))
+        open &= open - 1, steps = 0;
+      else if (steps % PROBES_BETWEEN_CHECKS == 0 &&
+               (steps > table.count || __ldcg(table.groups) > (uint64_t)capacity))
+        open = 0, room = false;
+    }
+    return room;
   }
 };
+
+/* What a slot keeps of a string: the string if it is short, or else where it is, if that fits. */
+DEVICE_FN ulonglong2 text_note(const column_view &view, whole_key text, int64_t row) {
+  const uint64_t start = view_start(&view, row), size = view_start(&view, row + 1) - start;
+  if (text.high || start >> 40 || size >> 16) return make_ulonglong2(text.low, text.high);
+  return make_ulonglong2(0, NOTED_PLACE | start << 16 | size);
+}
+
+/* key_confirm, with fewer trips to memory where the slot's note has been written. */
+template <int FORM>
+DEVICE_FN bool confirm(const row_keys &keys, const ulonglong2 *slot, whole_key text, int64_t row,
+                       uint64_t entry) {
+  if (FORM != KEYS_TEXT) return key_confirm(&keys, FORM, row, &keys, entry);
+  const column_view &view = keys.few[0].view;
+  const ulonglong2 note = slot[1];
+  if (text.high && note.x == text.low && note.y == text.high) return true;
+  byte_span other = {(const uint8_t *)view.values + (note.y >> 16 & low_bits(40)),
+                     (int64_t)(note.y & 0xFFFF), (const uint8_t *)view.values + view.span_end};
+  if (note.y < NOTED_PLACE) other = view_bytes(&view, (int64_t)(entry & keys.row_mask));
+  if (other.size > 16)
+    prefetch_line(other.data + other.size / 2), prefetch_line(other.data + other.size - 1);
+  return bytes_equal(view_bytes(&view, row), other);
+}
 
 /* Sets `groups` for the rows in the lane mask `open`. False once there are too many groups. */
 template <int FORM, int ITEMS>
@@ -138,13 +172,11 @@ DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, cons
   for (unsigned left = open, passed = 0; __any_sync(ALL_LANES, left); passed++) {
     lost |= !search.seek(keys, table, job.capacity, row, left, groups) || passed > table.count;
     if (!form_is_hashed(FORM)) break;
-    const ulonglong2 *held = slot_at<FORM>(table, at[0]) + 1;
-    if (lost || claimed || at[0] >= table.count ||
-        (FORM == KEYS_TEXT && left && text.high && held->x == text.low && held->y == text.high))
+    if (lost || claimed || at[0] >= table.count) left = 0;
+    if (left && confirm<FORM>(keys, slot_at<FORM>(table, at[0]), text, row, search.entries[0]))
       left = 0;
     __syncwarp();
-    if (left && key_confirm(&keys, FORM, row, &keys, search.entries[0])) left = 0;
-    if (left) search.advance(table, 0);
+    if (left) at[0] = search.after(table, at[0]);
   }
   if (__any_sync(ALL_LANES, claimed || lost)) {
     const int running = warp_running_sum(__popc(claimed));
@@ -154,7 +186,7 @@ DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, cons
     FOR_ITEMS(k) {
       if (!has_item(claimed, k)) continue;
       ulonglong2 *slot = slot_at<FORM>(table, at[k]);
-      if (FORM == KEYS_TEXT) slot[1] = make_ulonglong2(text.low, text.high);
+      if (FORM == KEYS_TEXT) slot[1] = text_note(keys.few[0].view, text, row);
       if (next < (uint64_t)job.capacity)
         store_integer(job.examples, job.example_width, (int64_t)next, row + k * WARP);
       groups[k] = (unsigned)next++;
@@ -189,7 +221,9 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
   }
   const int64_t step = blockDim.x * ITEMS, stretch = round_up(ceil_div(keys.rows, gridDim.x), step);
   const int64_t end = min_i64(keys.rows, (blockIdx.x + 1) * stretch);
-  const bool given_up = __ldcg(table.groups) > (uint64_t)job.capacity;
+  /* Apart from the count of groups, whose line is busy with atomics. */
+  unsigned long long *stop = &slot_at<FORM>(table, table.count + 2)->x;
+  const bool given_up = __ldcg(stop);
   for (int64_t first = blockIdx.x * stretch + threadIdx.x / WARP * ITEMS * WARP;
        first < end && !__any_sync(ALL_LANES, given_up); first += step) {
     const int64_t row = first + lane_id(), left = keys.rows - row;
@@ -201,7 +235,7 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
       if (left > 0 && view_valid(&keys.few[0].view, row)) text = inline_text(keys, row);
       cacheable = cache.count && text.high;
     } else {
-      tile = read_keys<FORM, ITEMS>(keys, first, first + 2 * step);
+      tile = read_keys<FORM, ITEMS>(keys, first);
       cacheable = cache.count ? tile.present : 0;
     }
     unsigned cached = 0;
@@ -214,10 +248,12 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
       cached |= (groups[k] != NO_GROUP) << k;
     }
     if (__any_sync(ALL_LANES, cached != (1U << ITEMS) - 1)) {
-      if (FORM == KEYS_TEXT) tile = read_keys<FORM, ITEMS>(keys, first, first);
+      if (FORM == KEYS_TEXT) tile = read_keys<FORM, ITEMS>(keys, first);
       if (!look_up_tile<FORM>(keys, table, job, tile, text, row,
-                              (tile.present | tile.nulls) & ~cached, groups))
+                              (tile.present | tile.nulls) & ~cached, groups)) {
+        *stop = 1;
         break;
+      }
       FOR_ITEMS(k)
       if (has_item(cacheable & ~cached, k))
         cache.offer(FORM == KEYS_TEXT ? text : whole_key{tile.words[k]}, groups[k]);
@@ -229,14 +265,15 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
 
 template <int FORM>
 static cln_status group_form(call_scope *call, const row_keys *keys, const group_job *job) {
-  const int64_t slots = job->capacity + job->capacity / 4 + 8, plan = call->context->forced.plan;
-  REQUIRE(slots < UINT32_MAX - 2, CLN_OUT_OF_MEMORY, "%lld groups are too many for a GPU",
+  const int64_t slots = min_i64(job->capacity * 7 / 4, keys->rows * 5 / 4) + 8,
+                plan = call->context->forced.plan;
+  REQUIRE(slots < UINT32_MAX - 3, CLN_OUT_OF_MEMORY, "%lld groups are too many for a GPU",
           (long long)job->capacity);
   tally counts;
   TRY(tally_open(call, 1, &counts));
   TRY(tally_deliver(call, &counts, 0, 1, job->groups));
   group_table table = {.groups = counts.cells, .count = (unsigned)slots};
-  TRY(call_zeroed_memory(call, (slots + 2) * SLOT_VECTORS<FORM>, sizeof *table.slots,
+  TRY(call_zeroed_memory(call, (slots + 3) * SLOT_VECTORS<FORM>, sizeof *table.slots,
                          &table.slots));
 
   /* Most of the cache is index, because a warp walks as far as its unluckiest lane. */
@@ -262,9 +299,9 @@ static cln_status group_form(call_scope *call, const row_keys *keys, const group
     const unsigned resident = blocks_for(call, tiles, GROUP_THREADS / threads);
     const unsigned blocks =
         cache ? resident
-              : (unsigned)max_i64(
-                    resident,
-                    ceil_div(tiles, FORM <= KEYS_PACKED ? TILES_PER_WARP : 8 * TILES_PER_WARP));
+              : (unsigned)max_i64(resident,
+                                  ceil_div(tiles, FORM <= KEYS_PACKED ? WORD_TILES_PER_WARP
+                                                                      : HASHED_TILES_PER_WARP));
     return launch(call, group_kernel<FORM>, blocks, threads, cache ? shared : 0, part, used, *job,
                   published);
   };

@@ -12,8 +12,8 @@ struct part_rule {
 /* Gives the lane mask of rows that exist. */
 template <int FORM>
 DEVICE_FN unsigned read_parts(const row_keys &keys, const part_rule &rule, int64_t first,
-                              int64_t next, unsigned (&parts)[ITEMS]) {
-  const key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first, next);
+                              unsigned (&parts)[ITEMS]) {
+  const key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first);
   FOR_ITEMS(k) {
     const uint64_t word = rule.by_hash ? key_hash(&keys, FORM, tile.words[k]) : tile.words[k];
     parts[k] = has_item(tile.present, k) ? (word - rule.base) >> rule.shift & (PARTS - 1) : 0;
@@ -31,7 +31,7 @@ static __global__ void __launch_bounds__(PARTS)
   const int64_t step = warps_in_grid() * ITEMS * WARP;
   for (int64_t first = warp_in_grid() * ITEMS * WARP; first < keys.rows; first += step) {
     unsigned parts[ITEMS];
-    const unsigned live = read_parts<FORM>(keys, rule, first, first + step, parts);
+    const unsigned live = read_parts<FORM>(keys, rule, first, parts);
     FOR_ITEMS(k) if (has_item(live, k)) atomicAdd(&counts[parts[k]], 1);
   }
   __syncthreads();
@@ -61,12 +61,8 @@ static __global__ void __launch_bounds__(PARTITION_THREADS, FORM == KEYS_PACKED 
   const int64_t block_rows = blockDim.x * ITEMS, step = gridDim.x * block_rows;
   for (int64_t start = blockIdx.x * block_rows; start < keys.rows; start += step) {
     const int64_t first = start + threadIdx.x / WARP * ITEMS * WARP, row = first + lane_id();
-    for (int i = 0; i < min(count, 4); i++) {
-      const partition_job job = job_at(jobs, i);
-      if (job.values) prefetch_tile<ITEMS>(column_view{job.values}, job.width, first, keys.rows);
-    }
     unsigned parts[ITEMS];
-    const unsigned live = read_parts<FORM>(keys, rule, first, first + step, parts);
+    const unsigned live = read_parts<FORM>(keys, rule, first, parts);
     scatter.rank(parts, live, cursors);
     for (int i = 0; i < count; i++) {
       const partition_job job = job_at(jobs, i);

@@ -122,20 +122,31 @@ struct summary_part {
     own.rows++;
   }
 
-  /* The whole warp calls it. */
-  __device__ void merge_into(set_summary *summary) {
-    for (int step = WARP / 2; step; step /= 2) {
-      cell_raise(&own.lowest_complement, __shfl_xor_sync(ALL_LANES, own.lowest_complement, step),
-                 false);
-      cell_raise(&own.highest, __shfl_xor_sync(ALL_LANES, own.highest, step), false);
-    }
-    const bool has_zero = __any_sync(ALL_LANES, own.has_zero);
-    const uint64_t rows = warp_sum(own.rows);
-    if (lane_id() || !rows) return;
-    atomicMax((unsigned long long *)&summary->lowest_complement, own.lowest_complement);
-    atomicMax((unsigned long long *)&summary->highest, own.highest);
-    if (has_zero) atomicOr((unsigned long long *)&summary->has_zero, 1);
-    atomicAdd((unsigned long long *)&summary->rows, rows);
+  /* Every thread gets the summary of the block. The whole block calls it. */
+  __device__ set_summary of_block() {
+    __shared__ uint64_t extremes[WARP][2];
+    __shared__ unsigned counts[WARP];
+    unsigned rows = (unsigned)own.rows;
+    const auto merge_lanes = [&] {
+      for (int step = WARP / 2; step; step /= 2) {
+        cell_raise(&own.lowest_complement, __shfl_xor_sync(ALL_LANES, own.lowest_complement, step),
+                   false);
+        cell_raise(&own.highest, __shfl_xor_sync(ALL_LANES, own.highest, step), false);
+        rows += __shfl_xor_sync(ALL_LANES, rows, step);
+      }
+    };
+    merge_lanes();
+    const int warp = threadIdx.x / WARP;
+    if (lane_id() == 0)
+      extremes[warp][0] = own.lowest_complement, extremes[warp][1] = own.highest,
+      counts[warp] = rows;
+    const bool has_zero = __syncthreads_or(own.has_zero != 0);
+    rows = 0;
+    if (lane_id() < blockDim.x / WARP)
+      own.lowest_complement = extremes[lane_id()][0], own.highest = extremes[lane_id()][1],
+      rows = counts[lane_id()];
+    merge_lanes();
+    return {own.lowest_complement, own.highest, has_zero, rows};
   }
 };
 

@@ -6,11 +6,11 @@
 #include "cuda/scatter.cuh"
 #include "cuda/set.cuh"
 
-constexpr int BUILD_THREADS = 512, SECTION_THREADS = 512;
+constexpr int BUILD_THREADS = 512, SECTION_THREADS = 512, SCATTER_THREADS = 1024;
 constexpr int FEW_KEYS = 2048, RECENT_WORDS = 1024, SAMPLED_ROWS = 1 << 15;
 constexpr int UNCROWDED_KEYS = 1 << 18; /* So few that `recent` alone keeps queues short. */
 constexpr int SECTION_BYTES = 64 << 10;
-constexpr double SECTION_LOAD = 0.55, SECTION_MOST = 0.8;
+constexpr double SECTION_LOAD = 0.47, SECTION_MOST = 0.8;
 
 /* A thread takes every `stride`th row. Without a filter it only summarises them. Hashed forms
  * need `read_first`, because their equal words may be different keys. */
@@ -20,8 +20,7 @@ static __global__ void __launch_bounds__(BUILD_THREADS, 2)
                     bool read_first, const tally counts) {
   __shared__ unsigned long long
       recent[RECENT_WORDS]; /* Stops a hot key where nothing is read first. */
-  __shared__ set_summary block_summary;
-  if (threadIdx.x == 0) block_summary = set_summary{};
+  if (threadIdx.x == 0) prefetch_line(layout.summary);
   for (int i = threadIdx.x; !read_first && i < RECENT_WORDS; i += BUILD_THREADS) recent[i] = i + 1;
   __syncthreads();
   summary_part part;
@@ -33,11 +32,13 @@ static __global__ void __launch_bounds__(BUILD_THREADS, 2)
     if (layout.filter && (read_first || atomicExch(&recent[word % RECENT_WORDS], word) != word))
       add_key<FORM>(keys, layout, row, word, read_first);
   }
-  part.merge_into(&block_summary);
-  __syncthreads();
-  if (threadIdx.x < WARP) {
-    part.own = threadIdx.x ? set_summary{} : block_summary;
-    part.merge_into(layout.summary);
+  const set_summary block = part.of_block();
+  if (threadIdx.x == 0 && block.rows) {
+    unsigned long long *summary = (unsigned long long *)layout.summary;
+    atomicMax(&summary[offsetof(set_summary, lowest_complement) / 8], block.lowest_complement);
+    atomicMax(&summary[offsetof(set_summary, highest) / 8], block.highest);
+    if (block.has_zero) layout.summary->has_zero = 1;
+    cell_add(&layout.summary->rows, block.rows, true);
   }
   tally_publish(counts);
 }
@@ -51,7 +52,7 @@ struct section_lists {
 };
 
 template <int FORM>
-static __global__ void __launch_bounds__(1024)
+static __global__ void __launch_bounds__(SCATTER_THREADS)
     scatter_entries_kernel(IN_PLACE row_keys keys, IN_PLACE set_layout layout,
                            const section_lists lists, const tally counts) {
   constexpr int ITEMS = SCATTER_ITEMS;
@@ -60,7 +61,7 @@ static __global__ void __launch_bounds__(1024)
   const int64_t block_rows = blockDim.x * ITEMS, step = gridDim.x * block_rows;
   for (int64_t start = blockIdx.x * block_rows; start < keys.rows; start += step) {
     const int64_t first = start + threadIdx.x / WARP * ITEMS * WARP;
-    key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first, first + step);
+    key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first);
     unsigned sections[ITEMS];
     FOR_ITEMS(k) {
       if (has_item(tile.present, k) && !tile.words[k]) {
@@ -190,7 +191,7 @@ static cln_status try_sections(call_scope *call, const row_keys *keys, gpu_set *
   while (buckets > 16 && buckets * 18 > shared) buckets /= 2;
   const int64_t slots = buckets * slots_per_bucket(keys),
                 sections = (int64_t)((double)rows / (SECTION_LOAD * slots)) + 1;
-  const int threads = tile_scatter::threads_within(1024, sections, shared);
+  const int threads = tile_scatter::threads_within(SCATTER_THREADS, sections, shared);
   if (sections > 8LL * threads) return CLN_OK;
 
   set_layout *layout = &set->layout;

@@ -28,7 +28,7 @@ DEVICE_FN unsigned screen(const row_keys &keys, const set_layout &layout,
                      ? probe.bits & ~layout.filter[probe.word]
                      : 0;
   }
-  FOR_ITEMS(k) if (missing[k] || !tile.words[k]) open &= ~(1U << k);
+  FOR_ITEMS(k) if (missing[k]) open &= ~(1U << k);
   return open;
 }
 
@@ -136,8 +136,8 @@ DEVICE_FN void start_block(const row_keys &build, set_layout *layout, probe_star
     part.add(*layout, word);
     add_key<FORM>(build, *layout, row, word, false);
   }
-  part.merge_into(layout->summary);
-  __syncthreads();
+  layout->known = part.of_block();
+  layout->summary = nullptr;
 }
 
 template <int FORM>
@@ -148,19 +148,23 @@ static __global__ void __launch_bounds__(PROBE_THREADS)
   extern __shared__ uint4 shared[];
   const int64_t step = warps_in_grid() * ITEMS * WARP, end = round_up(keys.rows, 64);
   int64_t first = warp_in_grid() * ITEMS * WARP;
-  if (FORM <= KEYS_WORD64)
-    prefetch_tile<ITEMS>(keys.few[0].view, FORM == KEYS_WORD32 ? 4 : 8, first, keys.rows);
+  if (FORM <= KEYS_WORD64 && start != READ_IN_PLACE && first + lane_id() * ITEMS < keys.rows) {
+    const column_view &view = keys.few[0].view; /* The first tile arrives while the block starts. */
+    prefetch_line((const typename slot_of<FORM>::type *)view.values + view.offset + first +
+                  lane_id() * ITEMS);
+  }
   start_block<FORM>(build, &layout, start, shared, shared_vectors);
   const set_summary summary = layout.summary ? *layout.summary : layout.known;
   const bool exact = !form_is_hashed(FORM) && filter_is_exact(layout, summary);
   const bool has_zero = summary.has_zero;
-  const filter_use use_filter = layout.sectioned         ? FILTER_BY_HASH
-                                : start == READ_IN_PLACE ? NO_FILTER
-                                                         : FILTER_BY_VALUE;
+  const filter_use use_filter =
+      layout.sectioned                                                        ? FILTER_BY_HASH
+      : start == READ_IN_PLACE || (start == BUILD_SET && FORM == KEYS_WORD32) ? NO_FILTER
+                                                                              : FILTER_BY_VALUE;
   const uint64_t lowest = ~summary.lowest_complement, span = summary.highest - lowest;
   for (; first < end; first += step) {
     if (FORM == KEYS_TEXT) prefetch_text(keys.few[0].view, first, step, keys.rows);
-    const key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first, first + step);
+    const key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first);
     unsigned found = exact ? probe_exact_filter<FORM>(layout, tile, lowest, span)
                            : probe_table<FORM>(build, keys, layout, tile, first + lane_id(),
                                                use_filter, has_zero);

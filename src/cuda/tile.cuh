@@ -20,16 +20,27 @@ template <int ITEMS> DEVICE_FN unsigned tile_bits(const uint8_t *bits, int64_t f
   return mask;
 }
 
+/* A load that asks the cache to drop the line first, which leaves room for tables and states. */
+template <typename Stored>
+DEVICE_FN uint64_t stream_word(const void *values, int physical, int64_t at) {
+  const Stored stored = __ldcs((const Stored *)values + at);
+  return load_word(&stored, physical, 0);
+}
+
 /* words[k] becomes element at(k) of a buffer. The layout is decided once for the whole tile. */
-template <int ITEMS, typename Place>
+template <bool STREAM, int ITEMS, typename Place>
 DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Place at) {
-#define LOAD_TILE(physical, type) \
-  case physical: FOR_ITEMS(k) words[k] = load_word(view.values, physical, at(k)); break;
+#define LOAD_TILE(physical, type)                                       \
+  case physical:                                                        \
+    FOR_ITEMS(k)                                                        \
+    words[k] = STREAM ? stream_word<type>(view.values, physical, at(k)) \
+                      : load_word(view.values, physical, at(k));        \
+    break;
   switch (view.physical) {
     LOAD_TILE(PHYSICAL_F32, float);
     LOAD_TILE(PHYSICAL_F64, double);
-    LOAD_TILE(PHYSICAL_BIT, bool);
     INTEGER_PHYSICALS(LOAD_TILE);
+  case PHYSICAL_BIT: FOR_ITEMS(k) words[k] = load_word(view.values, PHYSICAL_BIT, at(k)); break;
   default: FOR_ITEMS(k) words[k] = 0;
   }
 #undef LOAD_TILE
@@ -39,7 +50,7 @@ DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Pla
 template <int ITEMS>
 DEVICE_FN unsigned load_tile(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
   const int64_t first = view.offset + row;
-  load_words(view, words, [=](int k) { return first + k * WARP; });
+  load_words<true>(view, words, [=](int k) { return first + k * WARP; });
   if (view.validity) return tile_bits<ITEMS>(view.validity, first);
   return view.physical == PHYSICAL_NULL ? 0 : (1U << ITEMS) - 1;
 }
@@ -49,31 +60,26 @@ template <int ITEMS, typename Word>
 DEVICE_FN void store_tile(void *out, int width, int64_t row, int64_t rows,
                           const Word (&words)[ITEMS]) {
   const int left = (int)min_i64(rows - row, ITEMS * WARP);
-  const auto store = [&](auto *typed) {
-    FOR_ITEMS(k) if (k * WARP < left) typed[row + k * WARP] = words[k];
+  const auto store = [&](auto narrow) {
+    FOR_ITEMS(k)
+    if (k * WARP < left)
+      __stcs((decltype(narrow) *)out + row + k * WARP, (decltype(narrow))words[k]);
   };
   if (width == 1)
-    store((uint8_t *)out);
+    store(uint8_t{});
   else if (width == 2)
-    store((uint16_t *)out);
+    store(uint16_t{});
   else if (width == 4)
-    store((uint32_t *)out);
+    store(uint32_t{});
   else
-    store((uint64_t *)out);
+    store(uint64_t{});
 }
 
 DEVICE_FN void prefetch_line(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/* Asks the cache for a later tile of a column, which keeps memory busy while a warp computes. */
-template <int ITEMS>
-DEVICE_FN void prefetch_tile(const column_view &view, int width, int64_t first, int64_t rows) {
-  if (lane_id() * 128 < ITEMS * WARP * width && first + ITEMS * WARP <= rows)
-    prefetch_line((const char *)view.values + (view.offset + first) * width + lane_id() * 128);
-}
-
-/* The same for strings, one to a lane: the bytes of the next tile, and the offsets of the one
+/* For strings, one to a lane: asks for the bytes of the next tile, and the offsets of the one
  * after. */
 DEVICE_FN void prefetch_text(const column_view &view, int64_t first, int64_t step, int64_t rows) {
   const int64_t row = first + step + lane_id();
@@ -90,7 +96,7 @@ template <int ITEMS> struct key_tile {
 
 /* key_pack for a whole tile, a column at a time. */
 template <int ITEMS>
-DEVICE_FN void pack_tile(const row_keys &keys, int64_t first, int64_t next, key_tile<ITEMS> *tile) {
+DEVICE_FN void pack_tile(const row_keys &keys, int64_t first, key_tile<ITEMS> *tile) {
   constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
   FOR_ITEMS(k) tile->words[k] = 0;
   tile->present = ALL_ITEMS;
@@ -98,7 +104,7 @@ DEVICE_FN void pack_tile(const row_keys &keys, int64_t first, int64_t next, key_
     const key_node node = keys.node_count <= INLINE_KEY_NODES ? keys.few[i] : keys.many[i];
     const int physical = node.view.physical;
     uint64_t values[ITEMS];
-    prefetch_tile<ITEMS>(node.view, physical_width(physical), next, keys.rows);
+
     const unsigned valid = load_tile(node.view, first + lane_id(), values);
     const unsigned comparable =
         node.comparable ? tile_bits<ITEMS>(node.comparable, first + lane_id()) : ALL_ITEMS;
@@ -120,18 +126,21 @@ DEVICE_FN void pack_tile(const row_keys &keys, int64_t first, int64_t next, key_
   }
 }
 
-/* The whole warp calls it. `first` is the tile's first row, and `next` that of the tile that the
- * warp will read later. */
+/* The whole warp calls it. `first` is the tile's first row. */
 template <int FORM, int ITEMS>
-DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first, int64_t next) {
+DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first) {
   const key_node &node = keys.few[0];
   const int64_t row = first + lane_id();
   key_tile<ITEMS> tile;
   tile.present = tile.nulls = 0;
   if (FORM <= KEYS_WORD64 && first + ITEMS * WARP <= keys.rows) {
     constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
-    FOR_ITEMS(k) tile.words[k] = key_stored_word(&keys, FORM, row + k * WARP);
-    prefetch_tile<ITEMS>(node.view, FORM == KEYS_WORD32 ? 4 : 8, next, keys.rows);
+    FOR_ITEMS(k)
+    tile.words[k] = FORM == KEYS_WORD32 ? stream_word<uint32_t>(node.view.values, PHYSICAL_U32,
+                                                                node.view.offset + row + k * WARP)
+                                        : stream_word<uint64_t>(node.view.values, PHYSICAL_U64,
+                                                                node.view.offset + row + k * WARP);
+
     tile.present = node.view.validity ? tile_bits<ITEMS>(node.view.validity, node.view.offset + row)
                                       : ALL_ITEMS;
     if (keys.keep_nulls) tile.nulls = tile.present ^ ALL_ITEMS;
@@ -139,7 +148,7 @@ DEVICE_FN key_tile<ITEMS> read_keys(const row_keys &keys, int64_t first, int64_t
     return tile;
   }
   if (FORM == KEYS_PACKED && first + ITEMS * WARP <= keys.rows) {
-    pack_tile(keys, first, next, &tile);
+    pack_tile(keys, first, &tile);
     return tile;
   }
   FOR_ITEMS(k) tile.words[k] = 0;

@@ -1,7 +1,7 @@
 #include "ops/key_sample.h"
 
 /* Repeats are what the estimate rests on, so the sample grows until it has seen a few. */
-enum { FIRST_SAMPLE = 1024, LARGEST_SAMPLE = 1 << 16, SAMPLE_GROWTH = 6, ENOUGH_REPEATS = 10 };
+enum { FIRST_SAMPLE = 1024, LARGEST_SAMPLE = UINT16_MAX, SAMPLE_GROWTH = 7, ENOUGH_REPEATS = 10 };
 
 typedef struct sample_counts {
   int64_t present, distinct, once, twice, top;
@@ -16,9 +16,11 @@ static cln_status count_words(call_scope *call, const sample_key_args *drawn, ke
                               sample_counts *counts) {
   const uint64_t slots = 4 * (uint64_t)drawn->job.rows;
   struct {
-    uint32_t first, count;
+    uint16_t first, count;
   } *table = NULL;
-  CALL_ARRAY(call, table, (int64_t)slots);
+  /* A GPU's mailbox is reused, which spares the page faults of fresh memory. */
+  TRY(call->backend->mailbox(call, slots * sizeof *table, (void **)&table));
+  memset(table, 0, slots * sizeof *table);
   *counts = (sample_counts){0};
   for (uint32_t i = 0; i < drawn->job.rows; i++) {
     if (drawn->classes[i] != KEY_PRESENT) continue;
@@ -28,7 +30,7 @@ static cln_status count_words(call_scope *call, const sample_key_args *drawn, ke
     uint64_t slot = hash_slot(hash_word(word), slots);
     while (table[slot].count && drawn->words[table[slot].first] != word)
       slot = slot + 1 < slots ? slot + 1 : 0;
-    table[slot].first = i;
+    table[slot].first = (uint16_t)i;
     const int64_t count = ++table[slot].count;
     counts->present++;
     counts->distinct += count == 1;
@@ -53,7 +55,7 @@ cln_status keys_sample(call_scope *call, const row_keys *keys, key_sample *out) 
     TRY(EACH_ROW(call, sample_key, &draw, 1));
     TRY(call_wait(call));
     TRY(count_words(call, &draw, out, &counts));
-    if (size == largest || counts.twice >= ENOUGH_REPEATS || counts.once < ENOUGH_REPEATS) break;
+    if (size * 2 > largest || counts.twice >= ENOUGH_REPEATS || counts.once < ENOUGH_REPEATS) break;
   }
   /* Chao's estimator: keys seen once and twice tell how many were not seen, whatever the skew. */
   const int64_t unseen = counts.once * (counts.once - 1) / max_i64(2, 2 * (counts.twice + 1));

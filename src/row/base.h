@@ -19,7 +19,9 @@
 
 #ifdef __CUDA_ARCH__
 #define ROW_UNROLL _Pragma("unroll")
+#define ROW_ROLLED _Pragma("unroll 1")
 #else
+#define ROW_ROLLED
 #define ROW_UNROLL
 #endif
 

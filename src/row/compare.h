@@ -6,20 +6,6 @@
 
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
-ROW_FN bool bytes_equal(byte_span a, byte_span b) {
-  if (a.size != b.size) return false;
-#ifndef __CUDA_ARCH__
-  if (a.size >= 8) {
-    for (int64_t at = 0; at < a.size - 8; at += 8)
-      if (load_host_word(a.data + at) != load_host_word(b.data + at)) return false;
-    return load_host_word(a.data + a.size - 8) == load_host_word(b.data + a.size - 8);
-  }
-#endif
-  for (span_reader x = span_open(a), y = span_open(b); x.rest.size > 0;)
-    if (span_next(&x) != span_next(&y)) return false;
-  return true;
-}
-
 /* By unsigned bytes, which for UTF-8 is by code point. */
 ROW_FN int bytes_compare(byte_span a, byte_span b) {
   const int64_t common = min_i64(a.size, b.size);
@@ -30,6 +16,17 @@ ROW_FN int bytes_compare(byte_span a, byte_span b) {
     return THREE_WAY((uint8_t)(x >> shift), (uint8_t)(y >> shift));
   }
   return THREE_WAY(a.size, b.size);
+}
+
+ROW_FN bool bytes_equal(byte_span a, byte_span b) {
+  if (a.size != b.size) return false;
+  if (!span_has_room(a) || !span_has_room(b)) return bytes_compare(a, b) == 0;
+  word_cursor x = words_from(a.data), y = words_from(b.data);
+  /* Callers have matched hashes, so stopping early would gain nothing and hold back the loads. */
+  uint64_t difference = 0;
+  int64_t left = a.size;
+  for (; left > 8; left -= 8) difference |= next_word(&x) ^ next_word(&y);
+  return !(difference | (next_bytes(&x, left) ^ next_bytes(&y, left)));
 }
 
 ROW_FN int values_compare(const column_view *a, int64_t a_row, const column_view *b,

@@ -20,17 +20,15 @@ ROW_FN uint64_t hash_step(uint64_t hash, uint64_t word) {
 
 ROW_FN uint64_t hash_bytes(uint64_t hash, byte_span span) {
   hash += ((uint64_t)span.size + 1) * HASH_MULTIPLIER;
-#ifndef __CUDA_ARCH__
-  /* Reading the last word from the span's end spares the CPU a mask and a bounds check. */
-  if (span.size >= 8) {
-    for (int64_t at = 0; at < span.size - 8; at += 8)
-      hash = hash_step(hash, load_host_word(span.data + at));
-    return hash_step(hash, load_host_word(span.data + span.size - 8) >> (-8 * span.size & 63));
+  int64_t left = span.size;
+  if (!span_has_room(span)) {
+    for (; left > 8; left -= 8) hash = hash_step(hash, span_word(span, span.size - left));
+    return hash_step(hash, span_word(span, span.size - left));
   }
-#endif
-  for (span_reader reader = span_open(span); reader.rest.size > 0;)
-    hash = hash_step(hash, span_next(&reader));
-  return hash;
+  word_cursor cursor = words_from(span.data);
+  ROW_ROLLED
+  for (; left > 8; left -= 8) hash = hash_step(hash, next_word(&cursor));
+  return hash_step(hash, next_bytes(&cursor, left));
 }
 
 /* Maps a hash evenly onto 0 to `count` - 1, keeping the order of hashes. */

@@ -97,6 +97,45 @@ ROW_FN bool walk_next(key_walk *walk) {
   return false;
 }
 
+/* A list of flat values is the common nested key, and needs no walk. */
+ROW_FN bool is_flat_list(const key_node *node) {
+  return node->view.physical != PHYSICAL_STRUCT && !node_is_nested(node + 1);
+}
+
+/* The row is not null. */
+ROW_FN uint64_t flat_list_hash(const key_node *list, int64_t row, bool nan_is_null, uint64_t hash) {
+  const column_view elements = list[1].view;
+  const int64_t start = view_start(&list->view, row), end = view_start(&list->view, row + 1);
+  ROW_ROLLED
+  for (int64_t at = start; at < end; at++)
+    hash = view_missing(&elements, at, nan_is_null) ? hash_step(hash, NULL_HASH)
+                                                    : value_hash(&elements, at, hash);
+  return hash_step(hash, (uint64_t)(end - start));
+}
+
+/* For flat nodes. */
+ROW_FN int nodes_compare(const key_node *a, int64_t a_row, const key_node *b, int64_t b_row,
+                         bool nan_is_null) {
+  int order = 0;
+  if (!nodes_both_present(a, a_row, b, b_row, nan_is_null, &order)) return order;
+  return node_direct(a, values_compare(&a->view, a_row, &b->view, b_row));
+}
+
+/* Neither row is null. */
+ROW_FN int flat_list_compare(const key_node *a, int64_t a_row, const key_node *b, int64_t b_row,
+                             bool nan_is_null) {
+  const int64_t a_start = view_start(&a->view, a_row),
+                a_size = view_start(&a->view, a_row + 1) - a_start;
+  const int64_t b_start = view_start(&b->view, b_row),
+                b_size = view_start(&b->view, b_row + 1) - b_start;
+  ROW_ROLLED
+  for (int64_t i = 0; i < min_i64(a_size, b_size); i++) {
+    const int order = nodes_compare(a + 1, a_start + i, b + 1, b_start + i, nan_is_null);
+    if (order) return order;
+  }
+  return node_direct(a, THREE_WAY(a_size, b_size));
+}
+
 ROW_COLD uint64_t nested_hash(const key_node *nodes, int root, int64_t row, bool nan_is_null,
                               uint64_t hash) {
   int64_t outer[CLN_MAX_DEPTH];
@@ -107,6 +146,8 @@ ROW_COLD uint64_t nested_hash(const key_node *nodes, int root, int64_t row, bool
       hash = hash_step(hash, NULL_HASH);
     else if (!node_is_nested(node))
       hash = value_hash(&node->view, walk.row, hash);
+    else if (is_flat_list(node))
+      hash = flat_list_hash(node, walk.row, nan_is_null, hash);
     else if (walk_enter(&walk))
       continue;
     else
@@ -127,14 +168,16 @@ ROW_COLD int nested_compare(const key_node *a_nodes, int64_t a_row, const key_no
   for (;;) {
     const key_node *x = &a_nodes[a.node], *y = &b_nodes[b.node];
     int order = 0;
-    if (nodes_both_present(x, a.row, y, b.row, nan_is_null, &order)) {
-      if (node_is_nested(x)) {
-        const bool a_more = walk_enter(&a), b_more = walk_enter(&b);
-        if (a_more && b_more) continue;
-        order = node_direct(x, a_more - b_more);
-      } else {
-        order = node_direct(x, values_compare(&x->view, a.row, &y->view, b.row));
-      }
+    if (!node_is_nested(x)) {
+      order = nodes_compare(x, a.row, y, b.row, nan_is_null);
+    } else if (!nodes_both_present(x, a.row, y, b.row, nan_is_null, &order)) {
+      /* `order` is settled. */
+    } else if (is_flat_list(x)) {
+      order = flat_list_compare(x, a.row, y, b.row, nan_is_null);
+    } else {
+      const bool a_more = walk_enter(&a), b_more = walk_enter(&b);
+      if (a_more && b_more) continue;
+      order = node_direct(x, a_more - b_more);
     }
     if (order) return order;
     for (;;) {

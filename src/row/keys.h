@@ -152,11 +152,9 @@ ROW_FN uint64_t key_hash(const row_keys *keys, int form, uint64_t word) {
 ROW_FN int keys_compare(const row_keys *a, int64_t a_row, const row_keys *b, int64_t b_row) {
   const key_node *x = key_nodes(a), *y = key_nodes(b);
   for (int i = 0; i < a->node_count; i = x[i].end) {
-    int order = 0;
-    if (node_is_nested(&x[i]))
-      order = nested_compare(x, a_row, y, b_row, i, a->nan_is_null);
-    else if (nodes_both_present(&x[i], a_row, &y[i], b_row, a->nan_is_null, &order))
-      order = node_direct(&x[i], values_compare(&x[i].view, a_row, &y[i].view, b_row));
+    const int order = node_is_nested(&x[i])
+                          ? nested_compare(x, a_row, y, b_row, i, a->nan_is_null)
+                          : nodes_compare(&x[i], a_row, &y[i], b_row, a->nan_is_null);
     if (order) return order;
   }
   return 0;

@@ -192,37 +192,46 @@ ROW_FN uint64_t load_host_word(const uint8_t *at) {
   return word;
 }
 
-/* Reads a span's words in order. On the GPU each costs one aligned load. */
-typedef struct span_reader {
-  byte_span rest;
-  uint64_t carried;
-  bool aligned; /* Whether whole aligned words stay inside the column's bytes. */
-} span_reader;
+/* Whether a word_cursor may read the span. Only the last rows of a column lack the room. */
+ROW_FN bool span_has_room(byte_span span) { return span.limit - span.data - span.size >= 16; }
 
-ROW_FN span_reader span_open(byte_span span) {
-  span_reader reader = {span, 0, false};
+/* Reads words from any address with one load each. It reads up to 16 bytes ahead. */
+typedef struct word_cursor {
+  const uint8_t *next;
+  uint64_t carried; /* The GPU loads aligned words, and joins neighbours. */
+  int skew;
+} word_cursor;
+
+ROW_FN word_cursor words_from(const uint8_t *bytes) {
+  word_cursor cursor = {bytes, 0, 0};
 #ifdef __CUDA_ARCH__
-  reader.aligned = span.limit - span.data - span.size >= 16;
-  if (reader.aligned) reader.carried = *(const uint64_t *)(span.data - ((uintptr_t)span.data & 7));
+  cursor.skew = (int)((uintptr_t)bytes & 7);
+  cursor.next += 8 - cursor.skew;
+  cursor.carried = ((const uint64_t *)cursor.next)[-1];
 #endif
-  return reader;
+  return cursor;
 }
 
-/* The next eight bytes, padded with zeros. Some must be left. */
-ROW_FN uint64_t span_next(span_reader *reader) {
-  const byte_span rest = reader->rest;
-  reader->rest.data += 8;
-  reader->rest.size -= 8;
+ROW_FN uint64_t next_word(word_cursor *cursor) {
+  uint64_t word;
 #ifdef __CUDA_ARCH__
-  if (reader->aligned) {
-    const int skew = (int)((uintptr_t)rest.data & 7);
-    const uint64_t low = reader->carried >> 8 * skew;
-    reader->carried = *(const uint64_t *)(rest.data - skew + 8);
-    const uint64_t word = low | reader->carried << 1 << (63 - 8 * skew);
-    return rest.size < 8 ? word & ((1ULL << 8 * (int)rest.size) - 1) : word;
-  }
+  const uint64_t low = cursor->carried, high = cursor->carried = *(const uint64_t *)cursor->next;
+  const bool upper = cursor->skew & 4;
+  const uint32_t first = upper ? low >> 32 : low, second = upper ? high : low >> 32,
+                 third = upper ? high >> 32 : high;
+  word = __funnelshift_r(first, second, 8 * cursor->skew) |
+         (uint64_t)__funnelshift_r(second, third, 8 * cursor->skew) << 32;
+#else
+  word = load_host_word(cursor->next);
 #endif
-  return span_word(rest, 0);
+  cursor->next += 8;
+  return word;
+}
+
+/* The next `count` bytes, from 0 to 8, padded with zeros. */
+ROW_FN uint64_t next_bytes(word_cursor *cursor, int64_t count) {
+  const int half = 4 * (int)count; /* Two shifts, since one cannot be by 64. */
+  return next_word(cursor) & ~(~0ULL << half << half);
 }
 
 /* The last row, from `low` to `high`, whose offset is at most `position`. */

@@ -167,7 +167,8 @@ def test_picked_results_share_their_downloads(context):
         assert found == ["", "b", "ab", "", "b", "ab", False, True, False] * copies
         return [getattr(after, n) - getattr(before, n) for n in ("launches", "waits", "copies")]
 
-    assert costs(1) == costs(50)
+    # A GPU sends a few jobs with the launch, and any more in one copy.
+    assert costs(10) == costs(50)
 
 
 @pytest.mark.parametrize("offsets", [[0, 2, 1], [-1, 2], [0, 4], [0, None], []], ids=str)
