@@ -70,5 +70,11 @@ def library(of):
     return pd if isinstance(of, pd.DataFrame | pd.Series) else cl
 
 
+def since_pandas_3_1(call):
+    """For a result whose dtype pandas 3.0 chose differently."""
+    older = pd.__version__.startswith("3.0.")
+    return pytest.param(call, marks=pytest.mark.skipif(older, reason="follows pandas 3.1"))
+
+
 def each_call(*calls):
     return pytest.mark.parametrize("call", calls, ids=[str(i) for i in range(len(calls))])

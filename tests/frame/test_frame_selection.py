@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -47,7 +47,7 @@ shapes = pytest.mark.parametrize(
     lambda d: d.iloc[2:9, 1:4],
     lambda d: d.iloc[:, [0, -1]],
     lambda d: d.iloc[:, -2],
-    lambda d: d.iloc[4, :4],
+    since_pandas_3_1(lambda d: d.iloc[4, :4]),
     lambda d: [d.iloc[-2, i] for i in (0, 1, 4)],
     lambda d: d["t"].iloc[1],
     lambda d: d["c"].iloc[1],

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from beside_pandas import assert_same, check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -137,7 +137,7 @@ def test_mixed_integers_compare_exactly():
     lambda d: d["c"].cat.as_unordered(),
     lambda d: d["c"].cat.as_unordered() < "m",
     lambda d: d["c"].cat.set_categories(["a", "q", "z"]),
-    lambda d: library(d).to_datetime(d["i"], unit="s"),
+    since_pandas_3_1(lambda d: library(d).to_datetime(d["i"], unit="s")),
     lambda d: library(d).to_datetime(d["i"], utc=True),
     lambda d: library(d).to_datetime(d["t"], utc=True) > "1970-01-02",
 )
