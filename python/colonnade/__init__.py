@@ -5,6 +5,9 @@ A call gives what pandas 3 gives, or raises NotImplementedError naming the metho
 
 from typing import Any
 
+from colonnade import _openmp  # noqa: F401
+
+# isort: split
 from colonnade import _core, _unsupported, datasets
 from colonnade._combine import concat, merge
 from colonnade._context import get_context, set_context
