@@ -20,6 +20,13 @@ ROW_FN int bytes_compare(byte_span a, byte_span b) {
 
 ROW_FN bool bytes_equal(byte_span a, byte_span b) {
   if (a.size != b.size) return false;
+#ifndef __CUDA_ARCH__
+  if (a.size >= 8) {
+    for (int64_t at = 0; at < a.size - 8; at += 8)
+      if (load_host_word(a.data + at) != load_host_word(b.data + at)) return false;
+    return load_host_word(a.data + a.size - 8) == load_host_word(b.data + a.size - 8);
+  }
+#endif
   if (!span_has_room(a) || !span_has_room(b)) return bytes_compare(a, b) == 0;
   word_cursor x = words_from(a.data), y = words_from(b.data);
   /* Callers have matched hashes, so stopping early would gain nothing and hold back the loads. */

@@ -21,6 +21,14 @@ ROW_FN uint64_t hash_step(uint64_t hash, uint64_t word) {
 ROW_FN uint64_t hash_bytes(uint64_t hash, byte_span span) {
   hash += ((uint64_t)span.size + 1) * HASH_MULTIPLIER;
   int64_t left = span.size;
+#ifndef __CUDA_ARCH__
+  /* Reading the last word from the span's end spares the CPU a mask and a bounds check. */
+  if (left >= 8) {
+    for (; left > 8; left -= 8)
+      hash = hash_step(hash, load_host_word(span.data + span.size - left));
+    return hash_step(hash, load_host_word(span.data + span.size - 8) >> (64 - 8 * left));
+  }
+#endif
   if (!span_has_room(span)) {
     for (; left > 8; left -= 8) hash = hash_step(hash, span_word(span, span.size - left));
     return hash_step(hash, span_word(span, span.size - left));
