@@ -34,6 +34,8 @@ include(cmake/unicode.cmake)
 
 include(cmake/libraries.cmake)
 
+include(cmake/java.cmake)
+
 if(COLONNADE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -34,7 +34,15 @@ double bench_replace(void);
 double bench_find(void);
 double bench_upper(void);
 double bench_text(void);
+double bench_inner(void);
+double bench_distinct(void);
+double bench_partition(void);
+double bench_expr(void);
+double bench_order(void);
+double bench_window(void);
+double bench_time(void);
 double bench_upload(void);
+
 double bench_download(void);
 
 /* ---- trial.c: the case being run ---- */

@@ -23,12 +23,14 @@ static const struct family {
   const char *name;
   double (*run)(void);
 } families[] = {
-    {"semi", bench_join},       {"anti", bench_join},     {"contains", bench_contains},
-    {"groupby", bench_groupby}, {"reduce", bench_reduce}, {"explode", bench_explode},
-    {"split", bench_split},     {"filter", bench_filter}, {"gather", bench_gather},
-    {"sort", bench_sort},       {"upload", bench_upload}, {"download", bench_download},
-    {"replace", bench_replace}, {"find", bench_find},     {"upper", bench_upper},
-    {"text", bench_text},
+    {"semi", bench_join},           {"anti", bench_join},     {"contains", bench_contains},
+    {"groupby", bench_groupby},     {"reduce", bench_reduce}, {"explode", bench_explode},
+    {"split", bench_split},         {"filter", bench_filter}, {"gather", bench_gather},
+    {"sort", bench_sort},           {"upload", bench_upload}, {"download", bench_download},
+    {"replace", bench_replace},     {"find", bench_find},     {"upper", bench_upper},
+    {"text", bench_text},           {"inner", bench_inner},   {"distinct", bench_distinct},
+    {"partition", bench_partition}, {"expr", bench_expr},     {"order", bench_order},
+    {"window", bench_window},       {"time", bench_time},
 };
 
 static const struct target {

@@ -700,6 +700,17 @@ CLN_CHECKED cln_status cln_text_concatenate(cln_context *context, const cln_colu
                                             int64_t count, cln_text separator,
                                             const cln_text *null_text, cln_column **out);
 
+/* clang-format off */
+#include "parts/joins.h"
+#include "parts/order.h"
+#include "parts/windows.h"
+#include "parts/expressions.h"
+#include "parts/times.h"
+#include "parts/moves.h"
+#include "parts/frames.h"
+#include "parts/exchange.h"
+/* clang-format on */
+
 #ifdef __cplusplus
 }
 #endif

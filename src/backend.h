@@ -11,8 +11,10 @@
 
 #include "core/call.h"
 #include "row/fold.h"
-#include "row/kernels.h"
+#include "row/group_kernels.h"
 #include "row/keys.h"
+#include "row/layout_kernels.h"
+#include "row/value_kernels.h"
 
 CLN_BEGIN_C
 
@@ -149,7 +151,12 @@ typedef struct partition_job {
   int32_t width;
 } partition_job;
 
-struct text_backend;
+typedef cln_status row_launcher(call_scope *call, const void *jobs, int64_t count);
+
+/* A row kernel as each back end has built it. */
+typedef struct row_kernel {
+  row_launcher *on_cpu, *on_gpu;
+} row_kernel;
 
 typedef struct backend {
   /* Fills in `context->device` and `context->device_state`. */
@@ -210,15 +217,33 @@ typedef struct backend {
   cln_status (*sort)(call_scope *call, uint64_t *words, int64_t rows, int bits,
                      const row_keys *ties, void *out, int32_t width);
 
+  /* Families of primitives, each in a header of its own. */
   const struct text_backend *text;
+  const struct join_backend *join;
+  const struct order_backend *order;
+  const struct window_backend *window;
+  const struct expression_backend *expression;
+
 } backend;
 
 const backend *cpu_backend(void);
 const backend *cuda_backend(void); /* Only where CLN_WITH_CUDA is defined. */
 
+/* A family's list of row kernels is expanded with this wherever they are run. */
+#define DECLARE_ROW_KERNEL(name) row_launcher cpu_rows_##name, gpu_rows_##name;
+LAYOUT_KERNELS(DECLARE_ROW_KERNEL)
+GROUP_KERNELS(DECLARE_ROW_KERNEL)
+VALUE_KERNELS(DECLARE_ROW_KERNEL)
+
+#ifdef CLN_WITH_CUDA
+#define ROW_KERNEL(name) ((row_kernel){cpu_rows_##name, gpu_rows_##name})
+#else
+#define ROW_KERNEL(name) ((row_kernel){cpu_rows_##name, NULL})
+#endif
+
 /* Runs a row kernel on an array of its arguments. */
 #define EACH_ROW(call, name, jobs, count) \
-  (call)->backend->each_row(call, KERNEL_##name, 1 ? (jobs) : (const name##_args *)NULL, count)
+  (call)->backend->each_row(call, ROW_KERNEL(name), 1 ? (jobs) : (const name##_args *)NULL, count)
 
 CLN_END_C
 #endif

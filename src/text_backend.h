@@ -3,9 +3,12 @@
 #define CLN_TEXT_BACKEND_H
 
 #include "backend.h"
+#include "row/text/kernels.h"
 #include "row/text/rules.h"
 
 CLN_BEGIN_C
+
+TEXT_KERNELS(DECLARE_ROW_KERNEL)
 
 typedef struct text_backend {
   /* Writes the job's marks, and their sums if those have memory. With sums, `total` (host; may be

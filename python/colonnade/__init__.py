@@ -9,12 +9,19 @@ from colonnade import _openmp  # noqa: F401
 
 # isort: split
 from colonnade import _core, _unsupported, datasets
-from colonnade._combine import concat, merge
+from colonnade._combine import concat
 from colonnade._context import get_context, set_context
 from colonnade._core import Context, DeviceError
 from colonnade._csv import read_csv
+from colonnade._dates import *  # noqa: F403
+from colonnade._evaluating import *  # noqa: F403
 from colonnade._interop import from_arrow, from_pandas, read_parquet
+from colonnade._joining import *  # noqa: F403
+from colonnade._ordering import *  # noqa: F403
+from colonnade._reshaping import *  # noqa: F403
 from colonnade._times import to_datetime
+from colonnade._windows import *  # noqa: F403
+from colonnade._writing import *  # noqa: F403
 from colonnade.dataframe import DataFrame
 from colonnade.groupby import NamedAgg
 from colonnade.index import Index
@@ -33,7 +40,6 @@ __all__ = [
     "from_arrow",
     "from_pandas",
     "get_context",
-    "merge",
     "read_csv",
     "read_parquet",
     "set_context",

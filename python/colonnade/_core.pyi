@@ -3,6 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
+from colonnade._parts.exchange import *  # noqa: F403
+from colonnade._parts.expressions import *  # noqa: F403
+from colonnade._parts.frames import *  # noqa: F403
+from colonnade._parts.joins import *  # noqa: F403
+from colonnade._parts.moves import *  # noqa: F403
+from colonnade._parts.order import *  # noqa: F403
+from colonnade._parts.times import *  # noqa: F403
+from colonnade._parts.windows import *  # noqa: F403
+
 _TypeLike: TypeAlias = Any  # A Type, a kind such as "int32", or a pyarrow type.
 _ScalarLike: TypeAlias = Any  # A Scalar, a pyarrow scalar or a Python value.
 _Ranges: TypeAlias = Iterable[tuple[int, int]]

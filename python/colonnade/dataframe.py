@@ -6,29 +6,43 @@ from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
 from typing import Any, Self
 
-import colonnade as cl
 from colonnade import _core as core
 from colonnade import _interop
 from colonnade._aggregates import Plan
 from colonnade._cast import fill_scalar
 from colonnade._columns import nulls
-from colonnade._combine import merge
 from colonnade._construct import adopted, assemble, column_on, frame_from
+from colonnade._dates import FrameDates
 from colonnade._dtypes import NUMBERS
+from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
 from colonnade._grouping import Grouping
 from colonnade._host import dtype_of, is_scalar
 from colonnade._indexing import as_mask
+from colonnade._joining import FrameJoining
 from colonnade._labels import Labels, as_list
 from colonnade._lazy import pd
 from colonnade._levels import Levels
+from colonnade._ordering import FrameOrdering
+from colonnade._reshaping import FrameReshaping
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
+from colonnade._windows import FrameWindows
+from colonnade._writing import FrameWriting
 from colonnade.groupby import DataFrameGroupBy
 from colonnade.index import index_of_labels
 from colonnade.series import Series
 
 
-class DataFrame(Frame, Levels):
+class DataFrame(
+    FrameJoining,
+    FrameOrdering,
+    FrameWindows,
+    FrameEvaluating,
+    FrameDates,
+    FrameWriting,
+    FrameReshaping,
+    Levels,
+):
     """One table with an index and labels, on the device of the context that it was made in."""
 
     __slots__ = ()
@@ -241,20 +255,6 @@ class DataFrame(Frame, Levels):
 
     # Rows and values
 
-    def sort_values(
-        self,
-        by: Any,
-        *,
-        ascending: Any = True,
-        kind: str = "quicksort",
-        na_position: str = "last",
-        ignore_index: bool = False,
-        **others: Any,
-    ) -> Self:
-        refuse_others("DataFrame.sort_values", others)
-        keys = [self._key_column(label) for label in as_list(by)]
-        return self._sorted(keys, ascending, kind, na_position, ignore_index)
-
     def explode(self, column: Any, ignore_index: bool = False) -> Self:
         labels = as_list(column)
         if len(labels) != 1:
@@ -334,14 +334,3 @@ class DataFrame(Frame, Levels):
         grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
         values = [i for i in range(len(self._labels.values)) if i not in grouping.positions]
         return DataFrameGroupBy(self.copy(), grouping, values)
-
-    def merge(
-        self,
-        right: Any,
-        how: str = "inner",
-        on: Any = None,
-        left_on: Any = None,
-        right_on: Any = None,
-        **others: Any,
-    ) -> cl.DataFrame:
-        return merge(self, right, how, on, left_on, right_on, **others)

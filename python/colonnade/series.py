@@ -12,13 +12,19 @@ from colonnade._columns import alone, count_valid
 from colonnade._construct import adopted, assemble
 from colonnade._context import get_context
 from colonnade._core import Column, Table
-from colonnade._frame import Frame
+from colonnade._dates import SeriesDates
+from colonnade._evaluating import SeriesEvaluating
 from colonnade._grouping import Grouping
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._indexing import rows_labelled
+from colonnade._joining import SeriesJoining
 from colonnade._labels import Labels
 from colonnade._lazy import np, pa, pd
+from colonnade._ordering import SeriesOrdering
+from colonnade._reshaping import SeriesReshaping
 from colonnade._unsupported import refuse_others, refusing, unsupported
+from colonnade._windows import SeriesWindows
+from colonnade._writing import SeriesWriting
 from colonnade.accessors import CategoricalAccessor, ListAccessor, StructAccessor
 from colonnade.groupby import SeriesGroupBy
 
@@ -28,7 +34,15 @@ if TYPE_CHECKING:
 _UNSET: Any = object()
 
 
-class Series(Frame):
+class Series(
+    SeriesJoining,
+    SeriesOrdering,
+    SeriesWindows,
+    SeriesEvaluating,
+    SeriesDates,
+    SeriesWriting,
+    SeriesReshaping,
+):
     """A column with an index and a name, on the device of the context that it was made in."""
 
     __slots__ = ()
@@ -161,18 +175,6 @@ class Series(Frame):
     ) -> Any:
         frame = self.to_frame(name).reset_index(level, drop=drop, **others)
         return self._make(frame._table, frame._axis, self._labels) if drop else frame
-
-    def sort_values(
-        self,
-        *,
-        ascending: Any = True,
-        kind: str = "quicksort",
-        na_position: str = "last",
-        ignore_index: bool = False,
-        **others: Any,
-    ) -> Self:
-        refuse_others("Series.sort_values", others)
-        return self._sorted([self._column], ascending, kind, na_position, ignore_index)
 
     def explode(self, ignore_index: bool = False) -> Self:
         return self._exploded(0, ignore_index)

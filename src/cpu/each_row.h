@@ -4,9 +4,9 @@
 
 #include "cpu/parallel.h"
 
-#define DECLARE_ROW_LOOP(name) tile_function *cpu_row_loop_##name(void);
-ROW_KERNELS(DECLARE_ROW_LOOP)
-#undef DECLARE_ROW_LOOP
+/* Runs `loop` on the tiles of `count` jobs that lie `stride` bytes apart. */
+cln_status cpu_run_rows(call_scope *call, tile_function *loop, const void *jobs, size_t stride,
+                        int64_t count);
 
 /* What a tile's rows have returned so far. */
 typedef struct row_tally {
@@ -47,13 +47,17 @@ ROW_FN void tally_report(const row_job *job, const row_tally *tally, cpu_tile ti
 
 /* `shortcut(kernel, args, tile)` may run a common case, and says whether it did. It sets fields of
  * the arguments to the constants that they already hold, which lets the loop be vectorised. */
-#define DEFINE_TILE(name, shortcut)                                     \
-  CPU_CLONES static void name##_tile(const void *jobs, cpu_tile tile) { \
-    const name##_args *args = (const name##_args *)jobs + tile.job;     \
-    if (!shortcut(KERNEL_##name, args, tile)) name##_rows(*args, tile); \
-  }                                                                     \
-  tile_function *cpu_row_loop_##name(void) { return name##_tile; }
+#define DEFINE_TILE(name, shortcut)                                               \
+  CPU_CLONES static void name##_tile(const void *jobs, cpu_tile tile) {           \
+    const name##_args *args = (const name##_args *)jobs + tile.job;               \
+    if (!shortcut(KERNEL_##name, args, tile)) name##_rows(*args, tile);           \
+  }                                                                               \
+  cln_status cpu_rows_##name(call_scope *call, const void *jobs, int64_t count) { \
+    return cpu_run_rows(call, name##_tile, jobs, sizeof(name##_args), count);     \
+  }
 
+/* A file with a shortcut expands its family with this, to name the kernels. */
+#define KERNEL_ID(name) KERNEL_##name,
 #define NO_SHORTCUT(kernel, args, tile) false
 #define DEFINE_ROW_LOOP(name) DEFINE_ROWS(name) DEFINE_TILE(name, NO_SHORTCUT)
 

@@ -1,6 +1,8 @@
 #include "cpu/blocks.h"
 #include "cpu/each_row.h"
 
+typedef enum group_kernel { GROUP_KERNELS(KERNEL_ID) } group_kernel;
+
 GROUP_KERNELS(DEFINE_ROWS)
 
 ROW_FN void narrow_words(const key_block *block, int width, void *restrict out) {
@@ -10,7 +12,7 @@ ROW_FN void narrow_words(const key_block *block, int width, void *restrict out) 
 
 /* Where every row of a block has a word, the words are the ids, and are packed column by column.
  * Nothing is gathered from what this kernel returns. */
-ROW_FN bool pack_whole_blocks(row_kernel kernel, const void *job, cpu_tile tile) {
+ROW_FN bool pack_whole_blocks(group_kernel kernel, const void *job, cpu_tile tile) {
   if (kernel != KERNEL_direct_id) return false;
   const direct_id_args *args = job;
   if (args->keys.form != KEYS_PACKED) return false;

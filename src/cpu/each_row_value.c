@@ -1,5 +1,7 @@
 #include "cpu/each_row.h"
 
+typedef enum value_kernel { VALUE_KERNELS(KERNEL_ID) } value_kernel;
+
 VALUE_KERNELS(DEFINE_ROWS)
 
 #define COMMON_PHYSICALS(X) X(PHYSICAL_I32) X(PHYSICAL_I64) X(PHYSICAL_F64)
@@ -48,7 +50,7 @@ ROW_FN bool cast_as(cast_args args, int from, int to, cpu_tile tile) {
   return true;
 }
 
-ROW_FN bool run_common_types(row_kernel kernel, const void *args, cpu_tile tile) {
+ROW_FN bool run_common_types(value_kernel kernel, const void *args, cpu_tile tile) {
   if (kernel == KERNEL_is_missing) return find_nans(*(const is_missing_args *)args, tile);
   if (kernel == KERNEL_cast_number)
     return cast_as(*(const cast_args *)args, PHYSICAL_I32, PHYSICAL_I64, tile) ||

@@ -4,7 +4,11 @@
 #include <unistd.h>
 
 #include "cpu/primitives.h"
+#include "expression_backend.h"
+#include "join_backend.h"
+#include "order_backend.h"
 #include "text_backend.h"
+#include "window_backend.h"
 
 enum { HUGE_PAGE = 2 << 20, IDLE_SHARE_OF_MEMORY = 4 };
 
@@ -111,6 +115,10 @@ const backend *cpu_backend(void) {
                                 .download = copy,
                                 .fill = fill,
                                 .text = &cpu_text_backend,
+                                .join = &cpu_join_backend,
+                                .order = &cpu_order_backend,
+                                .window = &cpu_window_backend,
+                                .expression = &cpu_expression_backend,
                                 CPU_PRIMITIVES(PRIMITIVE_MEMBER)};
 #undef PRIMITIVE_MEMBER
   return &table;

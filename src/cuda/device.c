@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 #include "cuda/primitives.h"
+#include "expression_backend.h"
+#include "join_backend.h"
+#include "order_backend.h"
 #include "text_backend.h"
+#include "window_backend.h"
 
 enum { BLOCK_RESERVED_BYTES = 1024, STATIC_SHARED_BYTES = 1024 };
 
@@ -118,12 +122,7 @@ static cln_status await_event(call_scope *call, void *event) {
 }
 
 static cln_status each_row(call_scope *call, row_kernel kernel, const void *jobs, int64_t count) {
-  static cln_status (*const launchers[])(call_scope *, const void *, int64_t) = {
-#define ROW_LAUNCHER(name) gpu_rows_##name,
-      ROW_KERNELS(ROW_LAUNCHER)
-#undef ROW_LAUNCHER
-  };
-  return launchers[kernel](call, jobs, count);
+  return kernel.on_gpu(call, jobs, count);
 }
 
 const backend *cuda_backend(void) {
@@ -157,6 +156,10 @@ const backend *cuda_backend(void) {
       .partition = gpu_partition,
       .sort = gpu_sort,
       .text = &cuda_text_backend,
+      .join = &cuda_join_backend,
+      .order = &cuda_order_backend,
+      .window = &cuda_window_backend,
+      .expression = &cuda_expression_backend,
   };
   return &primitives;
 }

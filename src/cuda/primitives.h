@@ -6,11 +6,6 @@
 
 CLN_BEGIN_C
 
-#define DECLARE_ROW_LAUNCHER(name) \
-  cln_status gpu_rows_##name(call_scope *call, const void *jobs, int64_t count);
-ROW_KERNELS(DECLARE_ROW_LAUNCHER)
-#undef DECLARE_ROW_LAUNCHER
-
 /* Loads a trivial kernel, which fails on a card that the build does not cover. */
 cudaError_t gpu_check_kernels(void);
 

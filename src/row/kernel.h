@@ -1,5 +1,5 @@
 /* Row kernels: functions of one row that both back ends run for every row, with no code of their
- * own. A kernel NAME is a struct and a function, and is listed in row/kernels.h:
+ * own. A kernel NAME is a struct and a function, and is in its family's list:
  *
  *   typedef struct NAME_args { row_job job; ... } NAME_args;
  *   ROW_FN int64_t NAME_row(const NAME_args *args, int64_t row);

@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_distinct(void) { fail("no such case"); }

@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_expr(void) { fail("no such case"); }

@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_order(void) { fail("no such case"); }

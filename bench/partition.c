@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_partition(void) { fail("no such case"); }

@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_time(void) { fail("no such case"); }

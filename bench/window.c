@@ -1,0 +1,3 @@
+#include "bench.h"
+
+double bench_window(void) { fail("no such case"); }

@@ -1,0 +1,3 @@
+#include "expression_backend.h"
+
+const expression_backend cpu_expression_backend = {0};

@@ -1,0 +1,3 @@
+#include "window_backend.h"
+
+const window_backend cpu_window_backend = {0};

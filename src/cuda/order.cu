@@ -1,0 +1,3 @@
+#include "order_backend.h"
+
+const order_backend cuda_order_backend = {0};

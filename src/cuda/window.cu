@@ -1,0 +1,3 @@
+#include "window_backend.h"
+
+const window_backend cuda_window_backend = {0};
