@@ -1,0 +1,44 @@
+from typing import Any
+
+from colonnade._core import Column, Context
+
+def time_get(context: Context, column: Column, field: str) -> Column: ...
+def time_round(
+    context: Context,
+    column: Column,
+    rounding: str,
+    *,
+    nanoseconds: int = 0,
+    months: int = 0,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_add_months(
+    context: Context,
+    column: Column,
+    months: Column,
+    days: int = 0,
+    *,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_localize(
+    context: Context,
+    column: Column,
+    zone: str | None,
+    *,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_convert(context: Context, column: Column, zone: str | None) -> Column: ...
+def time_format(context: Context, column: Column, format: str) -> Column: ...
+def time_parse(
+    context: Context,
+    column: Column,
+    format: str,
+    type: Any,
+    *,
+    null_on_error: bool = False,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
