@@ -10,13 +10,12 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade import _indexing
 from colonnade._base import Base
-from colonnade._cast import caster, fill_scalar
-from colonnade._categories import codes_of, normalized_table
+from colonnade._categories import normalized_table
 from colonnade._columns import all_true, map_columns
 from colonnade._compare import haystacks, isin
 from colonnade._core import Column
 from colonnade._display import text_of
-from colonnade._dtypes import FLOATS, INTEGERS, LISTS, is_category
+from colonnade._dtypes import FLOATS, INTEGERS, LISTS
 from colonnade._host import is_scalar
 from colonnade._labels import RowAxis, as_list
 from colonnade._lazy import np
@@ -120,30 +119,6 @@ class Frame(Operators, Reductions):
             raise KeyError(label)
         return self._data_at(self._labels.find_one(label))
 
-    def _sorted(
-        self, keys: list[Column], ascending: Any, kind: str, na_position: str, ignore_index: bool
-    ) -> Self:
-        """Every sort is stable, which any `kind` allows."""
-        directions = (
-            list(ascending) if isinstance(ascending, list | tuple) else [ascending] * len(keys)
-        )
-        if len(directions) != len(keys):
-            raise ValueError(
-                f"Length of ascending ({len(directions)}) != length of by ({len(keys)})"
-            )
-        if na_position not in ("first", "last"):
-            raise ValueError(f"invalid na_position: {na_position}")
-        if kind not in ("quicksort", "mergesort", "heapsort", "stable"):
-            raise ValueError(f"invalid sort kind: {kind}")
-        if not keys:
-            return self._without_index() if ignore_index else self.copy()
-        context = self._table.context
-        table = core.table_create(context, map(codes_of, keys))
-        order = [(not up, na_position == "first") for up in directions]
-        return self._gather_rows(
-            core.sorted_order(context, table, order, nan_is_null=True), ignore_index
-        )
-
     def sort_index(
         self,
         *,
@@ -197,15 +172,6 @@ class Frame(Operators, Reductions):
             columns[position] = function(columns[position])
         return self._with_data(columns)
 
-    def isna(self) -> Self:
-        return self._map(partial(core.is_null, self._table.context, nan_is_null=True))
-
-    def notna(self) -> Self:
-        return ~self.isna()
-
-    isnull = isna
-    notnull = notna
-
     def _without_missing(self, columns: list[Column], how: str, ignore_index: bool) -> Self:
         if how not in ("any", "all"):
             raise ValueError(f"invalid how option: {how}")
@@ -230,20 +196,6 @@ class Frame(Operators, Reductions):
             candidates = haystacks(self._table.context, values)
         return partial(isin, candidates=candidates)
 
-    def astype(self, dtype: Any, *, errors: str = "raise", **others: Any) -> Self:
-        refuse_others("astype", others)
-        if errors != "raise":
-            raise unsupported(f"astype(errors={errors!r})")
-        if hasattr(dtype, "items"):
-            chosen = dict(dtype.items())
-            self._labels.find_all(chosen)
-            return self._map_some(
-                {i: caster(to) for label, to in chosen.items() for i in self._labels.find(label)}
-            )
-        if is_category(dtype):  # Each column has categories of its own.
-            return self._with_data(list(map(caster(dtype), self._data())))
-        return self._map(caster(dtype))
-
     def _constructed_as(self, dtype: Any) -> Self:
         """Unlike `astype`, a constructor does not cut fractions."""
         result = self.astype(dtype)
@@ -252,15 +204,3 @@ class Frame(Operators, Reductions):
             if cuts and not all_true(core.compare(before.context, before, "equal", after)):
                 raise ValueError("Trying to coerce float values to integers")
         return result
-
-    def _fill_all(self, value: Any) -> Self:
-        if not is_scalar(value):
-            raise TypeError(f"fillna takes a scalar, dict or Series, not a {type(value).__name__}")
-        fill = partial(fill_scalar, value=value)
-        columns = self._data()
-        # A column that has nothing to fill keeps its type, so only floats can go as one.
-        floats = [i for i, kind in enumerate(self._data_kinds()) if kind == "float64"]
-        filled = dict(zip(floats, map_columns([columns[i] for i in floats], fill), strict=True))
-        return self._with_data(
-            [filled[i] if i in filled else fill(column) for i, column in enumerate(columns)]
-        )

@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from functools import partial
 from typing import Any, Self
 
-from colonnade import _core as core
-from colonnade import _interop
-from colonnade._aggregates import Plan
-from colonnade._cast import fill_scalar
-from colonnade._columns import nulls
 from colonnade._construct import adopted, assemble, column_on, frame_from
 from colonnade._dates import FrameDates
-from colonnade._dtypes import NUMBERS
 from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
-from colonnade._grouping import Grouping
 from colonnade._host import dtype_of, is_scalar
 from colonnade._indexing import as_mask
 from colonnade._joining import FrameJoining
 from colonnade._labels import Labels, as_list
 from colonnade._lazy import pd
+from colonnade._leftovers import FrameLeftovers, FrameSummaries
 from colonnade._levels import Levels
 from colonnade._ordering import FrameOrdering
 from colonnade._reshaping import FrameReshaping
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 from colonnade._windows import FrameWindows
 from colonnade._writing import FrameWriting
-from colonnade.groupby import DataFrameGroupBy
-from colonnade.index import index_of_labels
 from colonnade.series import Series
 
 
@@ -41,7 +32,9 @@ class DataFrame(
     FrameDates,
     FrameWriting,
     FrameReshaping,
+    FrameSummaries,
     Levels,
+    FrameLeftovers,
 ):
     """One table with an index and labels, on the device of the context that it was made in."""
 
@@ -107,13 +100,6 @@ class DataFrame(
         frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
         frame.columns = self._labels.to_pandas()
         return frame
-
-    def to_arrow(self, preserve_index: bool | None = None) -> Any:
-        """A pyarrow table, laid out as `pyarrow.Table.from_pandas` does it."""
-        return _interop.to_arrow(self, preserve_index)
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     # Choosing
 
@@ -283,54 +269,4 @@ class DataFrame(
             tested = self._take_columns(self._labels.find_all(labels))
         return self._without_missing(tested._data(), how, ignore_index)
 
-    def fillna(self, value: Any, **others: Any) -> Self:
-        refuse_others("DataFrame.fillna", others)
-        value = adopted(value)
-        if isinstance(value, Series):
-            value = value.to_dict()
-        if not isinstance(value, Mapping | DataFrame):
-            return self._fill_all(value)
-        if isinstance(value, DataFrame) or not all(map(is_scalar, value.values())):
-            raise unsupported("DataFrame.fillna(value=DataFrame, or a dict of series)")
-        return self._map_some(
-            {
-                i: partial(fill_scalar, value=fill)
-                for label, fill in value.items()
-                for i in self._labels.find(label)
-            }
-        )
-
     # Summarising and combining
-
-    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Series:
-        source = self
-        if only:
-            allowed = {"bool"} if only == "bool_only" else NUMBERS
-            source = self._take_columns(
-                [i for i, kind in enumerate(self._data_kinds()) if kind in allowed]
-            )
-        asked = [(i, name) for i in range(len(source._labels.values))]
-        if asked:
-            column = Plan(source, asked, options).reduce_to_column()
-        else:
-            kind = {"count": "int64", "any": "bool", "all": "bool"}.get(name, "float64")
-            column = nulls(self._table.context, core.Type(kind), 0)
-        return Series._on_index_of(
-            index_of_labels(column.context, source._labels), [column], Labels((None,))
-        )
-
-    def groupby(
-        self,
-        by: Any = None,
-        level: Any = None,
-        *,
-        as_index: bool = True,
-        sort: bool = True,
-        group_keys: bool = True,
-        observed: bool = True,
-        dropna: bool = True,
-    ) -> DataFrameGroupBy:
-        """`group_keys` concerns only `apply`, as in pandas."""
-        grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
-        values = [i for i in range(len(self._labels.values)) if i not in grouping.positions]
-        return DataFrameGroupBy(self.copy(), grouping, values)

@@ -6,27 +6,24 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import colonnade as cl
-from colonnade._aggregates import Plan
-from colonnade._cast import fill_column
-from colonnade._columns import alone, count_valid
+from colonnade._columns import count_valid
 from colonnade._construct import adopted, assemble
 from colonnade._context import get_context
 from colonnade._core import Column, Table
 from colonnade._dates import SeriesDates
 from colonnade._evaluating import SeriesEvaluating
-from colonnade._grouping import Grouping
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._indexing import rows_labelled
 from colonnade._joining import SeriesJoining
 from colonnade._labels import Labels
 from colonnade._lazy import np, pa, pd
+from colonnade._leftovers import SeriesLeftovers, SeriesSummaries
 from colonnade._ordering import SeriesOrdering
 from colonnade._reshaping import SeriesReshaping
 from colonnade._unsupported import refuse_others, refusing, unsupported
 from colonnade._windows import SeriesWindows
 from colonnade._writing import SeriesWriting
 from colonnade.accessors import CategoricalAccessor, ListAccessor, StructAccessor
-from colonnade.groupby import SeriesGroupBy
 
 if TYPE_CHECKING:
     from colonnade.strings import StringMethods
@@ -42,6 +39,8 @@ class Series(
     SeriesDates,
     SeriesWriting,
     SeriesReshaping,
+    SeriesSummaries,
+    SeriesLeftovers,
 ):
     """A column with an index and a name, on the device of the context that it was made in."""
 
@@ -129,20 +128,6 @@ class Series(
         index, (values,) = self._download()
         return pd.Series(values, index=index, name=self.name, dtype=values.dtype, copy=False)
 
-    def to_arrow(self) -> Any:
-        """A pyarrow array, or a chunked one if its offsets cannot span the data."""
-        chunked = alone(self._column).to_arrow().column(0)
-        return (
-            chunked.chunk(0)
-            if chunked.num_chunks == 1
-            else chunked
-            if chunked.num_chunks
-            else self._column.to_arrow()
-        )
-
-    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        return self._column.__arrow_c_array__(requested_schema)
-
     def tolist(self) -> list[Any]:
         return list(self._without_index().to_pandas())
 
@@ -188,44 +173,7 @@ class Series(
         refuse_others("Series.dropna", others)
         return self._without_missing([self._column], "any", ignore_index)
 
-    def fillna(self, value: Any, **others: Any) -> Self:
-        refuse_others("Series.fillna", others)
-        value = adopted(value)
-        if isinstance(value, Mapping):
-            raise unsupported("Series.fillna(value=dict)")
-        if isinstance(value, Series):
-            return self._with_column(fill_column(self._column, self._aligned(value)))
-        return self._fill_all(value)
-
     # Summarising
-
-    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
-        """As in pandas, `only` has no bearing on one column."""
-        request = (0, name)
-        plan = Plan(self, [request], options)
-        return plan.finish_scalar(request, plan.reduce()[0])
-
-    def argmin(self, axis: Any = None, skipna: bool = True, **others: Any) -> Any:
-        return self._reduce("argmin", axis, False, others, skipna=skipna)
-
-    def argmax(self, axis: Any = None, skipna: bool = True, **others: Any) -> Any:
-        return self._reduce("argmax", axis, False, others, skipna=skipna)
-
-    def groupby(
-        self,
-        by: Any = None,
-        level: Any = None,
-        *,
-        as_index: bool = True,
-        sort: bool = True,
-        group_keys: bool = True,
-        observed: bool = True,
-        dropna: bool = True,
-    ) -> SeriesGroupBy:
-        """`group_keys` concerns only `apply`, as in pandas."""
-        if not as_index:
-            raise TypeError("as_index=False only valid with DataFrame")
-        return SeriesGroupBy(self, Grouping(self, by, level, as_index, sort, observed, dropna), [0])
 
     # Accessors. They come last because they hide the built-in names.
 

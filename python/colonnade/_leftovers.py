@@ -1,0 +1,214 @@
+"""Methods that give way to any mixin's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Self
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade import _interop
+from colonnade._aggregates import Plan
+from colonnade._base import Base
+from colonnade._cast import caster, fill_column, fill_scalar
+from colonnade._categories import codes_of
+from colonnade._columns import alone, map_columns, nulls
+from colonnade._construct import adopted
+from colonnade._core import Column
+from colonnade._dtypes import NUMBERS, is_category
+from colonnade._frame import Frame
+from colonnade._grouping import Grouping
+from colonnade._host import is_scalar
+from colonnade._labels import Labels
+from colonnade._unsupported import refuse_others, unsupported
+from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
+from colonnade.index import index_of_labels
+
+
+class Leftovers(Base):
+    __slots__ = ()
+
+    def _sorted(
+        self, keys: list[Column], ascending: Any, kind: str, na_position: str, ignore_index: bool
+    ) -> Self:
+        """Every sort is stable, which any `kind` allows."""
+        directions = (
+            list(ascending) if isinstance(ascending, list | tuple) else [ascending] * len(keys)
+        )
+        if len(directions) != len(keys):
+            raise ValueError(
+                f"Length of ascending ({len(directions)}) != length of by ({len(keys)})"
+            )
+        if na_position not in ("first", "last"):
+            raise ValueError(f"invalid na_position: {na_position}")
+        if kind not in ("quicksort", "mergesort", "heapsort", "stable"):
+            raise ValueError(f"invalid sort kind: {kind}")
+        if not keys:
+            return self._without_index() if ignore_index else self.copy()
+        context = self._table.context
+        table = core.table_create(context, map(codes_of, keys))
+        order = [(not up, na_position == "first") for up in directions]
+        return self._gather_rows(
+            core.sorted_order(context, table, order, nan_is_null=True), ignore_index
+        )
+
+    def isna(self) -> Self:
+        return self._map(partial(core.is_null, self._table.context, nan_is_null=True))
+
+    def notna(self) -> Self:
+        return ~self.isna()
+
+    isnull = isna
+
+    notnull = notna
+
+    def astype(self, dtype: Any, *, errors: str = "raise", **others: Any) -> Self:
+        refuse_others("astype", others)
+        if errors != "raise":
+            raise unsupported(f"astype(errors={errors!r})")
+        if hasattr(dtype, "items"):
+            chosen = dict(dtype.items())
+            self._labels.find_all(chosen)
+            return self._map_some(
+                {i: caster(to) for label, to in chosen.items() for i in self._labels.find(label)}
+            )
+        if is_category(dtype):  # Each column has categories of its own.
+            return self._with_data(list(map(caster(dtype), self._data())))
+        return self._map(caster(dtype))
+
+    def _fill_all(self, value: Any) -> Self:
+        if not is_scalar(value):
+            raise TypeError(f"fillna takes a scalar, dict or Series, not a {type(value).__name__}")
+        fill = partial(fill_scalar, value=value)
+        columns = self._data()
+        # A column that has nothing to fill keeps its type, so only floats can go as one.
+        floats = [i for i, kind in enumerate(self._data_kinds()) if kind == "float64"]
+        filled = dict(zip(floats, map_columns([columns[i] for i in floats], fill), strict=True))
+        return self._with_data(
+            [filled[i] if i in filled else fill(column) for i, column in enumerate(columns)]
+        )
+
+
+class FrameLeftovers(Leftovers):
+    __slots__ = ()
+
+    def to_arrow(self, preserve_index: bool | None = None) -> Any:
+        """A pyarrow table, laid out as `pyarrow.Table.from_pandas` does it."""
+        return _interop.to_arrow(self, preserve_index)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def fillna(self, value: Any, **others: Any) -> Self:
+        refuse_others("DataFrame.fillna", others)
+        value = adopted(value)
+        if isinstance(value, cl.Series):
+            value = value.to_dict()
+        if not isinstance(value, Mapping | cl.DataFrame):
+            return self._fill_all(value)
+        if isinstance(value, cl.DataFrame) or not all(map(is_scalar, value.values())):
+            raise unsupported("DataFrame.fillna(value=DataFrame, or a dict of series)")
+        return self._map_some(
+            {
+                i: partial(fill_scalar, value=fill)
+                for label, fill in value.items()
+                for i in self._labels.find(label)
+            }
+        )
+
+
+class SeriesLeftovers(Leftovers):
+    __slots__ = ()
+
+    def to_arrow(self) -> Any:
+        """A pyarrow array, or a chunked one if its offsets cannot span the data."""
+        chunked = alone(self._column).to_arrow().column(0)
+        return (
+            chunked.chunk(0)
+            if chunked.num_chunks == 1
+            else chunked
+            if chunked.num_chunks
+            else self._column.to_arrow()
+        )
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._column.__arrow_c_array__(requested_schema)
+
+    def fillna(self, value: Any, **others: Any) -> Self:
+        refuse_others("Series.fillna", others)
+        value = adopted(value)
+        if isinstance(value, Mapping):
+            raise unsupported("Series.fillna(value=dict)")
+        if isinstance(value, cl.Series):
+            return self._with_column(fill_column(self._column, self._aligned(value)))
+        return self._fill_all(value)
+
+
+class FrameSummaries(Frame):
+    __slots__ = ()
+
+    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> cl.Series:
+        source = self
+        if only:
+            allowed = {"bool"} if only == "bool_only" else NUMBERS
+            source = self._take_columns(
+                [i for i, kind in enumerate(self._data_kinds()) if kind in allowed]
+            )
+        asked = [(i, name) for i in range(len(source._labels.values))]
+        if asked:
+            column = Plan(source, asked, options).reduce_to_column()
+        else:
+            kind = {"count": "int64", "any": "bool", "all": "bool"}.get(name, "float64")
+            column = nulls(self._table.context, core.Type(kind), 0)
+        return cl.Series._on_index_of(
+            index_of_labels(column.context, source._labels), [column], Labels((None,))
+        )
+
+    def groupby(
+        self,
+        by: Any = None,
+        level: Any = None,
+        *,
+        as_index: bool = True,
+        sort: bool = True,
+        group_keys: bool = True,
+        observed: bool = True,
+        dropna: bool = True,
+    ) -> DataFrameGroupBy:
+        """`group_keys` concerns only `apply`, as in pandas."""
+        grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
+        values = [i for i in range(len(self._labels.values)) if i not in grouping.positions]
+        return DataFrameGroupBy(self.copy(), grouping, values)
+
+
+class SeriesSummaries(Frame):
+    __slots__ = ()
+
+    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
+        """As in pandas, `only` has no bearing on one column."""
+        request = (0, name)
+        plan = Plan(self, [request], options)
+        return plan.finish_scalar(request, plan.reduce()[0])
+
+    def argmin(self, axis: Any = None, skipna: bool = True, **others: Any) -> Any:
+        return self._reduce("argmin", axis, False, others, skipna=skipna)
+
+    def argmax(self, axis: Any = None, skipna: bool = True, **others: Any) -> Any:
+        return self._reduce("argmax", axis, False, others, skipna=skipna)
+
+    def groupby(
+        self,
+        by: Any = None,
+        level: Any = None,
+        *,
+        as_index: bool = True,
+        sort: bool = True,
+        group_keys: bool = True,
+        observed: bool = True,
+        dropna: bool = True,
+    ) -> SeriesGroupBy:
+        """`group_keys` concerns only `apply`, as in pandas."""
+        if not as_index:
+            raise TypeError("as_index=False only valid with DataFrame")
+        return SeriesGroupBy(self, Grouping(self, by, level, as_index, sort, observed, dropna), [0])
