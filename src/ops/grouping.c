@@ -6,7 +6,11 @@ enum {
   SAMPLING_ROWS = 1 << 16, /* Below this, a table sized for every row costs less than a sample. */
   ALWAYS_DIRECT = 1024,    /* States for this many groups cost little even if most are unused. */
   DIRECT_SLACK = 4,        /* Direct slots allowed for each expected group. */
-  CAPACITY_GROWTH = 8
+  CAPACITY_GROWTH = 8,
+  /* Up to these, states for a group in every row cost less than idling until the count is known. */
+  DEFERRED_ROWS = 1 << 14,
+  DEFERRED_CELLS = 1 << 18
+
 };
 
 static int id_width(int64_t groups) {
@@ -18,31 +22,37 @@ static column_view view_of_ids(const void *ids, int width) {
                        .physical = (uint8_t)(PHYSICAL_U8 + trailing_zeros((uint64_t)width))};
 }
 
-static cln_status assign_hashed(call_scope *call, grouping *groups) {
+static void set_group_count(grouping *groups, int64_t count) {
+  groups->hints.groups = groups->ids.groups = groups->examples.rows = count;
+  groups->ids.limit = (uint64_t)count;
+}
+
+/* If `may_defer` is set and the table has room for every row, it does not wait for the count. */
+static cln_status assign_hashed(call_scope *call, grouping *groups, bool may_defer) {
   const int64_t rows = groups->plan.keys.rows;
-  int64_t found = 0;
-  group_job job = {
-      .hints = groups->hints, .groups = &found, .example_width = call_index_width(call, rows)};
+  groups->found = 0;
+  group_job job = {.hints = groups->hints,
+                   .groups = &groups->found,
+                   .example_width = call_index_width(call, rows)};
   for (job.capacity = 2 * groups->hints.groups + 16;; job.capacity *= CAPACITY_GROWTH) {
     job.capacity = min_i64(job.capacity, rows);
     job.id_width = id_width(job.capacity);
     TRY(call_memory(call, rows, (size_t)job.id_width, &job.ids));
     TRY(call_memory(call, job.capacity, (size_t)job.example_width, &job.examples));
     if (rows) TRY(call->backend->group(call, &groups->plan.keys, &job));
+    groups->deferred = may_defer && job.capacity == rows;
+    if (groups->deferred) break;
     TRY(call_wait(call));
-    if (found <= job.capacity) break;
+    if (groups->found <= job.capacity) break;
     job.hints.groups = job.capacity;
     call_free(call, job.ids);
     call_free(call, job.examples);
   }
-  groups->hints.groups = found;
-  groups->ids = (group_ids){.view = view_of_ids(job.ids, job.id_width),
-                            .limit = (uint64_t)found,
-                            .null_group = -1,
-                            .groups = found,
-                            .rows = rows};
-  groups->examples = (row_map){
-      .indices = job.examples, .rows = found, .source_rows = rows, .width = job.example_width};
+  groups->ids =
+      (group_ids){.view = view_of_ids(job.ids, job.id_width), .null_group = -1, .rows = rows};
+  groups->examples =
+      (row_map){.indices = job.examples, .source_rows = rows, .width = job.example_width};
+  set_group_count(groups, groups->deferred ? rows : groups->found);
   return CLN_OK;
 }
 
@@ -76,7 +86,23 @@ static cln_status assign_direct(call_scope *call, grouping *groups) {
 }
 
 cln_status grouping_assign(call_scope *call, grouping *groups) {
-  return groups->direct ? assign_direct(call, groups) : assign_hashed(call, groups);
+  return groups->direct ? assign_direct(call, groups) : assign_hashed(call, groups, false);
+}
+
+cln_status grouping_start(call_scope *call, grouping *groups, int64_t cells) {
+  const int64_t rows = groups->plan.keys.rows;
+  const bool small = rows <= DEFERRED_ROWS && rows * cells <= DEFERRED_CELLS;
+  if (groups->direct || !small || context_on_host(call->context))
+    return grouping_assign(call, groups);
+  return assign_hashed(call, groups, true);
+}
+
+cln_status grouping_settle(call_scope *call, grouping *groups) {
+  if (!groups->deferred) return CLN_OK;
+  TRY(call_wait(call));
+  groups->deferred = false;
+  set_group_count(groups, groups->found);
+  return CLN_OK;
 }
 
 static bool range_suits_direct(const call_scope *call, const grouping *groups, uint64_t last_word) {
@@ -127,7 +153,7 @@ static cln_status canonical_codes(call_scope *call, const cln_column *column, bo
   TRY(keys_flatten(call, decoded, NULL, 1, &rules, &entries.plan));
   TRY(keys_choose_form(call, &entries.plan, false));
   TRY(keys_commit(call, &entries.plan));
-  TRY(assign_hashed(call, &entries));
+  TRY(assign_hashed(call, &entries, false));
 
   cln_column *codes = NULL;
   if (!missing && entries.ids.groups == keys->length) {

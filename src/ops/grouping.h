@@ -17,6 +17,8 @@ typedef struct grouping {
   bool direct;
   bool guessed;  /* The range is a sample's. Fold with `strays`, and if any, call grouping_widen. */
   group_ids ids; /* Set by grouping_assign. Direct groups may have no rows. */
+  bool deferred; /* Between grouping_start and grouping_settle: `found` is on its way. */
+  int64_t found;
   row_map examples; /* A row of each group, unless they are direct. */
 } grouping;
 
@@ -27,6 +29,11 @@ cln_status grouping_widen(call_scope *call, grouping *groups);
 /* Points the grouping at the same key columns, reordered. None may be a dictionary. */
 cln_status grouping_rebind(call_scope *call, grouping *groups, const cln_column **keys);
 cln_status grouping_assign(call_scope *call, grouping *groups);
+/* The same in two steps, between which states of `cells` cells a group can be folded. Until the
+ * second, `ids.groups` may be only an upper bound. */
+cln_status grouping_start(call_scope *call, grouping *groups, int64_t cells);
+cln_status grouping_settle(call_scope *call, grouping *groups);
+
 /* Queues the keys of the direct groups that `slots` lists. */
 cln_status grouping_unpack(call_scope *call, const grouping *groups, const cln_column *slots,
                            const cln_column **out);
