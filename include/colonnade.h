@@ -416,8 +416,23 @@ typedef enum cln_aggregate_op {
   CLN_FIRST,
   CLN_LAST, /* The value's type: any. */
   CLN_ARGMIN,
-  CLN_ARGMAX /* int64: the first row that holds the extreme. */
+  CLN_ARGMAX, /* int64: the first row that holds the extreme. */
+  /* These need a group's values together. They cost the others in a request nothing. */
+  CLN_MEDIAN,
+  CLN_QUANTILE, /* float64. Times keep their type, and so do integers that are not interpolated. */
+  CLN_COUNT_DISTINCT, /* int64. With `keep_nulls`, null counts as one value. */
+  CLN_NTH,            /* The value in row `nth`, null or not. */
+  CLN_COLLECT         /* A list of the rows' values in order, nulls included. */
 } cln_aggregate_op;
+
+/* What a quantile is when it falls between two values. */
+typedef enum cln_interpolation {
+  CLN_LINEAR,
+  CLN_LOWER,
+  CLN_HIGHER,
+  CLN_MIDPOINT,
+  CLN_NEAREST /* Halfway, the one whose place in order is even. */
+} cln_interpolation;
 
 typedef struct cln_aggregate {
   int64_t column; /* In the table of values. CLN_SIZE ignores it. */
@@ -429,6 +444,9 @@ typedef struct cln_aggregate {
   /* Null with fewer values than this. Counts ignore it. First and last with `keep_nulls` count
    * rows. */
   int64_t min_count;
+  double quantile; /* From 0 to 1. */
+  cln_interpolation interpolation;
+  int64_t nth; /* From 0, or from the end if negative. */
 } cln_aggregate;
 
 typedef enum cln_group_order {

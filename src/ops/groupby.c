@@ -91,10 +91,11 @@ static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice
   grouping *groups = &run->groups;
   const call_mark start = call_mark_here(call);
   int64_t strays = 0;
-  TRY(grouping_assign(call, groups));
+  TRY(grouping_start(call, groups, run->plan.cells));
   fold_plan folding = {
       .ids = groups->ids, .hints = groups->hints, .strays = groups->guessed ? &strays : NULL};
   TRY(aggregation_fold(call, &run->plan, &folding, run->plan.needs_sizes, groups->direct));
+  TRY(grouping_settle(call, groups));
   *choice = (group_choice){.sizes = folding.sizes};
   run->slots = NULL;
   run->rows = groups->ids.groups;
