@@ -82,6 +82,9 @@ cdef extern from "colonnade.h" nogil:
         cln_aggregate_op op
         c_bool population, or_identity, keep_nulls
         int64_t min_count
+        double quantile
+        int interpolation
+        int64_t nth
     ctypedef struct cln_groupby_options:
         cln_group_order order
         c_bool drop_null_keys, nulls_first, nan_is_null

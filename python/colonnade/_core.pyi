@@ -124,6 +124,9 @@ class Aggregate:
         or_identity: bool = False,
         keep_nulls: bool = False,
         min_count: int = 0,
+        quantile: float = 0.5,
+        interpolation: str = "linear",
+        nth: int = 0,
     ) -> None: ...
 
 def version() -> str: ...
