@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Hashable, Sequence
+from typing import Any, Self, TypeVar
 
 from colonnade import _core as core
-from colonnade._columns import same_values, table_of
+from colonnade._columns import alone, same_values, side_by_side, table_of, take
 from colonnade._core import Column, Table
-from colonnade._dtypes import NESTED
-from colonnade._host import cell, download
-from colonnade._labels import Labels, RowAxis, numbered
+from colonnade._download import download, download_column
+from colonnade._host import cell
+from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
 from colonnade._lazy import pd
+from colonnade._lookup import positions_of
 from colonnade._unsupported import Partial, unsupported
+
+Conformed = TypeVar("Conformed", bound="Base")
 
 
 class Base(Partial):
@@ -21,7 +24,7 @@ class Base(Partial):
     All three parts are immutable and freely shared. Setting something replaces them.
     """
 
-    __slots__ = ("_axis", "_labels", "_table")
+    __slots__ = ("__weakref__", "_axis", "_labels", "_table")
     _table: Table
     _axis: RowAxis
     _labels: Labels
@@ -29,7 +32,9 @@ class Base(Partial):
     @classmethod
     def _make(cls, table: Table, axis: RowAxis, labels: Labels) -> Self:
         made = object.__new__(cls)
-        made._table, made._axis, made._labels = table, axis, labels
+        _set_table(made, table)
+        _set_axis(made, axis)
+        _set_labels(made, labels)
         return made
 
     @classmethod
@@ -39,8 +44,19 @@ class Base(Partial):
             columns = source._index_columns() + columns
         return cls._make(table_of(table.context, columns, table.rows), axis, labels)
 
+    @classmethod
+    def _beside_index(cls, source: Base, data: Table, labels: Labels) -> Self:
+        """`_on_index_of` for a table of columns."""
+        width = source._axis.width
+        if width:
+            spans = (source._table, 0, width), (data, 0, data.column_count)
+            data = core.table_of_spans(data.context, spans)
+        return cls._make(data, source._axis, labels)
+
     def _become(self, other: Base) -> None:
-        self._table, self._axis, self._labels = other._table, other._axis, other._labels
+        _set_table(self, other._table)
+        _set_axis(self, other._axis)
+        _set_labels(self, other._labels)
 
     def __len__(self) -> int:
         return self._table.rows
@@ -62,6 +78,12 @@ class Base(Partial):
 
     def _data(self) -> list[Column]:
         return self._table.columns[self._axis.width :]
+
+    def _data_table(self) -> Table:
+        table, width = self._table, self._axis.width
+        if not width:
+            return table
+        return core.table_of_spans(table.context, ((table, width, table.column_count),))
 
     def _data_kinds(self) -> list[str]:
         return self._table.kinds[self._axis.width :]
@@ -94,23 +116,31 @@ class Base(Partial):
             return [self._table.column(i) for i in range(self._axis.width)]
         return [core.sequence(self._table.context, numbers.start, numbers.step, len(numbers))]
 
+    def _index_table(self) -> Table:
+        if self._axis.width:
+            return core.table_of_spans(self._table.context, ((self._table, 0, self._axis.width),))
+        return core.table_create(self._table.context, self._index_columns())
+
     def _indexed_table(self) -> Table:
         """The table, with the index written out."""
-        if self._axis.width:
-            return self._table
-        return core.table_create(self._table.context, self._index_columns() + self._table.columns)
+        return self._table if self._axis.width else side_by_side(self._index_table(), self._table)
+
+    def _only_index(self) -> Base:
+        return Base._make(self._selected(()), self._axis, NO_LABELS)
+
+    def _with_level_names(self, names: tuple[Hashable, ...]) -> Self:
+        axis = self._axis
+        if names != axis.names:
+            axis = RowAxis(names, axis.range)
+            axis.facts = self._axis.facts
+        return self._make(self._table, axis, self._labels)
 
     def _reindexed(self, table: Table) -> Self:
         """Takes rows that were chosen from `_indexed_table`."""
         return self._make(table, RowAxis(self._axis.names), self._labels)
 
     def _without_index(self) -> Self:
-        table = self._table
-        if self._axis.width:
-            table = core.table_select(
-                table.context, table, range(self._axis.width, table.column_count)
-            )
-        return self._make(table, numbered(table.rows), self._labels)
+        return self._make(self._data_table(), numbered(len(self)), self._labels)
 
     def _level_number(self, level: Any) -> int:
         names = self._axis.names
@@ -132,30 +162,60 @@ class Base(Partial):
         mine, theirs = self._axis, other._axis
         if mine is theirs:
             return True
+        if len(self) != len(other):
+            return False
         if mine.range is not None and theirs.range is not None:
             return mine.range == theirs.range
         return len(mine.names) == len(theirs.names) and all(
             map(same_values, self._index_columns(), other._index_columns())
         )
 
+    def _rows_onto(self, rows: Column | None, index: Base) -> Self:
+        """The chosen rows, or all for None, with another's index."""
+        data = self._data_table()
+        if rows is not None:
+            data = core.gather(data.context, data, rows)
+        return self._beside_index(index, data, self._labels)
+
+    def _rows_for(self, other: Base) -> Column | None:
+        """The row of `other` for each of this index's labels. None if the indexes are equal."""
+        if self._same_index(other):
+            return None
+        if len(self._axis.names) != len(other._axis.names) and len(self) and len(other):
+            raise unsupported("aligning indexes with different numbers of levels")
+        return positions_of(other._index_table(), self._index_table())
+
+    def _conformed(self, other: Conformed) -> Conformed:
+        """`other` on this object's index, with missing values for the labels that it lacks."""
+        return other._rows_onto(self._rows_for(other), self)
+
     def _aligned(self, series: Base) -> Column:
-        """The column of a series that has this object's index."""
-        if not self._same_index(series):
-            raise unsupported("aligning objects whose indexes differ")
-        return series._data_at(0)
+        """A series' values for this object's index."""
+        rows, column = self._rows_for(series), series._data_at(0)
+        return column if rows is None else take(column, rows)
+
+    def _align(self, other: Any, join: str = "outer", axis: Any = None) -> tuple[Any, Any]:
+        from colonnade._align import align
+
+        return align(self, other, join, axis)
+
+    def _pandas_index(self) -> Any:
+        axis = self._axis
+        if axis.range is not None:
+            return pd.RangeIndex.from_range(axis.range, name=axis.names[0])
+        if axis.width == 1:
+            return pd.Index(download_column(self._table.column(0)), name=axis.names[0], copy=False)
+        arrays = download(self._index_table())
+        if any(
+            isinstance(array.dtype, pd.ArrowDtype) and array.dtype.pyarrow_dtype.num_fields
+            for array in arrays
+        ):
+            raise unsupported("a pandas MultiIndex of lists or structs (use reset_index first)")
+        return pd.MultiIndex.from_arrays(arrays, names=axis.names)
 
     def _download(self) -> tuple[Any, list[Any]]:
         """A pandas index, and an array for each label."""
-        arrays, axis = download(self._table), self._axis
-        if axis.range is not None:
-            index = pd.RangeIndex.from_range(axis.range, name=axis.names[0])
-        elif axis.width == 1:
-            index = pd.Index(arrays[0], name=axis.names[0], copy=False)
-        elif not NESTED.isdisjoint(self._table.kinds[: axis.width]):
-            raise unsupported("a pandas MultiIndex of lists or structs (use reset_index first)")
-        else:
-            index = pd.MultiIndex.from_arrays(arrays[: axis.width], names=axis.names)
-        return index, arrays[axis.width :]
+        return self._pandas_index(), download(self._data_table())
 
     # Rows
 
@@ -196,4 +256,10 @@ class Base(Partial):
 
     def _labelled_by(self, rows: Column, data: Table) -> Self:
         labels = rows if rows.kind == "int64" else core.cast(data.context, rows, "int64")
-        return self._reindexed(core.table_create(data.context, [labels, *data.columns]))
+        return self._reindexed(side_by_side(alone(labels), data))
+
+
+# These go round a subclass's `__setattr__`, which would slow every call.
+_set_table, _set_axis, _set_labels = (
+    vars(Base)[name].__set__ for name in ("_table", "_axis", "_labels")
+)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from colonnade import _core as core
 from colonnade._core import Column, Context, Table, Type
+from colonnade._dtypes import NESTED, value_type
 from colonnade._lazy import pa
 
 # Up to this length a launch costs more than a copy, so like columns are processed as one.
@@ -69,6 +70,8 @@ def same_values(left: Column, right: Column) -> bool:
         and left.type == right.type
     ):
         return True
+    if not {value_type(left).kind, value_type(right).kind} & (NESTED | {"null"}):
+        return _same_flat_values(left, right)
     rows = core.sequence(context, 0, 1, len(left))
     sides = [core.table_create(context, (rows, side)) for side in (left, right)]
     try:
@@ -80,9 +83,32 @@ def same_values(left: Column, right: Column) -> bool:
     return len(differing) == 0
 
 
+def _same_flat_values(left: Column, right: Column) -> bool:
+    context = left.context
+    try:
+        same = core.compare(context, left, "equal", right, missing_is_false=True)
+    except TypeError:
+        return not len(left)
+    if all_true(same):
+        return True
+    missing = [core.is_null(context, side, nan_is_null=True) for side in (left, right)]
+    both = core.logic(context, missing[0], "and", missing[1])
+    return all_true(core.logic(context, same, "or", both))
+
+
+def worth_stacking(columns: int, rows: int) -> bool:
+    return columns >= _STACK_COLUMNS and 0 < rows <= _STACK_ROWS
+
+
+def side_by_side(*tables: Table) -> Table:
+    return core.table_of_spans(
+        tables[0].context, [(table, 0, table.column_count) for table in tables]
+    )
+
+
 def map_columns(columns: Sequence[Column], function: Callable[[Column], Column]) -> list[Column]:
     """Applies a function that treats each row on its own to columns of one length."""
-    if len(columns) < _STACK_COLUMNS or not 0 < len(columns[0]) <= _STACK_ROWS:
+    if not columns or not worth_stacking(len(columns), len(columns[0])):
         return [function(column) for column in columns]
     alike: dict[Type | int, list[int]] = {}
     for i, column in enumerate(columns):
@@ -98,11 +124,9 @@ def map_columns(columns: Sequence[Column], function: Callable[[Column], Column])
 def _map_stacked(columns: list[Column], function: Callable[[Column], Column]) -> list[Column]:
     if len(columns) == 1:
         return [function(columns[0])]
-    rows = len(columns[0])
     stacked = chain(columns)
     try:
         mapped = function(stacked)
     except (ValueError, OverflowError):  # One by one, the error names the right row.
         return [function(column) for column in columns]
-    parts = core.split(mapped.context, alone(mapped), range(rows, len(mapped), rows))
-    return [part.column(0) for part in parts]
+    return core.unstack_column(mapped.context, mapped, len(columns)).columns

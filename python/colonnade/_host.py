@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Set
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from typing import Any
 
 from colonnade import _core as core
 from colonnade._categories import normalized
 from colonnade._core import Column, Context, Scalar, Table
+from colonnade._download import download as download
+from colonnade._download import download_column
 from colonnade._dtypes import FLOATS, NESTED, NUMPY_KINDS, TIMES, pandas_dtype
+from colonnade._intervals import intervals_to_arrow, without_interval_extension
 from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import unsupported
 
+_UNITS = [(unit, 1) for unit in ("s", "ms", "us", "ns")]
 _PLAIN = (bool, int, float, str, bytes, type(None))
 
 
@@ -41,6 +46,8 @@ def to_arrow_array(values: Any, of: Any = None) -> Any:
     try:
         if of is None and (isinstance(values, list) or values.dtype == object):
             values = _of_one_kind(values)
+        if isinstance(values, pd.arrays.IntervalArray):
+            return intervals_to_arrow(values)
         if isinstance(values, list):
             array = _list_to_arrow(values, of)
         else:
@@ -53,6 +60,7 @@ def to_arrow_array(values: Any, of: Any = None) -> Any:
         if of is not None:
             raise
         raise unsupported(f"a column of Python objects without one Arrow type ({error})") from None
+    array = without_interval_extension(array)
     stored = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
     if isinstance(stored, pa.BaseExtensionType):
         raise unsupported(f"the type {stored}")
@@ -66,6 +74,8 @@ def _of_one_kind(values: Any) -> Any:
     def has(*kinds: type) -> bool:
         return any(issubclass(each, kinds) for each in types)
 
+    if has(pd.Interval):
+        return pd.arrays.IntervalArray(values)
     if has(date, timedelta, np.datetime64, np.timedelta64):
         times = pd.Series(list(values))  # pyarrow alone would drop nanoseconds.
         if times.dtype.kind in "mM":
@@ -99,16 +109,56 @@ def import_stream(context: Context, source: Any, copy: bool = False) -> Table:
     return core.table_import_stream(context, source, copy=copy)
 
 
+def is_flat_array(values: Any) -> bool:
+    """Whether this is a NumPy array whose bytes can be copied as they are."""
+    if type(values) is not np.ndarray or not values.dtype.isnative:
+        return False
+    return values.dtype.char in "?bhilqBHILQfd" or (
+        values.dtype.kind in "mM" and np.datetime_data(values.dtype) in _UNITS
+    )
+
+
+def upload_flat(context: Context, values: Any) -> Column:
+    """Takes such an array, of one dimension. NaN and NaT become null."""
+    values = np.ascontiguousarray(values)
+    dtype, rows = values.dtype, len(values)
+    validity = None
+    if dtype.kind == "b":
+        values = np.packbits(values, bitorder="little")
+    elif dtype.kind not in "iu":
+        present = values == values if dtype.kind == "f" else values.view("int64") != -(2**63)
+        validity = None if present.all() else np.packbits(present, bitorder="little")
+    return core.column_from_host(
+        context,
+        _type_of(dtype),
+        rows,
+        values.ctypes.data,
+        0 if validity is None else validity.ctypes.data,
+    )
+
+
+@cache
+def _type_of(dtype: Any) -> core.Type:
+    return core.Type(pa.from_numpy_dtype(dtype))
+
+
 def upload(context: Context, values: Any, of: Any = None) -> Column:
     """A column from a list, a range, or a NumPy, pandas or Arrow array."""
     if isinstance(values, range):
         return core.sequence(context, values.start, values.step, len(values))
+    dtype = getattr(values, "dtype", None)
+    if of is None and isinstance(dtype, np.dtype):
+        plain = values.values if isinstance(values, pd.Series | pd.Index) else values
+        if is_flat_array(plain) and plain.ndim == 1:
+            return upload_flat(context, plain)
     # Arrow data is immutable, but the owner of anything else can still write to it.
     copy = not isinstance(values, pa.Array | pa.ChunkedArray)
     array = to_arrow_array(values, of) if copy else values
     if isinstance(array, pa.ChunkedArray):
-        return normalized(import_stream(context, pa.table([array], [""]), copy).column(0))
-    return normalized(core.column_import(context, array, copy=copy))
+        column = import_stream(context, pa.table([array], [""]), copy).column(0)
+    else:
+        column = core.column_import(context, array, copy=copy)
+    return column if isinstance(dtype, pd.CategoricalDtype) else normalized(column)
 
 
 def repeated(context: Context, value: Any, rows: int) -> Column:
@@ -120,27 +170,9 @@ def repeated(context: Context, value: Any, rows: int) -> Column:
     return core.column_from_scalar(context, value, rows)
 
 
-def _to_pandas_array(array: Any) -> Any:
-    """Takes a chunked array. The result is writable, so it shares no memory with a column."""
-    if pa.types.is_dictionary(array.type):
-        whole = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-        categories = pd.Index(_to_pandas_array(pa.chunked_array([whole.dictionary])))
-        codes = whole.indices.cast(pa.int64()).fill_null(-1).to_numpy().copy()
-        return pd.Categorical.from_codes(codes, categories, ordered=array.type.ordered)
-    dtype = pandas_dtype(array.type, array.null_count > 0)
-    if not isinstance(dtype, np.dtype):
-        return dtype.__from_arrow__(array).copy()
-    return np.require(array.to_numpy(), dtype, "W")
-
-
-def download(table: Table) -> list[Any]:
-    """A NumPy or pandas array for each column."""
-    return [_to_pandas_array(array) for array in table.to_arrow().columns]
-
-
 def dtype_of(column: Column) -> Any:
     if column.kind == "dictionary":
-        categories = download(core.table_create(column.context, [column.child(0)]))[0]
+        categories = download_column(column.child(0))
         return pd.CategoricalDtype(categories, column.type.ordered)
     if column.kind in NUMPY_KINDS and not column.null_count:
         return np.dtype(column.kind)
@@ -166,7 +198,7 @@ def to_python(scalar: Scalar) -> Any:
 def cell(column: Column, row: int) -> Any:
     if column.kind in NESTED or column.kind in ("dictionary", "null"):
         one = core.column_slice(column.context, column, row, row + 1)
-        return download(core.table_create(column.context, [one]))[0][0]
+        return download_column(one)[0]
     scalar = core.column_get(column.context, column, row)
     if scalar.value is None and column.kind not in FLOATS | TIMES | {"string"}:
         return pd.NA

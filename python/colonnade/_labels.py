@@ -15,12 +15,13 @@ class RowAxis:
     Frames that share one of these objects have equal indexes, so aligning them costs nothing.
     """
 
-    __slots__ = ("names", "range", "width")
+    __slots__ = ("facts", "names", "range", "width")
 
     def __init__(self, names: tuple[Hashable, ...], numbers: range | None = None) -> None:
         self.names = names
         self.range = numbers
         self.width = len(names) if numbers is None else 0
+        self.facts: dict[str, bool] = {}  # What has been found out about the labels.
 
 
 def numbered(rows: int) -> RowAxis:
@@ -30,20 +31,27 @@ def numbered(rows: int) -> RowAxis:
 class Labels:
     """Column labels. With several levels, each label is a tuple."""
 
-    __slots__ = ("_lent", "_names", "_positions", "values")
+    __slots__ = ("_lent", "_names", "_pandas", "_positions", "values")
 
     def __init__(self, values: Iterable[Any], names: tuple[Hashable, ...] = (None,)) -> None:
         self.values = tuple(values)
         self._names = names
         self._positions: dict[Hashable, int] | None = None
+        self._pandas: Any = None
         self._lent: Any = None
 
     @staticmethod
     def infer(source: Iterable[Any]) -> Labels:
         """Takes a pandas index or plain labels. Tuples of one length make levels."""
+        if isinstance(source, range):
+            source = pd.RangeIndex.from_range(source)
+        elif hasattr(source, "names") and not isinstance(source, pd.Index):
+            source = source.to_pandas()  # type: ignore[attr-defined]
+        if isinstance(source, pd.Index):
+            labels = Labels(source.tolist(), tuple(source.names))
+            labels._pandas = source.view()
+            return labels
         values = tuple(source)
-        if hasattr(source, "names"):
-            return Labels(values, tuple(source.names))
         lengths = {len(label) if isinstance(label, tuple) else 0 for label in values}
         return Labels(values, (None,) * max(lengths.pop() if len(lengths) == 1 else 1, 1))
 
@@ -64,6 +72,11 @@ class Labels:
     def to_pandas(self) -> Any:
         if self._lent is not None:
             return self._lent.view()
+        if self._pandas is None:
+            self._pandas = self._as_index()
+        return self._pandas.view()
+
+    def _as_index(self) -> Any:
         if len(self._names) > 1:
             return pd.MultiIndex.from_tuples(self.values, names=self._names)
         dtype = None if self.values else "str"
@@ -119,6 +132,9 @@ class Labels:
     def require_unique(self, method: str) -> None:
         if not self.is_unique:
             raise unsupported(f"{method} with repeated column labels")
+
+
+NO_LABELS = Labels(())
 
 
 def as_list(one_or_many: Any) -> list[Any]:

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["np", "pa", "pa_csv", "pc", "pd", "pq"]
+__all__ = ["np", "pa", "pa_csv", "pc", "pd", "pd_internals", "pq"]
 
 
 class _LazyModule:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 else:
     np = _LazyModule("numpy")
 pd = _LazyModule("pandas")
+pd_internals = _LazyModule("pandas.api.internals")
 pa = _LazyModule("pyarrow")
 pc = _LazyModule("pyarrow.compute")
 pq = _LazyModule("pyarrow.parquet")

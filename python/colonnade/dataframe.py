@@ -7,13 +7,14 @@ from typing import Any, Self
 
 from colonnade._construct import adopted, assemble, column_on, frame_from
 from colonnade._dates import FrameDates
+from colonnade._download import blocks
 from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
 from colonnade._host import dtype_of, is_scalar
 from colonnade._indexing import as_mask
 from colonnade._joining import FrameJoining
 from colonnade._labels import Labels, as_list
-from colonnade._lazy import pd
+from colonnade._lazy import np, pd, pd_internals
 from colonnade._leftovers import FrameLeftovers, FrameSummaries
 from colonnade._levels import Levels
 from colonnade._ordering import FrameOrdering
@@ -96,10 +97,10 @@ class DataFrame(
     # Leaving
 
     def to_pandas(self) -> Any:
-        index, arrays = self._download()
-        frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
-        frame.columns = self._labels.to_pandas()
-        return frame
+        parts = [(values, np.array(places)) for values, places in blocks(self._data_table())]
+        return pd_internals.create_dataframe_from_blocks(
+            parts, self._pandas_index(), self._labels.to_pandas()
+        )
 
     # Choosing
 

@@ -12,11 +12,9 @@ from colonnade._core import Context, table_create
 from colonnade._display import text_of
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._indexing import rows_at
-from colonnade._labels import Labels, RowAxis
+from colonnade._labels import NO_LABELS, Labels, RowAxis
 from colonnade._lazy import np, pd
 from colonnade._unsupported import refuse_others, refusing, unsupported
-
-NO_LABELS = Labels(())
 
 
 class Index(Base):

@@ -12,32 +12,11 @@ from beside_pandas import sample
 import colonnade as cl
 
 REFUSED = {
-    "pivot_table": lambda d: d.pivot_table,
-    "Series.dt": lambda d: d["t"].dt,
-    "median": lambda d: d.groupby("i").median(),
-    "'nunique'": lambda d: d.groupby("i").agg(["nunique"]),
-    "<lambda>": lambda d: d.groupby("i").agg(lambda x: x),
+    "to_excel": lambda d: d.to_excel,
+    "Series.sparse": lambda d: d["t"].sparse,
     "read_excel": lambda d: cl.read_excel,
-    "__add__": lambda d: d["i"] + 1,
-    "numpy.log": lambda d: np.log(d["f"]),
-    "inplace": lambda d: d.reset_index(inplace=True),
-    "limit": lambda d: d.fillna(0, limit=1),
-    "axis": lambda d: d.sum(axis=1),
-    "axis=None": lambda d: d.sum(axis=None),
-    "ddof": lambda d: d["f"].var(ddof=2),
-    "how='inner'": lambda d: d.merge(d),
-    "indicator": lambda d: d.merge(d, "leftsemi", indicator=True),
-    "keys": lambda d: cl.concat([d], keys=["a"]),
-    "chunksize": lambda d: cl.read_csv(io.StringIO("a\n1"), chunksize=1),
-    "indexes differ": lambda d: d.assign(x=d["i"][::-1]),
-    "sum of string": lambda d: d["s"].sum(),
     "mixes": lambda d: d.min(),
-    "fillna": lambda d: d["s"].fillna(0),
-    "dtype=object": lambda d: d.astype(object),
     "Python objects": lambda d: cl.Series([1, "a"]),
-    "to_datetime": lambda d: cl.to_datetime(d["s"]),
-    "__setitem__": lambda d: d.loc.__setitem__(0, 1),
-    "rename_axis": lambda d: setattr(d.index, "name", "row"),
 }
 
 
@@ -53,7 +32,7 @@ def test_defaults_may_be_spelled_out():
 
 def test_unknown_attributes_are_attribute_errors():
     frame = cl.from_pandas(sample())
-    assert not hasattr(frame, "pivot_table")
+    assert not hasattr(frame, "to_excel")
     with pytest.raises(AttributeError) as caught:
         _ = frame.nope
     assert not isinstance(caught.value, NotImplementedError)

@@ -1,0 +1,113 @@
+"""Columns as NumPy and pandas arrays, which are writable and so share no memory with them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from colonnade import _core as core
+from colonnade._columns import alone, worth_stacking
+from colonnade._core import Column, Scalar, Table, Type
+from colonnade._dtypes import FLOATS, NUMPY_KINDS, TIMES, pandas_dtype
+from colonnade._intervals import intervals_to_pandas, is_interval
+from colonnade._lazy import np, pa, pd
+
+_NOT_A_TIME = -(2**63)
+
+
+def numpy_dtype(of: Type, has_nulls: bool) -> Any:
+    """None unless NumPy can hold such a column."""
+    kind = of.kind
+    if kind in FLOATS or (kind in NUMPY_KINDS and not has_nulls):
+        return np.dtype(kind)
+    if kind in TIMES and not of.zone:
+        return np.dtype(f"{'M' if kind == 'timestamp' else 'm'}8[{of.unit}]")
+    return None
+
+
+def _copy_into(out: Any, column: Column) -> None:
+    """`out` is a contiguous array of the column's NumPy dtype."""
+    context, kind = column.context, column.kind
+    if kind == "bool":
+        column = core.cast(context, column, "uint8")
+    elif column.null_count:
+        missing = Scalar(np.nan if kind in FLOATS else _NOT_A_TIME, column.type)
+        column = core.fill_null(context, column, core.column_from_scalar(context, missing, 1))
+    core.column_to_host(context, column, out.ctypes.data)
+
+
+def block(table: Table, dtype: Any) -> Any:
+    """Columns of one type, as the rows of a NumPy array."""
+    out = np.empty((table.column_count, table.rows), dtype)
+    if worth_stacking(table.column_count, table.rows):
+        _copy_into(out, core.stack_columns(table.context, table))
+    else:
+        for row, column in zip(out, table.columns, strict=True):
+            _copy_into(row, column)
+    return out
+
+
+def _from_arrow(array: Any) -> Any:
+    """Takes a chunked array."""
+    of = array.type
+    if pa.types.is_dictionary(of):
+        whole = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        categories = pd.Index(_from_arrow(pa.chunked_array([whole.dictionary])), copy=False)
+        codes = whole.indices
+        if not pa.types.is_signed_integer(codes.type):
+            codes = codes.cast(pa.int64())
+        codes = np.array(codes.fill_null(-1) if codes.null_count else codes)
+        return pd.Categorical.from_codes(
+            codes, dtype=pd.CategoricalDtype(categories, of.ordered), validate=False
+        )
+    if is_interval(of):
+        return intervals_to_pandas(array)
+    dtype = pandas_dtype(of, array.null_count > 0)
+    if isinstance(dtype, np.dtype):
+        return np.require(array.to_numpy(), dtype, "W")
+    result = dtype.__from_arrow__(array)
+    return result if isinstance(result, pd.arrays.ArrowExtensionArray) else result.copy()
+
+
+def blocks(table: Table) -> Iterator[tuple[Any, list[int]]]:
+    """Each NumPy block or pandas array, with the positions of its columns."""
+    context, null_counts = table.context, table.null_counts
+    others: list[int] = []
+    for positions in core.alike_columns(table):
+        of = table.column(positions[0]).type
+        dtype = numpy_dtype(of, True)
+        if dtype is None and of.kind in NUMPY_KINDS:
+            dtype = np.dtype(of.kind)
+            others += [i for i in positions if null_counts[i]]
+            positions = [i for i in positions if not null_counts[i]]
+        if dtype is None:
+            others += positions
+        elif positions:
+            whole = len(positions) == len(null_counts)
+            yield (
+                block(table if whole else core.table_select(context, table, positions), dtype),
+                positions,
+            )
+    if others:
+        arrays = core.table_select(context, table, others).to_arrow().columns
+        for position, array in zip(others, arrays, strict=True):
+            values = _from_arrow(array)
+            yield values[None] if isinstance(values, np.ndarray) else values, [position]
+
+
+def download(table: Table) -> list[Any]:
+    """A NumPy or pandas array for each column."""
+    arrays: list[Any] = [None] * table.column_count
+    for values, positions in blocks(table):
+        for position, array in zip(
+            positions, values if values.ndim == 2 else [values], strict=True
+        ):
+            arrays[position] = array
+    return arrays
+
+
+def download_column(column: Column) -> Any:
+    dtype = numpy_dtype(column.type, column.null_count > 0)
+    if dtype is None:
+        return _from_arrow(alone(column).to_arrow().column(0))
+    out = np.empty(len(column), dtype)
+    _copy_into(out, column)
+    return out
