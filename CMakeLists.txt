@@ -4,6 +4,7 @@ project(colonnade VERSION 0.1.0 LANGUAGES C)
 option(COLONNADE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(COLONNADE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(COLONNADE_PYTHON "Build the Python extension" OFF)
+option(COLONNADE_JAVA "Build the Java binding if a JDK is found" ON)
 option(COLONNADE_PROGRAMS "Build the tests, benchmarks and examples" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,11 +30,10 @@ target_include_directories(colonnade_objects PUBLIC include PRIVATE src)
 target_compile_definitions(colonnade_objects PRIVATE _GNU_SOURCE CLN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(colonnade_objects PUBLIC OpenMP::OpenMP_C Threads::Threads m)
 
+enable_testing()
 include(cmake/cuda.cmake)
 include(cmake/unicode.cmake)
-
 include(cmake/libraries.cmake)
-
 include(cmake/java.cmake)
 
 if(COLONNADE_PYTHON)
@@ -42,7 +42,6 @@ endif()
 if(COLONNADE_PROGRAMS)
   add_executable(colonnade-example examples/c/orders.c)
   target_link_libraries(colonnade-example PRIVATE colonnade)
-  enable_testing()
   add_subdirectory(bench)
   add_subdirectory(tests/c)
 endif()
