@@ -87,7 +87,7 @@ class ArrowTest extends Fixture {
     Exception error =
         assertThrows(ColonnadeException.NotSupported.class, () -> importAs("e", structs));
     assertTrue(error.getMessage().contains("float16"), error.getMessage());
-    assertThrows(ColonnadeException.InvalidData.class, () -> importAs("i", structs));
+    assertThrows(ColonnadeException.InvalidArgument.class, () -> importAs("i", structs));
     assertThrows(ColonnadeException.class, () -> ColumnVector.importArrow(context, 0, 0));
     assertThrows(ColonnadeException.InvalidArgument.class, () -> ints(1).exportArrow(0, 0));
   }
