@@ -12,6 +12,8 @@ cdef extern from "colonnade.h" nogil:
                                   const cln_hash_options *, cln_table **, int64_t *)
     cln_status cln_partition(
         cln_context *, const cln_table *, const cln_column *, int64_t, cln_table **, int64_t *)
+    cln_status cln_pack(cln_context *, const cln_table *, cln_column **)
+    cln_status cln_unpack(cln_context *, const cln_column *, cln_table **)
 
 
 def scatter(Context context not None, Table target not None, Column map not None,
@@ -59,3 +61,17 @@ def partition(Context context not None, Table table not None, Column numbers not
         check(cln_partition(context.handle, table.handle, numbers.handle, parts, &out.handle,
                             <int64_t *>starts.data))
     return out, listed_starts(starts)
+
+
+def pack(Context context not None, Table table not None):
+    cdef Column out = new_column(context)
+    with nogil:
+        check(cln_pack(context.handle, table.handle, &out.handle))
+    return out
+
+
+def unpack(Context context not None, Column packed not None):
+    cdef Table out = new_table(context)
+    with nogil:
+        check(cln_unpack(context.handle, packed.handle, &out.handle))
+    return out

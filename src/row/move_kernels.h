@@ -1,11 +1,12 @@
-/* Row kernels of scatter and of partitions. */
+/* Row kernels of scatter, partitions and unpacking. */
 #ifndef CLN_ROW_MOVE_KERNELS_H
 #define CLN_ROW_MOVE_KERNELS_H
 
 #include "row/kernel.h"
 #include "row/stable_hash.h"
 
-#define MOVE_KERNELS(X) X(claim_rows) X(hash_flat_rows) X(hash_nested_rows) X(part_start)
+#define MOVE_KERNELS(X) \
+  X(claim_rows) X(hash_flat_rows) X(hash_nested_rows) X(part_start) X(check_span)
 
 /* Raises a row number that any thread may raise too. */
 ROW_FN void raise_index(void *indices, int width, int64_t at, int64_t value) {
@@ -109,6 +110,18 @@ ROW_FN int64_t part_start_row(const part_start_args *args, int64_t part) {
   }
   args->out[part] = low;
   return 1;
+}
+
+/* Has a row for each offset. Faults unless they rise, or stay, from 0 to the view's `span_end`. */
+typedef struct check_span_args {
+  row_job job;
+  column_view view;
+} check_span_args;
+
+ROW_FN int64_t check_span_row(const check_span_args *args, int64_t row) {
+  const int64_t offset = view_start(&args->view, row);
+  const bool follows = row ? offset >= view_start(&args->view, row - 1) : offset == 0;
+  return follows && (row < args->job.rows - 1 || offset == args->view.span_end) ? 1 : ROW_FAULT;
 }
 
 enum { PASS_BITS = 8, PASS_PARTS = 1 << PASS_BITS };

@@ -60,6 +60,8 @@ ROW_COLD uint64_t stable_walk(uint64_t hash, const key_node *nodes, const hash_s
       hash = stable_step(hash, &node->view, &scales[walk.node], walk.row);
     else if (walk_enter(&walk))
       continue;
+    else
+      hash = hash_step(hash, HASH_MULTIPLIER);
     while (walk.node != root && !walk_next(&walk)) hash = hash_step(hash, ~NULL_HASH);
     if (walk.node == root) return hash;
   }
