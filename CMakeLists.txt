@@ -44,4 +44,7 @@ if(COLONNADE_PROGRAMS)
   target_link_libraries(colonnade-example PRIVATE colonnade)
   add_subdirectory(bench)
   add_subdirectory(tests/c)
+  add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/c-library
+    ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+  set_tests_properties(install PROPERTIES DISABLED ${COLONNADE_SANITIZE})
 endif()

@@ -2,29 +2,36 @@
 #   make demo          set up, build and run the flights example
 #   make test          set up, build and run every test on each device that works
 #   make test-gpu      the same with what is installed, offline; a missing GPU is a failure
-#   make sanitize      the C tests under AddressSanitizer and UBSan, on the CPU
-#   make sanitize-gpu  the kernels under compute-sanitizer's memcheck and racecheck
-#   make lint          clang-format, clang-tidy, ruff and mypy
-#   make install       the libraries, headers and colonnade-bench, under PREFIX
+#   make sanitize      the C tests and short fuzzing runs under AddressSanitizer and UBSan, on the CPU
+#   make fuzz          each libFuzzer target, for FUZZ_SECONDS
+#   make soak          random operations for SOAK_SECONDS, checking that memory stays flat
+#   make test-install  the wheel, the sdist and a git URL, each in a clean environment
+#   make sanitize-gpu   the kernels under compute-sanitizer's memcheck and racecheck
+#   make lint          clang-format, clang-tidy, Checkstyle, ruff and mypy
+#   make install       the libraries, headers, jar and colonnade-bench, under PREFIX
 
 PYTHON ?= python3
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 # Where cmocka is, if it is not in a system folder.
 CMOCKA_PREFIX ?=
+FUZZ_SECONDS ?= 60
+SOAK_SECONDS ?= 600
+ROUTES ?= wheel sdist git
 
 VENV := $(CURDIR)/.venv
 export PATH := $(VENV)/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/python
-C_FILES = $(shell find include src bench tests examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+C_FILES = $(shell find include src bench tests examples fuzz java -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 
 # $(call compile,FOLDER,OPTIONS)
 compile = cmake -B $(1) -DCMAKE_PREFIX_PATH="$(CMOCKA_PREFIX)" $(2) $(CMAKE_FLAGS) && \
 	cmake --build $(1) --parallel $(JOBS)
 # $(call c_tests,FOLDER)
-c_tests = ctest --test-dir $(1) --output-on-failure --no-tests=error
+c_tests = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
 
-.PHONY: build setup demo test build-gpu test-gpu sanitize sanitize-gpu lint install clean
+.PHONY: build setup demo test build-gpu test-gpu sanitize sanitize-gpu lint install clean \
+	build-sanitize fuzz soak test-install
 
 build: setup
 	$(call compile,build/main,-G Ninja -DCOLONNADE_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python)
@@ -40,9 +47,12 @@ $(VENV)/ready: requirements-dev.txt scripts/install-packages
 demo: build
 	$(VENV)/bin/python examples/flights.py
 
+# Tests run side by side, so idle OpenMP threads must not spin.
+test test-gpu sanitize: export OMP_WAIT_POLICY := passive
+
 test: build
 	$(call c_tests,build/main)
-	OMP_WAIT_POLICY=passive $(VENV)/bin/python -m pytest -q -n $(JOBS)
+	$(VENV)/bin/python -m pytest -q -n $(JOBS)
 
 test-gpu sanitize-gpu: export COLONNADE_DEVICE ?= cuda
 test-gpu sanitize-gpu: export COLONNADE_REQUIRE_GPU := 1
@@ -54,21 +64,40 @@ test-gpu: build-gpu
 	$(call c_tests,build/gpu)
 	$(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
-sanitize: setup
-	$(call compile,build/sanitize,-G Ninja -DCOLONNADE_SANITIZE=ON -DCOLONNADE_CUDA=OFF)
+# One clang build serves the sanitized tests and the fuzzers.
+build-sanitize: setup
+	$(call compile,build/sanitize,-G Ninja -DCMAKE_C_COMPILER=clang -DCOLONNADE_SANITIZE=ON \
+	  -DCOLONNADE_CUDA=OFF -DCOLONNADE_JAVA=OFF)
+
+sanitize: build-sanitize
 	COLONNADE_DEVICE=cpu $(call c_tests,build/sanitize)
+
+fuzz: build-sanitize
+	for target in $(basename $(notdir $(wildcard fuzz/fuzz_*.c))); do \
+	  mkdir -p build/corpus/$$target && \
+	  build/sanitize/fuzz/$$target -dict=fuzz/words.dict -artifact_prefix=build/corpus/ \
+	    -max_total_time=$(FUZZ_SECONDS) build/corpus/$$target || exit; \
+	done
+
+soak: build
+	build/main/tests/c/soak $(SOAK_SECONDS)
+
+test-install: setup
+	tests/install/python-package $(ROUTES)
 
 sanitize-gpu: build-gpu
 	for tool in memcheck racecheck; do \
 	  compute-sanitizer --tool $$tool --show-backtrace no --error-exitcode 1 $(PYTHON) -m pytest -q -m sanitize || exit; \
 	done
 
-# clang-tidy cannot parse this CUDA version, so it reads the host code and the shared row code.
+# clang-tidy cannot parse this CUDA version's .cu files, so it reads the C and the shared row code.
 lint: build
 	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter-out src/cuda/% tests/c/test_cuda.c,$(filter %.c,$(C_FILES))) | \
-	  xargs -P $(JOBS) -n 1 clang-tidy --quiet -p build/main \
+	sed -n 's|.*"file": "\($(CURDIR)/.*\.c\)".*|\1|p' build/main/compile_commands.json | \
+	  grep -v '^$(CURDIR)/build/' | sort -u | \
+	  xargs -d '\n' -P $(JOBS) -n 1 clang-tidy --quiet -p build/main \
 	  --extra-arg=-idirafter$$($(CC) -print-file-name=include)
+	checkstyle -c java/checkstyle.xml java/src bench/java
 	ruff check .
 	ruff format --check .
 	mypy

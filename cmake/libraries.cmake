@@ -4,7 +4,8 @@ include(GNUInstallDirs)
 add_library(colonnade SHARED)
 target_link_libraries(colonnade PRIVATE colonnade_objects)
 target_link_options(colonnade PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
-set_target_properties(colonnade PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(colonnade PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # An archive cannot hide what its members share, so they are first linked into one member.
 add_custom_command(OUTPUT colonnade.o
@@ -15,7 +16,7 @@ add_custom_command(OUTPUT colonnade.o
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(colonnade_static STATIC colonnade.o)
 set_target_properties(colonnade_static PROPERTIES OUTPUT_NAME colonnade LINKER_LANGUAGE C)
-set(static_needs ${OpenMP_C_LIBRARIES} m)
+set(static_needs ${OpenMP_C_LIB_NAMES} m)
 if(TARGET CUDA::cudart_static)
   list(APPEND static_needs ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt stdc++)
 endif()
@@ -27,5 +28,18 @@ foreach(library colonnade colonnade_static)
 endforeach()
 
 install(TARGETS colonnade colonnade_static EXPORT colonnade-config)
-install(EXPORT colonnade-config NAMESPACE colonnade:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/colonnade)
 install(DIRECTORY include/ TYPE INCLUDE)
+
+# Until version 1, a minor release may change the interface.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(colonnade-config-version.cmake COMPATIBILITY SameMinorVersion)
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/colonnade)
+install(EXPORT colonnade-config NAMESPACE colonnade:: DESTINATION ${package_directory})
+install(FILES ${PROJECT_BINARY_DIR}/colonnade-config-version.cmake DESTINATION ${package_directory})
+
+# Its paths are relative, so that it holds under any --prefix.
+file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+list(TRANSFORM static_needs PREPEND -l REGEX "^[^/]" OUTPUT_VARIABLE static_flags)
+list(JOIN static_flags " " static_flags)
+configure_file(cmake/colonnade.pc.in colonnade.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/colonnade.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
