@@ -1,10 +1,15 @@
-/* Sets of keys: a bitmap where exact words span a small range, and otherwise a hash table. */
+/* Sets of keys: a bitmap where exact words span a small range, and otherwise a hash table. A set
+ * of leaders also has a row for each bit of the bitmap, or in each slot of the table. */
+#include "cpu/set.h"
+
 #include <stdlib.h>
 
 #include "cpu/primitives.h"
+#include "cpu/select.h"
 #include "cpu/table.h"
 
 enum { BITMAP_BITS_PER_KEY = 32, SMALL_BITMAP_BITS = 1 << 18, FORCED_BITMAP_BITS = 1 << 24 };
+enum { CACHED_LEADERS = 1 << 18 };
 
 typedef struct key_set {
   object header;
@@ -12,6 +17,9 @@ typedef struct key_set {
   hash_table table;
   uint64_t *bitmap; /* NULL for a table. Bit `span` is clear, and stands for all other words. */
   uint64_t flip, lowest, span;
+  object *leader_memory;
+  uint32_t *leaders; /* Beside a bitmap. Only those of set bits are written. */
+  int64_t present, distinct; /* Rows and keys, in a set of leaders. */
 } key_set;
 
 /* Flipping the sign bit puts small negative keys next to small positive ones. */
@@ -26,10 +34,12 @@ typedef struct word_range {
 
 typedef struct build_work {
   const row_keys *keys;
-  key_set *set;
+    key_set *set;
+  key_set begun; /* A copy that threads can read while they count in `set`. */
   word_range *ranges;
   int64_t bitmap_words, copies;
   uint64_t widest; /* The greatest span that a bitmap may have. */
+  bool with_leaders;
 } build_work;
 
 CPU_CLONES static void range_tile(const void *shared, cpu_tile tile) {
@@ -68,20 +78,33 @@ static cln_status measure_range(call_scope *call, build_work *work) {
   return CLN_OK;
 }
 
+ROW_FN int64_t count_present(const key_block *block) {
+  int64_t count = 0;
+  for (int64_t at = 0; at < block->count; at += 64) count += count_ones(block->present[at / 64]);
+  return count;
+}
+
 /* Each tile fills a bitmap of its own. */
 CPU_CLONES static void mark_tile(const void *shared, cpu_tile tile) {
   const build_work *work = shared;
-  const key_set set = *work->set;
+  const key_set set = work->begun;
   uint64_t *bitmap = set.bitmap + tile.index * work->bitmap_words;
   memset(bitmap, 0, (size_t)work->bitmap_words * sizeof *bitmap);
   key_block block;
+  int64_t present = 0;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
     cpu_read_keys(work->keys, first, tile.end, &block);
     FOR_SET_BITS(i, block.present, block.count) {
       const uint64_t place = bitmap_place(&set, block.words[i]);
       bitmap[place / 64] |= 1ULL << place % 64;
+      if (set.leaders) __builtin_prefetch(&set.leaders[place], 1);
     }
+    if (!set.leaders) continue;
+    present += count_present(&block);
+    FOR_SET_BITS(i, block.present, block.count)
+    __atomic_store_n(&set.leaders[bitmap_place(&set, block.words[i])], (uint32_t)(first + i), __ATOMIC_RELAXED);
   }
+  cpu_add(&work->set->present, present);
 }
 
 static void merge_bitmaps_tile(const void *shared, cpu_tile tile) {
@@ -90,6 +113,8 @@ static void merge_bitmaps_tile(const void *shared, cpu_tile tile) {
   for (int64_t copy = 1; copy < work.copies; copy++)
     for (int64_t i = tile.begin; i < tile.end; i++)
       bitmap[i] |= bitmap[copy * work.bitmap_words + i];
+  const row_mask merged = {.bits = (const uint8_t *)bitmap};
+  if (work.with_leaders) cpu_add(&work.set->distinct, cpu_count_rows(&merged, tile.begin * 64, tile.end * 64));
 }
 
 static cln_status build_bitmap(call_scope *call, build_work *work) {
@@ -101,6 +126,12 @@ static cln_status build_bitmap(call_scope *call, build_work *work) {
   TRY(call_buffer(call, work->copies * work->bitmap_words * 8, &buffer));
   work->set->memory = object_retain(&buffer->header);
   work->set->bitmap = buffer->data;
+  if (work->with_leaders) {
+    TRY(call_buffer(call, (int64_t)work->set->span * 4, &buffer));
+    work->set->leader_memory = object_retain(&buffer->header);
+    work->set->leaders = buffer->data;
+  }
+  work->begun = *work->set;
   cpu_for_tiles(call, rows, size, mark_tile, work);
   cpu_for_tiles(call, work->bitmap_words, TILE_ROWS, merge_bitmaps_tile, work);
   return CLN_OK;
@@ -110,18 +141,27 @@ static void insert_tile(const void *shared, cpu_tile tile) {
   const build_work *work = shared;
   key_block block;
   table_search search;
+  const hash_table table = work->set->table;
+  int64_t present = 0, distinct = 0;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
     cpu_read_keys(work->keys, first, tile.end, &block);
-    cpu_table_insert(&work->set->table, work->keys, &block, &search);
+    cpu_table_insert(&table, work->keys, &block, &search);
+    present += count_present(&block);
+    distinct += search.added_count;
+    for (int64_t at = 0; table.slot_shift && at < search.added_count; at++)
+      table.cells[search.cells[search.added[at]] + 1] = (uint64_t)(first + search.added[at]);
   }
+  cpu_add(&work->set->present, present);
+  cpu_add(&work->set->distinct, distinct);
 }
 
 static void destroy_set(object *set) {
-  object_release(((key_set *)set)->memory);
+  object_release(((key_set *)set)->memory);object_release(((key_set *)set)->leader_memory);
   free(set);
 }
 
-cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
+static cln_status build_set(call_scope *call, build_work work, object **out) {
+  const row_keys *keys = work.keys;
   call_count_launch(call);
   key_set *set = call_object(call, sizeof *set, destroy_set);
   if (!set) return CLN_OUT_OF_MEMORY;
@@ -129,22 +169,36 @@ cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
   if (keys->form != KEYS_PACKED && is_signed(keys->few[0].view.physical))
     set->flip = keys->form == KEYS_WORD32 ? 1ULL << 31 : SIGN_BIT;
   const int64_t plan = call->context->forced.plan;
-  build_work work = {.keys = keys, .set = set};
-  work.widest = (uint64_t)max_i64(BITMAP_BITS_PER_KEY * keys->rows,
-                                  plan == PLAN_DIRECT ? FORCED_BITMAP_BITS : SMALL_BITMAP_BITS);
-  if (!form_is_hashed(keys->form) && plan <= PLAN_DIRECT) TRY(measure_range(call, &work));
+  const bool exact = !form_is_hashed(keys->form);
+  work.set = set;
+  if (plan == PLAN_DIRECT && work.widest < FORCED_BITMAP_BITS) work.widest = FORCED_BITMAP_BITS;
+  if (exact && plan <= PLAN_DIRECT && work.widest) TRY(measure_range(call, &work));
   if (set->span) return build_bitmap(call, &work);
-  TRY(cpu_table_create(call, keys->rows, keys->rows, 0, &set->table));
+  TRY(cpu_table_create(call, keys->rows, keys->rows, work.with_leaders && exact, &set->table));
   set->memory = object_retain(&set->table.buffer->header);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), insert_tile, &work);
   return CLN_OK;
+}
+
+cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
+  const int64_t widest = max_i64(BITMAP_BITS_PER_KEY * keys->rows, SMALL_BITMAP_BITS);
+  return build_set(call, (build_work){.keys = keys, .widest = (uint64_t)widest}, out);
+}
+
+cln_status cpu_build_leaders(call_scope *call, const row_keys *keys, int64_t probe_rows,
+                             object **out) {
+  const uint64_t widest = keys->rows > UINT32_MAX ? 0 : most_direct_leaders(keys->rows, probe_rows);
+  return build_set(call, (build_work){.keys = keys, .widest = widest, .with_leaders = true}, out);
 }
 
 typedef struct probe_work {
   const key_set *set;
   const row_keys *build, *keys;
   probe_rule rule;
-  uint64_t *out;
+    uint64_t *out;
+  match_job job;
+  char *leaders;   /* Each tile lists its rows' leaders from its own first row on. */
+  int64_t *counts; /* Of each tile's matches. */
 } probe_work;
 
 /* Bits of rows that are not present are unspecified. */
@@ -159,10 +213,38 @@ ROW_FN void probe_bitmap(const key_set *set, const key_block *block, uint64_t *f
   }
 }
 
+/* Lists the leaders of a block's rows, and gives how many it listed. `search` has found them. */
+ROW_FN int64_t list_leaders(const probe_work *work, const key_set *set, const key_block *block,
+                            table_search *search, int width, void *out) {
+  const uint64_t *cells = set->table.cells + set->table.slot_shift;
+  const uint64_t row_mask = set->table.slot_shift ? ~0ULL : work->keys->row_mask;
+  const uint64_t *chosen = work->out + block->first / 64;
+  const bool in_place = work->job.every_row;
+  if (set->bitmap && set->span > CACHED_LEADERS)
+    FOR_SET_BITS(i, search->found, block->count)
+    __builtin_prefetch(&set->leaders[bitmap_place(set, block->words[i])]);
+  if (set->bitmap && all_set(search->found, block->count)) {
+    for (int64_t i = 0; i < block->count; i++)
+      store_integer(out, width, i, set->leaders[(block->words[i] ^ set->flip) - set->lowest]);
+    return block->count;
+  }
+  if (in_place) memset(out, 0xFF, (size_t)(block->count * width));
+  int64_t count = 0;
+  FOR_SET_BITS(i, chosen, block->count) {
+    const uint64_t leader = !has_bit(search->found[i / 64], i % 64) ? (uint64_t)work->job.null_match
+                            : set->bitmap ? set->leaders[bitmap_place(set, block->words[i])]
+                                          : cells[search->cells[i]] & row_mask;
+    store_integer(out, width, in_place ? i : count, leader);
+    count++;
+  }
+  return count;
+}
+
 CPU_CLONES static void probe_tile(const void *shared, cpu_tile tile) {
   const probe_work *work = shared;
   const key_set set = *work->set;
   const probe_rule rule = work->rule;
+  int64_t count = 0;
   key_block block;
   table_search search;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
@@ -173,18 +255,58 @@ CPU_CLONES static void probe_tile(const void *shared, cpu_tile tile) {
       cpu_table_find(&set.table, work->build, work->keys, &block, &search);
     for (int64_t at = 0; at < block.count; at += 64) {
       const uint64_t present = block.present[at / 64], nulls = block.nulls[at / 64];
-      const uint64_t bits = (search.found[at / 64] & present) | (rule.null_found ? nulls : 0) |
+      search.found[at / 64] &= present;
+      const uint64_t bits = search.found[at / 64] | (rule.null_found ? nulls : 0) |
                             (rule.absent_found ? ~(present | nulls) : 0);
       work->out[(first + at) / 64] =
           (rule.invert ? ~bits : bits) & load_bits(NULL, at, block.count);
     }
+    if (!work->counts) continue;
+    const int64_t at = work->job.every_row ? first : tile.begin + count;
+    count += work->job.width == 4 ? list_leaders(work, &set, &block, &search, 4, work->leaders + at * 4)
+       : list_leaders(work, &set, &block, &search, 8, work->leaders + at * 8);
   }
+  if (work->counts) work->counts[tile.index] = count;
 }
 
 cln_status cpu_probe_set(call_scope *call, const object *set, const row_keys *build,
                          const row_keys *keys, probe_rule rule, uint8_t *out) {
   call_count_launch(call);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), probe_tile,
-                &(probe_work){(const key_set *)set, build, keys, rule, (uint64_t *)out});
+                &(probe_work){.set = (const key_set *)set, .build = build, .keys = keys, .rule = rule, .out = (uint64_t *)out});
   return CLN_OK;
+}
+
+typedef struct close_work {
+  const probe_work *probe;
+  char *out;
+} close_work;
+
+static void close_gaps_tile(const void *shared, cpu_tile tile) {
+  const close_work *work = shared;
+  const int64_t *starts = work->probe->counts + tile.index, width = work->probe->job.width;
+  memcpy(work->out + starts[0] * width, work->probe->leaders + tile.begin * width,
+         (size_t)((starts[1] - starts[0]) * width));
+}
+
+cln_status cpu_find_leaders(call_scope *call, const object *set, const row_keys *build,
+                            const row_keys *keys, match_job job, found_matches *out) {
+  call_count_launch(call);
+  const int64_t rows = keys->rows, size = cpu_tile_size(call, TILE_ROWS), tiles = ceil_div(rows, size);
+  probe_work work = {.set = (const key_set *)set, .build = build, .keys = keys, .rule.null_found = job.null_match >= 0, .job = job};
+  TRY(call_memory(call, ceil_div(rows, 64), 8, &work.out));
+  TRY(call_buffer(call, rows * job.width, &out->build_rows));
+  CALL_ARRAY(call, work.counts, tiles + 1);
+  work.leaders = out->build_rows->data;
+  cpu_for_tiles(call, rows, size, probe_tile, &work);
+  out->count = cpu_counts_to_starts(work.counts, tiles + 1);
+  out->repeats = work.set->distinct < work.set->present;
+  if (job.every_row || out->count == rows) return CLN_OK;
+
+  TRY(call_buffer(call, out->count * job.width, &out->build_rows));
+  TRY(call_buffer(call, out->count * job.width, &out->probe_rows));
+  cpu_for_tiles(call, rows, size, close_gaps_tile, &(close_work){&work, out->build_rows->data});
+  call_free(call, work.leaders);
+  const row_mask found = {.bits = (const uint8_t *)work.out, .rows = rows};
+  return cpu_select(call, &found, out->probe_rows->data, job.width, NULL);
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "join_backend.h"
+
 static void key_set_destroy(object *self) {
   cln_key_set *set = (cln_key_set *)self;
   object_release(set->set);
@@ -15,8 +17,8 @@ static key_rules rules_of(const cln_match_options *options) {
                      .nans_differ = options->nans_differ};
 }
 
-cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
-                         const cln_match_options *options, const cln_key_set **out) {
+cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int64_t count,
+ const cln_match_options *options, cln_key_set **out) {
   const key_rules rules = rules_of(options);
   const cln_column **decoded = NULL;
   const cln_table *table = NULL;
@@ -37,34 +39,59 @@ cln_status key_set_build(call_scope *call, const cln_column *const *columns, int
   row_mask present;
   if (count == 1)
     TRY(find_missing(call, decoded[0], options->nan_is_null, &present, &set->missing));
+  *out = set;
+  return CLN_OK;
+}
+
+cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
+                         const cln_match_options *options, const cln_key_set **out) {
+  cln_key_set *set = NULL;
   object *built = NULL;
-  TRY(call->backend->build_set(call, &plan.keys, &built));
+  TRY(key_set_plan(call, columns, count, options, &set));
+  TRY(call->backend->build_set(call, &set->plan.keys, &built));
   set->set = object_retain(built);
   *out = set;
   return CLN_OK;
 }
 
-static cln_status probe_plain(call_scope *call, const cln_key_set *set,
-                              const cln_column *const *columns, cln_membership kind,
-                              const cln_column **out) {
+cln_status key_set_bind(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
+                        bool keep_nulls, row_keys *out_build, row_keys *out_probe) {
   key_rules rules = rules_of(&set->options);
-  probe_rule rule = {.null_found = set->missing > 0, .invert = kind != CLN_SEMI};
-  if (kind == CLN_NOT_IN) {
-    rules.keep_nulls = true;
-    rule.null_found = set->table->rows > 0;
-  }
+  rules.keep_nulls = keep_nulls;
   key_plan build = set->plan, probe;
   TRY(keys_flatten(call, columns, set->table->columns, set->table->count, &rules, &probe));
   keys_follow(&probe, &build);
+  TRY(keys_commit(call, &probe));
+  TRY(keys_commit(call, &build));
+  *out_build = build.keys;
+  *out_probe = probe.keys;
+  return CLN_OK;
+}
+
+cln_status check_key_counts(const cln_table *left, const cln_table *right) {
+  REQUIRE(left->count == right->count, CLN_INVALID_ARGUMENT,
+          "one side has %lld key columns and the other %lld", (long long)left->count,
+          (long long)right->count);
+  return CLN_OK;
+}
+
+static probe_rule rule_of(const cln_key_set *set, cln_membership kind) {
+  return (probe_rule){.null_found = kind == CLN_NOT_IN ? set->table->rows > 0 : set->missing > 0,
+                      .invert = kind != CLN_SEMI};
+}
+
+static cln_status probe_plain(call_scope *call, const cln_key_set *set,
+                              const cln_column *const *columns, cln_membership kind,
+                              const cln_column **out) {
+  row_keys build, probe;
+  TRY(key_set_bind(call, set, columns, set->options.nulls_match || kind == CLN_NOT_IN, &build, &probe));
   cln_column *chosen = NULL;
-  TRY(column_new_flat(call, cln_type_of(CLN_BOOL), probe.keys.rows, &chosen));
+  TRY(column_new_flat(call, cln_type_of(CLN_BOOL), probe.rows, &chosen));
   *out = chosen;
   uint8_t *bits = (uint8_t *)chosen->values;
   if (kind == CLN_NOT_IN && set->missing)
     return call->backend->fill(call, bits, 0, (size_t)ceil_div(chosen->length, 64) * 8);
-  TRY(keys_commit(call, &probe));
-  TRY(keys_commit(call, &build));
-  return call->backend->probe_set(call, set->set, &build.keys, &probe.keys, rule, bits);
+  return call->backend->probe_set(call, set->set, &build, &probe, rule_of(set, kind), bits);
 }
 
 /* Probes each key of the dictionary once, with a null after them for its null indices. */
@@ -98,6 +125,28 @@ cln_status key_set_probe(call_scope *call, const cln_key_set *set, const cln_col
   return probe_plain(call, set, decoded, kind, out);
 }
 
+cln_status key_set_list(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
+                        cln_membership kind, const cln_column **out) {
+  const int64_t rows = columns[0]->length;
+  bool in_one_step = kind != CLN_NOT_IN && rows <= UNCOUNTED_ROWS;
+  for (int64_t i = 0; i < set->table->count; i++) in_one_step &= !columns[i]->type->has_dictionary;
+  if (!in_one_step) {
+    const cln_column *chosen = NULL;
+    TRY(key_set_probe(call, set, columns, kind, &chosen));
+    const row_mask mask = mask_of_booleans(chosen);
+    return select_rows(call, &mask, out);
+  }
+  row_keys build, probe;
+  cln_column *numbers = NULL;
+  const int32_t width = call_index_width(call, rows);
+  TRY(key_set_bind(call, set, columns, set->options.nulls_match, &build, &probe));
+  TRY(column_new_flat(call, index_type(width), rows, &numbers));
+  TRY(call->backend->join->list_members(call, set->set, &build, &probe, rule_of(set, kind),
+                                        (void *)numbers->values, width, &numbers->length));
+  *out = numbers;
+  return call_wait(call);
+}
+
 static cln_status build_from_table(call_scope *call, const cln_table *keys,
                                    const cln_match_options *options, const cln_key_set **out) {
   TRY(table_check(call, keys));
@@ -128,13 +177,9 @@ static cln_status probe_table(call_scope *call, const cln_key_set *set, const cl
   TRY(table_check(call, keys));
   REQUIRE((unsigned)kind <= CLN_NOT_IN, CLN_INVALID_ARGUMENT, "%d is not a kind of membership",
           (int)kind);
-  REQUIRE(keys->count == set->table->count, CLN_INVALID_ARGUMENT,
-          "one side has %lld key columns and the other %lld", (long long)keys->count,
-          (long long)set->table->count);
+  TRY(check_key_counts(keys, set->table));
   const cln_column *chosen = NULL;
-  TRY(key_set_probe(call, set, keys->columns, kind, &chosen));
-  const row_mask mask = mask_of_booleans(chosen);
-  if (output == AS_ROW_NUMBERS) TRY(select_rows(call, &mask, &chosen));
+  TRY((output == AS_BOOLEANS ? key_set_probe : key_set_list)(call, set, keys->columns, kind, &chosen));
   return column_result(call, chosen, out);
 }
 

@@ -14,9 +14,18 @@ struct cln_key_set {
   key_node nodes[];
 };
 
-/* The set is owned by the call. */
+/* All but the back end's set. It is owned by the call. */
+cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int64_t count,
+                        const cln_match_options *options, cln_key_set **out);
 cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
                          const cln_match_options *options, const cln_key_set **out);
+cln_status check_key_counts(const cln_table *left, const cln_table *right);
+/* Readies the set's keys for a primitive, and `columns`, which hold no dictionary, to probe them. */
+cln_status key_set_bind(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
+                        bool keep_nulls, row_keys *out_build, row_keys *out_probe);
+/* The numbers of the rows that `kind` chooses. */
+cln_status key_set_list(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
+                        cln_membership kind, const cln_column **out);
 /* Queues a boolean column of the rows that `kind` chooses. */
 cln_status key_set_probe(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
                          cln_membership kind, const cln_column **out);
