@@ -1,29 +1,13 @@
 /* semi, anti and contains. */
-#include "bench.h"
+#include "sides.h"
 
 enum { HAYSTACK_ROWS = 1000 };
 
-typedef struct sides {
-  key_form form;
-  int64_t left_rows, right_rows;
-  null_rule left_nulls, right_nulls;
-} sides;
-
-static int64_t right_key(const sides *join, int64_t row) {
-  return row * 1000003 % join->right_rows;
-}
-
-/* Three rows in ten have a match. */
-static int64_t left_key(const sides *join, int64_t row) {
-  return random_below(1, row, join->right_rows) +
-         (random_below(2, row, 10) >= 3 ? join->right_rows : 0);
-}
-
-static const cln_column *side_column(const sides *join, bool left) {
+const cln_column *side_column(const sides *join, bool left) {
   const int64_t rows = left ? join->left_rows : join->right_rows;
   const null_rule nulls = left ? join->left_nulls : join->right_nulls;
   const cln_column *known =
-      recall("side %d %d %ld %ld %ld", left, join->form, rows, join->right_rows, nulls.percent);
+      recall("side %d %d %ld %ld %ld", left, join->form, rows, join->keys, nulls.percent);
   if (known) return known;
   int64_t *keys = host_array(rows, sizeof *keys);
   PARALLEL
@@ -50,7 +34,7 @@ static const bool *expected_matches(const sides *join, int64_t *count) {
   return matches;
 }
 
-static sides read_sides(void) {
+sides read_sides(void) {
   sides join = {.left_nulls.stream = 3, .right_nulls.stream = 4};
   const int type = read_choice("i32|i64|str|longstr");
   if (type < 2) {
@@ -60,7 +44,7 @@ static sides read_sides(void) {
     join.form = type == 2 ? WORD : LONG_WORD;
   }
   join.left_rows = read_number(0);
-  join.right_rows = read_number(1);
+  join.right_rows = join.keys = read_number(1);
   return join;
 }
 
@@ -93,6 +77,7 @@ double bench_contains(void) {
   const sides join = {.form = kind == 2 ? RUN : SPARSE_32,
                       .left_rows = read_number(0),
                       .right_rows = HAYSTACK_ROWS,
+                      .keys = HAYSTACK_ROWS,
                       .left_nulls = {kind == 1 ? 10 : 0, 3}};
   const cln_column *needles = side_column(&join, true), *haystack = side_column(&join, false);
   while (next_run()) must(cln_column_contains(context, haystack, needles, NULL, &result.column));
