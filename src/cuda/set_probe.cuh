@@ -141,9 +141,11 @@ template <int FORM, bool LEADERS> struct tile_probe {
                                                    : screen<FILTER_BY_HASH>();
     if constexpr (FORM > KEYS_PACKED) {
       return find_hashed(row, open);
+    } else if constexpr (LEADERS) {
+      return FORM == KEYS_WORD32 ? find_words(open) : confirm_tags(find_words(open));
     } else {
       unsigned found = find_words(open);
-      if (LEADERS) return FORM == KEYS_WORD32 ? found : confirm_tags(found);
+
       FOR_ITEMS(k) if (!tile.words[k]) found = (found & ~(1U << k)) | has_zero << k;
       return found & tile.present;
     }

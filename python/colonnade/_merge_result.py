@@ -1,0 +1,176 @@
+"""The columns and the index of a merge, from its pairs of rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade._base import Base
+from colonnade._columns import table_of
+from colonnade._core import Column, Expression, Scalar
+from colonnade._dtypes import FLOATS, NESTED
+from colonnade._host import upload
+from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
+from colonnade._merge_keys import Keys, Rows, merge_error, missing_rows, rows_of
+
+
+class Merged:
+    """Holds the left columns, then those on the right that are not a key of the same label."""
+
+    def __init__(self, left: Base, right: Base, keys: Keys, rows: Rows, suffixes: Any) -> None:
+        self.sides, self.keys, self.rows = (left, right), keys, rows
+        self.count = len(left if rows.left is None else rows.left)
+        self.context = left._table.context
+        shared = {b.position for a, b in keys.pairs if a.label == b.label and a.label is not None}
+        kept = [i for i in range(len(right._labels.values)) if i not in shared]
+        self.labels = _suffixed(left._labels.values, right._labels.take(kept).values, suffixes)
+        places = [(0, i) for i in range(len(left._labels.values))] + [(1, i) for i in kept]
+        self.columns = self._gathered(places)
+        self.index = Base._make(
+            table_of(self.context, (), self.count), numbered(self.count), NO_LABELS
+        )
+
+    def _gathered(self, places: list[tuple[int, int]]) -> list[Column]:
+        data = [side._data() for side in self.sides]
+        twins = {}
+        for pair in self.keys.pairs:
+            for side, key in enumerate(pair):
+                if key.position is not None:
+                    data[side][key.position] = key.values
+            both = [(side, key.position) for side, key in enumerate(pair)]
+            if self._are_twins(*(key.values for key in pair)) and all(at in places for at in both):
+                spared, source = both if self.rows.right is None else reversed(both)
+                twins[spared] = source
+        gathered = {}
+        for side, rows in enumerate(self.rows):
+            wanted = [place for place in places if place[0] == side and place not in twins]
+            columns = [data[side][i] for _, i in wanted]
+            if rows is not None and columns:
+                table = core.table_create(self.context, columns)
+                columns = core.gather(self.context, table, rows).columns
+            gathered.update(zip(wanted, columns, strict=True))
+        return [gathered[twins.get(place, place)] for place in places]
+
+    def _are_twins(self, left: Column, right: Column) -> bool:
+        """Whether the two sides of a key have the same values in every row of the result."""
+        plain = left.kind not in FLOATS and left.kind not in NESTED
+        return plain and left.type == right.type and not any(map(missing_rows, self.rows))
+
+    def _indexed(self, levels: list[Column], names: Sequence[Hashable]) -> Base:
+        return Base._make(
+            table_of(self.context, levels, self.count), RowAxis(tuple(names)), NO_LABELS
+        )
+
+    def take_index_of(self, side: int) -> None:
+        source, rows = self.sides[side], self.rows[side]
+        index = source._only_index()
+        self.index = index if rows is None else index._gather_rows(rows)
+
+    def join_indexes(self, levels: tuple[list[int], list[int]], first: int) -> None:
+        """The levels of side `first`, then those that only the other has."""
+        own, other = self.sides[first], self.sides[1 - first]
+        complete = not missing_rows(self.rows[first])
+        if complete and len(levels[0]) == len(other._axis.names):
+            self.take_index_of(first)
+            return
+        columns = [
+            self.keys.merged(levels[first].index(i), self.rows, bool(first))
+            if i in levels[first]
+            else rows_of(level, self.rows[first])
+            for i, level in enumerate(own._index_columns())
+        ]
+        names = list(own._axis.names)
+        for i, level in enumerate(other._index_columns()):
+            if i not in levels[1 - first]:
+                columns.append(rows_of(level, self.rows[1 - first]))
+                names.append(other._axis.names[i])
+        self.index = self._indexed(columns, names)
+
+    def add_keys(self) -> None:
+        """Gives each key that has one name a column or a level, with values from both sides."""
+        restored = {}
+        for number, (mine, theirs) in enumerate(self.keys.pairs):
+            both_text = isinstance(mine.label, str) and isinstance(theirs.label, str)
+            if both_text and mine.label != theirs.label:
+                continue
+            name = theirs.label if mine.label is None else mine.label
+            if name is not None and name in self.labels:
+                self._fill_key(number, name)
+                continue
+            values, names = self.keys.merged(number, self.rows), self.index._axis.names
+            if name is not None and name in names:
+                levels = self.index._index_columns()
+                levels[names.index(name)] = values
+                self.index = self._indexed(levels, names)
+            elif (
+                name is not None
+                and mine.label == theirs.label
+                and mine.position is theirs.position is None
+            ):
+                restored[name] = values
+            else:
+                self.labels.insert(number - len(restored), name or f"key_{number}")
+                self.columns.insert(number - len(restored), values)
+        if restored:
+            self.index = self._indexed(list(restored.values()), list(restored))
+
+    def _fill_key(self, number: int, name: Hashable) -> None:
+        side = int(name not in self.sides[0]._labels.positions)
+        left, right = (key.values for key in self.keys.pairs[number])
+        if missing_rows(self.rows[side]) or (left.kind == "timestamp" and left.type != right.type):
+            self.columns[self.labels.index(name)] = self.keys.merged(number, self.rows, bool(side))
+
+    def add_indicator(self, indicator: Any) -> None:
+        if not isinstance(indicator, str | bool):
+            raise ValueError("indicator option can only accept boolean or string arguments")
+        name = "_merge" if indicator is True else indicator
+        if any(name in side._labels.positions for side in self.sides):
+            raise ValueError("Cannot use name of an existing column for indicator column")
+        code: Any = Scalar(2, "int8")
+        for only, rows in enumerate(reversed(self.rows)):
+            if missing_rows(rows):
+                code = Expression(
+                    "if_else", Expression("is_null", rows), Scalar(only, "int8"), code
+                )
+        codes = core.evaluate_column(self.context, self.index._table, code)
+        names = upload(self.context, ["left_only", "right_only", "both"])
+        self.labels.append(name)
+        self.columns.append(core.dictionary_create(self.context, codes, names))
+
+    def frame(self) -> cl.DataFrame:
+        mine, theirs = (side._labels.names for side in self.sides)
+        names = tuple(a if a == b else None for a, b in zip(mine, theirs, strict=True))
+        labels = Labels(self.labels, names)
+        labels = Labels(map(labels.padded, self.labels), names)
+        return cl.DataFrame._on_index_of(self.index, self.columns, labels)
+
+
+def _suffixed(left: Sequence[Hashable], right: Sequence[Hashable], suffixes: Any) -> list[Hashable]:
+    if not isinstance(suffixes, list | tuple):
+        raise TypeError(f"Passing 'suffixes' as a {type(suffixes)} is not supported: use a tuple")
+    overlap = set(left) & set(right)
+    if not overlap:
+        return [*left, *right]
+    if not any(suffixes):
+        raise ValueError(f"columns overlap but no suffix specified: {list(overlap)}")
+    before = [(label, side) for side, labels in enumerate((left, right)) for label in labels]
+    after = [
+        _with_suffix(label, suffixes[side]) if label in overlap else label for label, side in before
+    ]
+    sources: dict[Hashable, tuple[Hashable, int]] = {}
+    for source, label in zip(before, after, strict=True):
+        if sources.setdefault(label, source) != source:
+            raise merge_error(
+                f"Passing 'suffixes' which cause duplicate columns {label!r} is not allowed."
+            )
+    return after
+
+
+def _with_suffix(label: Hashable, suffix: str | None) -> Hashable:
+    if suffix is None:
+        return label
+    if isinstance(label, tuple):  # pandas renames the first level.
+        return (f"{label[0]}{suffix}", *label[1:])
+    return f"{label}{suffix}"
