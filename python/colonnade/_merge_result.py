@@ -9,7 +9,7 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._columns import table_of
-from colonnade._core import Column, Expression, Scalar
+from colonnade._core import Column, Scalar
 from colonnade._dtypes import FLOATS, NESTED
 from colonnade._host import upload
 from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
@@ -131,8 +131,8 @@ class Merged:
         code: Any = Scalar(2, "int8")
         for only, rows in enumerate(reversed(self.rows)):
             if missing_rows(rows):
-                code = Expression(
-                    "if_else", Expression("is_null", rows), Scalar(only, "int8"), code
+                code = core.Expression(
+                    "if_else", core.Expression("is_null", rows), Scalar(only, "int8"), code
                 )
         codes = core.evaluate_column(self.context, self.index._table, code)
         names = upload(self.context, ["left_only", "right_only", "both"])

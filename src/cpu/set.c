@@ -217,7 +217,7 @@ ROW_FN void probe_bitmap(const key_set *set, const key_block *block, uint64_t *f
 ROW_FN int64_t list_leaders(const probe_work *work, const key_set *set, const key_block *block,
                             table_search *search, int width, void *out) {
   const uint64_t *cells = set->table.cells + set->table.slot_shift;
-  const uint64_t row_mask = set->table.slot_shift ? ~0ULL : work->keys->row_mask;
+  const uint64_t row_bits = set->table.slot_shift ? ~0ULL : work->keys->row_mask;
   const uint64_t *chosen = work->out + block->first / 64;
   const bool in_place = work->job.every_row;
   if (set->bitmap && set->span > CACHED_LEADERS)
@@ -233,7 +233,7 @@ ROW_FN int64_t list_leaders(const probe_work *work, const key_set *set, const ke
   FOR_SET_BITS(i, chosen, block->count) {
     const uint64_t leader = !has_bit(search->found[i / 64], i % 64) ? (uint64_t)work->job.null_match
                             : set->bitmap ? set->leaders[bitmap_place(set, block->words[i])]
-                                          : cells[search->cells[i]] & row_mask;
+                                          : cells[search->cells[i]] & row_bits;
     store_integer(out, width, in_place ? i : count, leader);
     count++;
   }

@@ -195,7 +195,11 @@ static cln_status join_with_index(call_scope *call, const cln_join_index *index,
                                          : run_join(call, index, left, PROBE, request);
 }
 
-#define REQUEST(...) (&(join_request){kind, OPTIONS(cln_join_options, options), __VA_ARGS__})
+static cln_join_options options_of(const cln_join_options *options) {
+  return options ? *options : (cln_join_options){.ordered = false};
+}
+
+#define REQUEST(...) (&(join_request){kind, options_of(options), __VA_ARGS__})
 
 cln_status cln_join(cln_context *context, const cln_table *left, const cln_table *right,
                     cln_join_kind kind, const cln_join_options *options, cln_column **out_left,
