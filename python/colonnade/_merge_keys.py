@@ -9,9 +9,9 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes, made_alike, same_categories
-from colonnade._columns import decoded, table_of, take
+from colonnade._columns import decoded, take
 from colonnade._core import Column, Table
-from colonnade._dtypes import NESTED, require_same_fields
+from colonnade._dtypes import NESTED, TIMES, require_same_fields
 from colonnade._host import upload
 from colonnade._lazy import pd
 from colonnade._unsupported import unsupported
@@ -149,9 +149,11 @@ class Keys:
         return from_codes(core.fill_null(values.context, *map(codes_of, (values, others))), values)
 
     def sorted(self, rows: Rows) -> Rows:
-        keys = [codes_of(self.merged(number, rows)) for number in range(len(self.pairs))]
-        context = keys[0].context
-        order = core.sorted_order(context, table_of(context, keys, len(keys[0])), nan_is_null=True)
+        """pandas puts a missing category or time first here, and other missing keys last."""
+        keys = [self.merged(number, rows) for number in range(len(self.pairs))]
+        places = [(False, key.kind == "dictionary" or key.kind in TIMES) for key in keys]
+        table = core.table_create(keys[0].context, map(codes_of, keys))
+        order = core.sorted_order(table.context, table, places, nan_is_null=True)
         return Rows(*(order if side is None else take(side, order) for side in rows))
 
 

@@ -9,7 +9,6 @@ import pytest
 from test_membership import overlapping_sides, random_options, rows_of
 
 from colonnade import _core
-from colonnade._core import Expression
 from support import data, plans
 from support.data import read, table_of
 from support.oracles import is_missing, is_nan, key_of
@@ -167,7 +166,7 @@ def test_condition(context, rng, keys, sizes):
     tables = [table_of(context, pa.array(side, pa.int32())) for side in (left, right)]
     if keys == "none":
         tables = [_core.table_select(context, table, ()) for table in tables]
-    less = Expression("less", Expression("column", column=0), Expression("column", column=1))
+    less = _core.Expression("less", _core.Expression("column", column=0), _core.Expression("column", column=1))
     options = {"condition": less, "left_values": left_values, "right_values": right_values}
     check_joins(context, *tables, pairs, plans.STRAINS, {}, **options)
 
@@ -230,7 +229,7 @@ def test_threads_share_an_index(context, rng):
 def test_failed_allocations_leak_nothing(context, conditional):
     left = table_of(context, pa.array([1, 5, 2], pa.int8()), pa.array([0, 0, 0], pa.int8()))
     right = table_of(context, pa.array([2, 1, 2, 7] * 4), pa.array([0] * 16))
-    options = {"condition": Expression("literal", True)} if conditional else {}
+    options = {"condition": _core.Expression("literal", True)} if conditional else {}
     maps = plans.survive_allocation_failures(
         context, lambda: _core.join(context, right, left, "full", ordered=True, **options)
     )
@@ -240,7 +239,7 @@ def test_failed_allocations_leak_nothing(context, conditional):
 def test_bad_arguments(context):
     numbers, text = table_of(context, pa.array([1])), table_of(context, pa.array(["a"]))
     longer, no_keys = table_of(context, pa.array([1, 2])), _core.table_select(context, text, ())
-    first = Expression("column", column=0)
+    first = _core.Expression("column", column=0)
     with pytest.raises(TypeError, match="cannot compare"):
         _core.join(context, numbers, text, "left")
     with pytest.raises(ValueError, match="key columns"):
