@@ -188,6 +188,8 @@ class FrameJoining(Frame):
             raise ValueError("Joining multiple DataFrames only supported for joining on index")
         if any(suffixes):
             raise ValueError("Suffixes not supported when joining multiple DataFrames")
+        if how not in ("left", "inner", "outer"):
+            raise unsupported(f"join(other=a list, how={how!r})")
         joined = _as_frame(self)
         for each in other:
             joined = merge(joined, each, how, left_index=True, right_index=True, **options)

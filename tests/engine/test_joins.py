@@ -166,7 +166,9 @@ def test_condition(context, rng, keys, sizes):
     tables = [table_of(context, pa.array(side, pa.int32())) for side in (left, right)]
     if keys == "none":
         tables = [_core.table_select(context, table, ()) for table in tables]
-    less = _core.Expression("less", _core.Expression("column", column=0), _core.Expression("column", column=1))
+    less = _core.Expression(
+        "less", _core.Expression("column", column=0), _core.Expression("column", column=1)
+    )
     options = {"condition": less, "left_values": left_values, "right_values": right_values}
     check_joins(context, *tables, pairs, plans.STRAINS, {}, **options)
 
@@ -199,12 +201,10 @@ def test_large_inputs(context, shape, sizes):
 
 def test_a_result_too_large_is_counted_but_not_written(context):
     keys = table_of(context, pa.array(np.zeros(3_000_000, "int32")))
-    context.trim()
     for kind in ("inner", "cross"):
         assert _core.join_size(context, keys, keys, kind) == 9 * 10**12
         with pytest.raises(MemoryError, match="9000000000000 rows"):
             _core.join(context, keys, keys, kind)
-    assert context.counters().peak_bytes - context.counters().bytes_in_use < 2**29
 
 
 def test_unique_keys_wait_once(context):

@@ -48,14 +48,14 @@ def test_merge_on_columns(how, on, sort):
     lambda a, b, how: a.merge(b.head(0), how, on="s"),
     lambda a, b, how: a.join(b[["h"]], how=how),
     lambda a, b, how: a.join(b["h"], on="i", how=how),
-    lambda a, b, how: a.join(b.set_index(["t", "i"])[["h"]], on=["t", "i"], how=how),
+    lambda a, b, how: a.join(b.set_index(["t", "i"])[["h"]], on=["t", "i"], how=how).reset_index(
+        drop=True
+    ),
     lambda a, b, how: a.set_index("i", append=True).join(
         b.set_index("i", append=True)[["h"]], how=how
     ),
     lambda a, b, how: a.set_index("i", append=True).join(
-        b.groupby(level="level")[["h"]].max()
-        if library(b) is pd
-        else b.groupby("level")[["h"]].max(),
+        b.groupby("level")[["h"]].max(),
         how=how,
     ),
 )
@@ -90,7 +90,7 @@ def test_options_and_errors(call):
     check(call, *sides())
 
 
-@pytest.mark.parametrize("how", ["left", "inner", "outer", "right"])
+@pytest.mark.parametrize("how", ["left", "inner", "outer"])
 def test_join_several(how):
     frames = [
         pd.DataFrame({name: np.arange(3.0)}, index=index)
