@@ -6,6 +6,9 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
+from colonnade._align import key_order
+from colonnade._categories import codes_of
+from colonnade._columns import take
 from colonnade._construct import adopted
 from colonnade._frame import Frame
 from colonnade._merge_keys import Keys, Rows, index_keys, merge_error, named_keys, shared_levels
@@ -144,8 +147,11 @@ def _rows_by_level(left: Frame, right: Frame, keys: Keys, kind: str) -> Rows:
 def _left_rows(
     left: cl.DataFrame, rows: Rows, keys: Keys, sort: bool, keep_index: bool
 ) -> cl.DataFrame:
-    chosen = (keys.sorted(rows) if sort else rows).left
+    chosen = rows.left
     assert chosen is not None
+    if sort:
+        values = [codes_of(keys.merged(number, rows)) for number in range(len(keys.pairs))]
+        chosen = take(chosen, key_order(core.table_create(chosen.context, values)))
     return left._gather_rows(chosen, ignore_index=not keep_index)
 
 
