@@ -3,15 +3,35 @@
 #define CLN_WINDOW_BACKEND_H
 
 #include "backend.h"
+#include "row/window/kernels.h"
 
 CLN_BEGIN_C
 
+/* Puts the rows of each group together, in their order. A row's new number is its place. Rows in no
+ * group get none, and what the outputs hold after the last place is unspecified. */
+typedef struct arrange_plan {
+  group_ids ids;
+  void *starts;  /* Each group's first place, then the number of places. */
+  void *order;   /* The row in each place. May be NULL. */
+  void *places;  /* Each row's place, or -1. May be NULL. */
+  int64_t *kept; /* A mailbox; gets the number of places. */
+  int32_t width; /* Of the three arrays: 4 or 8. */
+} arrange_plan;
+
 typedef struct window_backend {
-  char unused;
+  /* Also moves the columns of `jobs`, which all have `values`. */
+  cln_status (*arrange)(call_scope *call, const arrange_plan *plan, const partition_job *jobs,
+                        int64_t count);
+  /* Finds the values beside each job's quantile in each segment, without sorting. */
+  cln_status (*pick_quantiles)(call_scope *call, const segment_list *segments,
+                               const quantile_job *jobs, int64_t count);
 } window_backend;
 
 extern const window_backend cpu_window_backend;
 extern const window_backend cuda_window_backend; /* Only where CLN_WITH_CUDA is defined. */
+
+WINDOW_KERNELS(DECLARE_ROW_KERNEL)
+RUNNING_KERNELS(DECLARE_ROW_KERNEL)
 
 CLN_END_C
 #endif

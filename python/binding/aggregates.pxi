@@ -2,7 +2,9 @@
 
 cdef tuple AGGREGATE_OPS = (
     "sum", "product", "sum_of_squares", "mean", "var", "std", "min", "max", "count", "size", "any",
-    "all", "first", "last", "argmin", "argmax")
+    "all", "first", "last", "argmin", "argmax", "median", "quantile", "count_distinct", "nth",
+    "collect")
+cdef tuple INTERPOLATIONS = ("linear", "lower", "higher", "midpoint", "nearest")
 cdef tuple GROUP_ORDERS = ("any", "key", "first_seen")
 
 
@@ -12,9 +14,15 @@ cdef class Aggregate:
     cdef cln_aggregate rule
 
     def __cinit__(self, op, *, bint population=False, bint or_identity=False,
-                  bint keep_nulls=False, int64_t min_count=0):
+                  bint keep_nulls=False, int64_t min_count=0, double quantile=0.5,
+                  interpolation="linear", int64_t nth=0):
         self.rule = cln_aggregate(
-            0, enumerator(AGGREGATE_OPS, op), population, or_identity, keep_nulls, min_count)
+            0, enumerator(AGGREGATE_OPS, op), population, or_identity, keep_nulls, min_count,
+            quantile, enumerator(INTERPOLATIONS, interpolation), nth)
+
+
+cdef Aggregate as_aggregate(object how):
+    return how if isinstance(how, Aggregate) else Aggregate(how)
 
 
 cdef Scratch aggregate_array(object requests):
@@ -23,10 +31,7 @@ cdef Scratch aggregate_array(object requests):
     cdef cln_aggregate *each = <cln_aggregate *>array.data
     for i in range(array.count):
         column, how = items[i]
-        if isinstance(how, Aggregate):
-            each[i] = (<Aggregate>how).rule
-        else:
-            each[i].op = enumerator(AGGREGATE_OPS, how)
+        each[i] = as_aggregate(how).rule
         each[i].column = column
     return array
 

@@ -1,3 +1,6 @@
-#include "window_backend.h"
+#include "cuda/each_row.cuh"
+#include "cuda/window.cuh"
 
-const window_backend cuda_window_backend = {0};
+WINDOW_KERNELS(DEFINE_ROW_LAUNCHER)
+
+const window_backend cuda_window_backend = {gpu_arrange, gpu_pick_quantiles};

@@ -22,25 +22,41 @@ static const struct {
     [CLN_LAST] = {"last", FOLD_LAST, false},
     [CLN_ARGMIN] = {"argmin", FOLD_ARGMIN, false},
     [CLN_ARGMAX] = {"argmax", FOLD_ARGMAX, false},
+    [CLN_MEDIAN] = {.name = "median"},
+    [CLN_QUANTILE] = {.name = "quantile"},
+    [CLN_COUNT_DISTINCT] = {.name = "count of distinct values"},
+    [CLN_NTH] = {.name = "nth value"},
+    [CLN_COLLECT] = {.name = "list of values"},
 };
 
 cln_status aggregate_overflow(const planned_aggregate *aggregate) {
   return FAIL(CLN_OVERFLOW, "the %s of column %lld does not fit %s",
-              operations[aggregate->rule.op].name, (long long)aggregate->column,
+              operations[aggregate->rule.op].name, (long long)aggregate->asked.column,
               cln_type_name(aggregate->type));
 }
 
-cln_status aggregates_check(call_scope *call, const cln_table *values,
-                            const cln_aggregate *aggregates, int64_t count) {
+cln_status aggregates_check_count(const void *aggregates, int64_t count) {
   REQUIRE(count == 0 || (count > 0 && aggregates), CLN_INVALID_ARGUMENT,
           "the list of aggregates is NULL, or its count is negative");
   REQUIRE(count <= CLN_MAX_COLUMNS, CLN_NOT_SUPPORTED, "there are more than %d aggregates",
           CLN_MAX_COLUMNS);
+  return CLN_OK;
+}
+
+cln_status aggregates_check(call_scope *call, const cln_table *values,
+                            const cln_aggregate *aggregates, int64_t count) {
+  TRY(aggregates_check_count(aggregates, count));
   if (values) TRY(table_check(call, values));
   for (int64_t i = 0; i < count; i++) {
-    REQUIRE((unsigned)aggregates[i].op <= CLN_ARGMAX, CLN_INVALID_ARGUMENT,
+    REQUIRE((unsigned)aggregates[i].op <= CLN_COLLECT, CLN_INVALID_ARGUMENT,
             "%d is not an aggregate", (int)aggregates[i].op);
     if (aggregates[i].op == CLN_SIZE) continue;
+    if (aggregates[i].op == CLN_QUANTILE) {
+      REQUIRE(aggregates[i].quantile >= 0 && aggregates[i].quantile <= 1, CLN_INVALID_ARGUMENT,
+              "a quantile must be from 0 to 1, not %g", aggregates[i].quantile);
+      REQUIRE((unsigned)aggregates[i].interpolation <= CLN_NEAREST, CLN_INVALID_ARGUMENT,
+              "%d is not an interpolation", (int)aggregates[i].interpolation);
+    }
     REQUIRE_GIVEN(values);
     TRY(table_check_index(values, aggregates[i].column));
   }
@@ -53,7 +69,10 @@ static bool accepts(cln_aggregate_op op, const cln_type *type) {
   case CLN_COUNT:
   case CLN_SIZE:
   case CLN_FIRST:
-  case CLN_LAST: return true;
+  case CLN_LAST:
+  case CLN_COUNT_DISTINCT:
+  case CLN_NTH:
+  case CLN_COLLECT: return true;
   case CLN_MIN:
   case CLN_MAX:
   case CLN_ARGMIN:
@@ -61,13 +80,21 @@ static bool accepts(cln_aggregate_op op, const cln_type *type) {
   case CLN_SUM:
   case CLN_ANY:
   case CLN_ALL: return number || type_is(type, CLN_DURATION);
+  case CLN_MEDIAN:
+  case CLN_QUANTILE:
   case CLN_MEAN: return number || type_between(type, CLN_TIME32, CLN_DURATION);
   default: return number;
   }
 }
 
-static cln_status result_type(call_scope *call, cln_aggregate_op op, const cln_type *type,
+static bool is_interpolated(const cln_aggregate *asked) {
+  return asked->interpolation == CLN_LINEAR || asked->interpolation == CLN_MIDPOINT;
+}
+
+static cln_status result_type(call_scope *call, const cln_aggregate *asked, const cln_type *stored,
                               const cln_type **out) {
+  const cln_aggregate_op op = asked->op;
+  const cln_type *type = type_of_values(stored);
   REQUIRE(accepts(op, type), CLN_TYPE_ERROR, "a %s column has no %s", cln_type_name(type),
           operations[op].name);
   cln_type_id id = CLN_INT64;
@@ -76,15 +103,22 @@ static cln_status result_type(call_scope *call, cln_aggregate_op op, const cln_t
   case CLN_MIN:
   case CLN_MAX:
   case CLN_FIRST:
-  case CLN_LAST: return CLN_OK;
+  case CLN_LAST:
+  case CLN_NTH: return CLN_OK;
+  case CLN_COLLECT:
+    return type_make(call, &(cln_type_info){.id = CLN_LIST, .child_count = 1, .children = &stored},
+                     out);
   case CLN_ANY:
   case CLN_ALL: id = CLN_BOOL; break;
   case CLN_COUNT:
   case CLN_SIZE:
   case CLN_ARGMIN:
-  case CLN_ARGMAX: break;
+  case CLN_ARGMAX:
+  case CLN_COUNT_DISTINCT: break;
   default:
-    if (type_is_temporal(type)) return CLN_OK;
+    if (type_is_temporal(type) ||
+        (op == CLN_QUANTILE && type_is_integer(type) && !is_interpolated(asked)))
+      return CLN_OK;
     if (op >= CLN_MEAN || is_float(type->physical) || (op == CLN_PRODUCT && type_is_decimal(type)))
       id = CLN_FLOAT64;
     else if (type_is_decimal(type))
@@ -100,7 +134,11 @@ static cln_status result_type(call_scope *call, cln_aggregate_op op, const cln_t
   return CLN_OK;
 }
 
-static fold_job job_of_column(const cln_column *column, bool nan_is_null) {
+cln_status stand_in_column(call_scope *call, const cln_type *type, const cln_column **out) {
+  return column_new(call, type, 0, (cln_column **)out);
+}
+
+fold_job job_of_column(const cln_column *column, bool nan_is_null) {
   if (!column) return (fold_job){.values.physical = PHYSICAL_STRUCT, .kind = VALUE_WIDE};
   fold_job job = {0};
   if (type_is(column->type, CLN_DICTIONARY)) {
@@ -117,7 +155,7 @@ static fold_job job_of_column(const cln_column *column, bool nan_is_null) {
   return job;
 }
 
-static bool may_miss_values(const fold_job *job) {
+bool may_miss_values(const fold_job *job) {
   return job->values.validity || job->codes.validity || job->nan_is_null ||
          job->values.physical == PHYSICAL_NULL;
 }
@@ -135,7 +173,8 @@ static void add_folds(planner *state, planned_aggregate *aggregate, int64_t colu
   int64_t *slot = &state->job_after[column + 1];
   if (!*slot) {
     plan->jobs[plan->job_count] = *job;
-    plan->job_columns[plan->job_count] = column;
+    plan->job_columns[plan->job_count] =
+        column == ROW_NUMBER_COLUMN ? NULL : state->columns[column];
     *slot = ++plan->job_count;
   }
   aggregate->job = *slot - 1;
@@ -148,8 +187,10 @@ static cln_status plan_aggregate(call_scope *call, planner *state, const cln_agg
   const cln_column *column =
       op == CLN_SIZE || asked->column == ROW_NUMBER_COLUMN ? NULL : state->columns[asked->column];
   const cln_type *type = column ? type_of_values(column->type) : cln_type_of(CLN_INT64);
-  *out = (planned_aggregate){.column = asked->column, .job = -1};
-  TRY(result_type(call, op, type, &out->type));
+  *out = (planned_aggregate){.asked = *asked, .job = -1, .source = column};
+  TRY(result_type(call, asked, column ? column->type : type, &out->type));
+  state->plan->has_ordered |= is_ordered(op);
+  if (is_ordered(op)) return CLN_OK;
 
   fold_id fold = operations[op].fold;
   const bool takes_end_row = fold == FOLD_FIRST || fold == FOLD_LAST;
@@ -165,7 +206,7 @@ static cln_status plan_aggregate(call_scope *call, planner *state, const cln_agg
   const bool counts_missing = may_miss_values(&job) && (counts || !never_null);
   out->rule =
       (finish_rule){.min_count = asked->min_count,
-                    .divisor = pow(10, type->info.scale),
+                    .divisor = type->info.scale ? pow(10, type->info.scale) : 1,
                     .op = (uint8_t)op,
                     .fold = (uint8_t)fold,
                     .kind = job.kind,
@@ -187,7 +228,7 @@ static cln_status plan_aggregate(call_scope *call, planner *state, const cln_agg
 cln_status aggregation_plan(call_scope *call, const cln_column *const *columns,
                             int64_t column_count, const cln_aggregate *aggregates, int64_t count,
                             bool nan_is_null, bool empty_groups, aggregation *out) {
-  *out = (aggregation){.count = count};
+  *out = (aggregation){.count = count, .column_count = column_count, .nan_is_null = nan_is_null};
   planner state = {
       .plan = out, .columns = columns, .nan_is_null = nan_is_null, .empty_groups = empty_groups};
   CALL_ARRAY(call, state.job_after, column_count + 1);

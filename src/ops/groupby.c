@@ -1,6 +1,7 @@
-/* Groupby: number the groups, fold every column once, finish the aggregates, then order them. */
-#include "ops/aggregate.h"
+/* Groupby: number the groups, fold every column once, finish the aggregates, then order them.
+ * Aggregates that need a group's values together follow the folds, and reuse their numbers. */
 #include "ops/grouping.h"
+#include "ops/window/window.h"
 
 enum {
   GUESSING_JOBS = 2, /* With more columns, a pass for the keys' range is cheap beside a retry. */
@@ -12,17 +13,12 @@ typedef struct groupby {
   cln_groupby_options options;
   grouping groups;
   aggregation plan;
-  const cln_column *const *values;
+  partition_job origins;   /* Where each row was, if the rows were moved and that is needed. */
   const cln_column *slots; /* The direct groups that have rows. */
   const cln_column *order; /* Of the output rows; NULL if they needed no sort. */
   const cln_column **out;  /* The keys, then the aggregates. */
   int64_t rows;
 } groupby;
-
-static bool can_partition(const cln_column *column) {
-  return physical_width(column->type->physical) && !column->null_count &&
-         !type_is(column->type, CLN_DICTIONARY);
-}
 
 static bool should_partition(const call_scope *call, const groupby *run) {
   const grouping *groups = &run->groups;
@@ -30,9 +26,9 @@ static bool should_partition(const call_scope *call, const groupby *run) {
       !groups->plan.keys.rows)
     return false;
   for (int64_t i = 0; i < groups->count; i++)
-    if (!can_partition(groups->sources[i])) return false;
+    if (!column_is_plain(groups->sources[i])) return false;
   for (int64_t i = 0; i < run->plan.job_count; i++)
-    if (!can_partition(run->values[run->plan.job_columns[i]])) return false;
+    if (!column_is_plain(run->plan.job_columns[i])) return false;
   if (call->context->forced.plan != PLAN_AUTO) return call->context->forced.plan == PLAN_PARTITIONS;
   int64_t widest = 1; /* Columns are folded in turn, so one column's states are live at once. */
   for (int64_t i = 0; i < run->plan.job_count; i++)
@@ -50,18 +46,22 @@ static cln_status partition_rows(call_scope *call, groupby *run) {
   const cln_column **moved = NULL;
   partition_job *jobs = NULL;
   CALL_ARRAY(call, moved, count);
-  CALL_ARRAY(call, jobs, count);
+  CALL_ARRAY(call, jobs, count + 1);
   for (int64_t i = 0; i < count; i++) {
-    const cln_column *source = i < groups->count
-                                   ? groups->sources[i]
-                                   : run->values[run->plan.job_columns[i - groups->count]];
-    const int32_t width = physical_width(source->type->physical);
+    const int64_t job = i - groups->count;
+    const cln_column *source = job < 0 ? groups->sources[i] : run->plan.job_columns[job];
     cln_column *column = NULL;
     TRY(column_new_flat(call, source->type, source->length, &column));
-    jobs[i] = (partition_job){(const char *)source->values + source->offset * width,
-                              (void *)column->values, width};
+    jobs[i] = job_of_move(source, column);
     moved[i] = column;
-    if (i >= groups->count) run->plan.jobs[i - groups->count].values = column_view_of(column);
+    if (job < 0) continue;
+    run->plan.job_columns[job] = column;
+    run->plan.jobs[job].values = column_view_of(column);
+  }
+  if (run->plan.has_ordered) {
+    run->origins.width = call_index_width(call, moved[0]->length);
+    TRY(call_memory(call, moved[0]->length, (size_t)run->origins.width, &run->origins.out));
+    jobs[count] = run->origins;
   }
   const key_plan *plan = &groups->plan;
   const bool offset_words = groups->direct && plan->keys.form != KEYS_PACKED;
@@ -69,7 +69,8 @@ static cln_status partition_rows(call_scope *call, groupby *run) {
       offset_words ? word_of_ordinal(plan->nodes[0].lowest, plan->nodes[0].view.physical) : 0;
   const int shift =
       (int)max_i64(0, (groups->direct ? bit_length(plan->last_word) : 64) - PART_BITS);
-  TRY(call->backend->partition(call, &plan->keys, !groups->direct, base, shift, jobs, count));
+  TRY(call->backend->partition(call, &plan->keys, !groups->direct, base, shift, jobs,
+                               count + run->plan.has_ordered));
   return grouping_rebind(call, groups, moved);
 }
 
@@ -109,6 +110,23 @@ static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice
   TRY(call_release_since(call, start));
   TRY(grouping_widen(call, groups));
   return fold_rows(call, run, choice);
+}
+
+static cln_status add_ordered(call_scope *call, const groupby *run, const group_choice *choice) {
+  group_ids ids = run->groups.ids;
+  if (run->origins.out) {
+    group_number_args restore = {.job.rows = ids.rows,
+                                 .ids = ids,
+                                 .none = -1,
+                                 .to = run->origins.out,
+                                 .to_width = run->origins.width,
+                                 .width = call_index_width(call, ids.groups)};
+    TRY(call_memory(call, ids.rows, (size_t)restore.width, &restore.out));
+    TRY(EACH_ROW(call, group_number, &restore, 1));
+    ids = ids_of_array(restore.out, restore.width, ids.groups, ids.rows);
+  }
+  const row_sets sets = {.ids = &ids, .chosen = *choice, .count = run->rows};
+  return aggregate_ordered(call, &run->plan, &sets, run->out + run->groups.count);
 }
 
 /* A group's key comes from any one of its rows. That must not show in the sign of a zero, or as NaN
@@ -174,8 +192,7 @@ static cln_status run_groupby(call_scope *call, const cln_column *const *keys, i
   CALL_ARRAY(call, run->out, key_count + count + 1);
   for (int64_t i = 0; i < count; i++) wanted[i] = aggregates[i];
   wanted[count] = (cln_aggregate){.column = ROW_NUMBER_COLUMN, .op = CLN_FIRST};
-  run->values = values ? values->columns : NULL;
-  TRY(aggregation_plan(call, run->values, values ? values->count : 0, wanted,
+  TRY(aggregation_plan(call, values ? values->columns : NULL, values ? values->count : 0, wanted,
                        count + (run->options.order == CLN_FIRST_SEEN), run->options.nan_is_null,
                        false, &run->plan));
 
@@ -189,8 +206,44 @@ static cln_status run_groupby(call_scope *call, const cln_column *const *keys, i
   if (groups->direct) TRY(grouping_unpack(call, groups, run->slots, run->out));
   TRY(aggregation_finish(call, &run->plan, &choice, run->rows, groups->direct ? NULL : &examples,
                          run->out + key_count));
+  if (run->plan.has_ordered) TRY(add_ordered(call, run, &choice));
   TRY(settle_float_keys(call, run));
   return order_output(call, run, key_count + count);
+}
+
+cln_status group_aggregate(call_scope *call, const cln_column *const *keys, int64_t key_count,
+                           const cln_table *values, const cln_aggregate *aggregates, int64_t count,
+                           const cln_groupby_options *options, const cln_column **out) {
+  groupby run = {.options = OPTIONS(cln_groupby_options, options)};
+  TRY(run_groupby(call, keys, key_count, values, aggregates, count, false, &run));
+  memcpy(out, run.out, (size_t)(key_count + count) * sizeof(cln_column *));
+  return CLN_OK;
+}
+
+/* Each input row's number in the output, or null if it was dropped. */
+static cln_status number_rows(call_scope *call, const groupby *run, const cln_column **out) {
+  invert_order_args invert = {.job.rows = run->rows};
+  if (run->order)
+    invert.order = run->order->values,
+    invert.order_width = physical_width(run->order->type->physical);
+  if (run->slots)
+    invert.slots = run->slots->values,
+    invert.slot_width = physical_width(run->slots->type->physical);
+  TRY(call_memory(call, run->groups.ids.groups, sizeof(int64_t), &invert.ranks));
+  TRY(EACH_ROW(call, invert_order, &invert, 1));
+
+  rank_of_group_args rank = {.job.rows = run->groups.ids.rows,
+                             .ids = run->groups.ids,
+                             .ranks = invert.ranks,
+                             .rank_width = 8,
+                             .width = call_index_width(call, run->rows)};
+  cln_column *column = NULL;
+  TRY(column_new_flat(call, index_type(rank.width), rank.job.rows, &column));
+  rank.out = (void *)column->values;
+  if (run->options.drop_null_keys) TRY(column_validity_job(call, column, &rank.job));
+  TRY(EACH_ROW(call, rank_of_group, &rank, 1));
+  *out = column;
+  return call_wait(call);
 }
 
 cln_status group_rows(call_scope *call, const cln_column *const *keys, int64_t count,
@@ -199,38 +252,23 @@ cln_status group_rows(call_scope *call, const cln_column *const *keys, int64_t c
   groupby run = {.options = OPTIONS(cln_groupby_options, options)};
   TRY(run_groupby(call, keys, count, NULL, NULL, 0, true, &run));
   memcpy(out_keys, run.out, (size_t)count * sizeof(cln_column *));
-  invert_order_args invert = {.job.rows = run.rows};
-  if (run.order)
-    invert.order = run.order->values,
-    invert.order_width = physical_width(run.order->type->physical);
-  if (run.slots)
-    invert.slots = run.slots->values, invert.slot_width = physical_width(run.slots->type->physical);
-  TRY(call_memory(call, run.groups.ids.groups, sizeof(int64_t), &invert.ranks));
-  TRY(EACH_ROW(call, invert_order, &invert, 1));
+  return number_rows(call, &run, ids);
+}
 
-  rank_of_group_args rank = {.job.rows = run.groups.ids.rows,
-                             .ids = run.groups.ids,
-                             .ranks = invert.ranks,
-                             .rank_width = 8,
-                             .width = call_index_width(call, run.rows)};
-  cln_column *column = NULL;
-  TRY(column_new_flat(call, index_type(rank.width), rank.job.rows, &column));
-  rank.out = (void *)column->values;
-  if (run.options.drop_null_keys) TRY(column_validity_job(call, column, &rank.job));
-  TRY(EACH_ROW(call, rank_of_group, &rank, 1));
-  *ids = column;
-  return call_wait(call);
+cln_status keys_check(call_scope *call, const cln_table *keys, const cln_table *values) {
+  TRY(table_check(call, keys));
+  REQUIRE(!values || !values->count || values->rows == keys->rows, CLN_INVALID_ARGUMENT,
+          "the keys have %lld rows, but the values have %lld", (long long)keys->rows,
+          (long long)values->rows);
+  return CLN_OK;
 }
 
 static cln_status group_table(call_scope *call, const cln_table *keys, const cln_table *values,
                               const cln_aggregate *aggregates, int64_t count,
                               const cln_groupby_options *options, cln_table **out_keys,
                               cln_table **out_values) {
-  TRY(table_check(call, keys));
+  TRY(keys_check(call, keys, values));
   TRY(aggregates_check(call, values, aggregates, count));
-  REQUIRE(!values || !values->count || values->rows == keys->rows, CLN_INVALID_ARGUMENT,
-          "the keys have %lld rows, but the values have %lld", (long long)keys->rows,
-          (long long)values->rows);
   groupby run = {.options = OPTIONS(cln_groupby_options, options)};
   TRY(run_groupby(call, keys->columns, keys->count, values, aggregates, count, false, &run));
   TRY(table_result(call, keys->schema, run.out, keys->count, run.rows, out_keys));
@@ -243,4 +281,27 @@ cln_status cln_groupby(cln_context *context, const cln_table *keys, const cln_ta
                        cln_table **out_values) {
   RUN_CALL(context,
            group_table(call, keys, values, aggregates, count, options, out_keys, out_values));
+}
+
+static cln_status transform_table(call_scope *call, const cln_table *keys, const cln_table *values,
+                                  const cln_aggregate *aggregates, int64_t count,
+                                  const cln_groupby_options *options, cln_table **out) {
+  TRY(keys_check(call, keys, values));
+  TRY(aggregates_check(call, values, aggregates, count));
+  groupby run = {.options = OPTIONS(cln_groupby_options, options)};
+  run.options.order = CLN_ANY_ORDER;
+  const cln_column *numbers = NULL, **spread = NULL;
+  row_map map;
+  CALL_ARRAY(call, spread, count);
+  TRY(run_groupby(call, keys->columns, keys->count, values, aggregates, count, true, &run));
+  TRY(number_rows(call, &run, &numbers));
+  TRY(map_of_column(call, numbers, run.rows, &map));
+  TRY(gather_columns(call, &map, run.out + keys->count, count, spread));
+  return table_result(call, NULL, spread, count, keys->rows, out);
+}
+
+cln_status cln_transform(cln_context *context, const cln_table *keys, const cln_table *values,
+                         const cln_aggregate *aggregates, int64_t count,
+                         const cln_groupby_options *options, cln_table **out) {
+  RUN_CALL(context, transform_table(call, keys, values, aggregates, count, options, out));
 }

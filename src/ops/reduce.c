@@ -1,5 +1,5 @@
 /* Aggregates of whole columns, and of each segment or list. */
-#include "ops/aggregate.h"
+#include "ops/window/window.h"
 
 static cln_scalar scalar_of_value(const cln_type *type, int128 value) {
   cln_scalar scalar = {.type = type, .valid = true};
@@ -28,6 +28,55 @@ static cln_status finish_scalar(const aggregation *plan, const planned_aggregate
   return CLN_OK;
 }
 
+static cln_status fold_scalars(call_scope *call, aggregation *plan, int64_t rows,
+                               column_row *picked, cln_scalar *out) {
+  for (int64_t i = 0; i < plan->job_count; i++)
+    CALL_ARRAY(call, plan->jobs[i].states, plan->jobs[i].cells);
+  if (rows && plan->job_count)
+    TRY(call->backend->fold_columns(call, rows, plan->jobs, plan->job_count));
+  TRY(call_wait(call));
+  for (int64_t i = 0; i < plan->count; i++)
+    if (!is_ordered(plan->aggregates[i].asked.op))
+      TRY(finish_scalar(plan, &plan->aggregates[i], rows, &picked[i], &out[i]));
+  return CLN_OK;
+}
+
+static cln_status mend_scalar_means(call_scope *call, const aggregation *plan, int64_t rows,
+                                    cln_scalar *scalars) {
+  int64_t *chosen = NULL, count = 0;
+  for (int64_t i = 0; i < plan->count; i++)
+    if (mean_may_overflow(&plan->aggregates[i]) && scalars[i].valid &&
+        !isfinite(scalars[i].value.f64))
+      CALL_PUSH(call, chosen, count, i);
+  if (!count) return CLN_OK;
+  aggregation scaled;
+  cln_scalar *means = NULL;
+  column_row *unused = NULL;
+  CALL_ARRAY(call, means, count);
+  CALL_ARRAY(call, unused, count);
+  TRY(plan_scaled_means(call, plan, chosen, count, &scaled));
+  TRY(fold_scalars(call, &scaled, rows, unused, means));
+  for (int64_t i = 0; i < count; i++)
+    scalars[chosen[i]].value.f64 = means[i].value.f64 * MEAN_SCALE;
+  return CLN_OK;
+}
+
+/* The whole column is one segment, and each result is left in `picked`. */
+static cln_status pick_ordered(call_scope *call, const aggregation *plan, int64_t rows,
+                               column_row *picked) {
+  const cln_column **results = NULL;
+  int64_t *ends = NULL;
+  row_sets whole = {.segments = {view_of_starts(NULL, 8), 1, 0, rows}, .count = 1};
+  CALL_ARRAY(call, results, plan->count);
+  CALL_ARRAY(call, ends, 2);
+  ends[1] = rows;
+  TRY(call->backend->stage(call, ends, 2 * sizeof *ends, &whole.segments.view.offsets));
+  TRY(aggregate_ordered(call, plan, &whole, results));
+  for (int64_t i = 0; i < plan->count; i++)
+    if (results[i]) picked[i].column = results[i];
+  return CLN_OK;
+}
+
 static cln_status reduce_columns(call_scope *call, const cln_column *const *columns,
                                  int64_t column_count, int64_t rows,
                                  const cln_aggregate *aggregates, int64_t count,
@@ -43,13 +92,9 @@ static cln_status reduce_columns(call_scope *call, const cln_column *const *colu
             cln_type_name(plan.aggregates[i].type));
   CALL_ARRAY(call, scalars, count);
   CALL_ARRAY(call, picked, count);
-  for (int64_t i = 0; i < plan.job_count; i++)
-    CALL_ARRAY(call, plan.jobs[i].states, plan.jobs[i].cells);
-  if (rows && plan.job_count)
-    TRY(call->backend->fold_columns(call, rows, plan.jobs, plan.job_count));
-  TRY(call_wait(call));
-  for (int64_t i = 0; i < count; i++)
-    TRY(finish_scalar(&plan, &plan.aggregates[i], rows, &picked[i], &scalars[i]));
+  TRY(fold_scalars(call, &plan, rows, picked, scalars));
+  TRY(mend_scalar_means(call, &plan, rows, scalars));
+  if (plan.has_ordered) TRY(pick_ordered(call, &plan, rows, picked));
   TRY(read_scalars(call, picked, count, scalars));
   return scalars_result(call, scalars, count, out);
 }
@@ -80,45 +125,56 @@ cln_status cln_column_reduce(cln_context *context, const cln_column *column, cln
   RUN_CALL(context, reduce_column(call, column, op, options, out));
 }
 
-/* `segments` is a list view with `count` rows, whose offsets cover `span` of the table. */
-static cln_status reduce_segments(call_scope *call, const cln_table *table, column_view segments,
-                                  int64_t segment_count, cln_range span,
-                                  const cln_aggregate *aggregates, int64_t count,
-                                  const cln_reduce_options *options, cln_table **out) {
-  const cln_column **values = NULL, **results = NULL;
-  aggregation plan;
-  CALL_ARRAY(call, values, table->count);
-  CALL_ARRAY(call, results, count);
-  TRY(slice_columns(call, table->columns, table->count, &span, 1, values));
-  TRY(aggregation_plan(call, values, table->count, aggregates, count,
-                       OPTIONS(cln_reduce_options, options).nan_is_null, true, &plan));
-
-  const int64_t rows = span.end - span.begin;
-  take_job owners = {.kind = TAKE_ROWS, .width = call_index_width(call, segment_count)};
+/* Numbers each row by its segment, counting rows from the first segment's start. */
+static cln_status find_owners(call_scope *call, const segment_list *segments, group_ids *out) {
+  const column_view *view = &segments->view;
+  const int64_t rows = segments->end - segments->begin;
+  take_job owners = {.kind = TAKE_ROWS, .width = call_index_width(call, segments->count)};
   const take_batch expand = {
-      .map = {.indices = (const char *)segments.offsets + segments.offset * segments.offset_width,
+      .map = {.indices = (const char *)view->offsets + view->offset * view->offset_width,
               .rows = rows,
-              .source_rows = segment_count,
-              .first_offset = span.begin,
-              .width = segments.offset_width,
+              .source_rows = segments->count,
+              .first_offset = segments->begin,
+              .width = view->offset_width,
               .repeats = true,
               .ascending = true},
       .jobs = &owners,
       .count = 1};
   TRY(call_memory(call, rows, (size_t)owners.width, &owners.out));
-  TRY(call->backend->take(call, &expand, 1));
-  fold_plan folding = {
-      .ids = {.view = {.values = owners.out,
-                       .physical = owners.width == 4 ? PHYSICAL_U32 : PHYSICAL_U64},
-              .limit = (uint64_t)segment_count,
-              .null_group = -1,
-              .groups = segment_count,
-              .rows = rows},
-      .hints = {.groups = segment_count, .clustered = true}};
+  *out = ids_of_array(owners.out, owners.width, segments->count, rows);
+  return call->backend->take(call, &expand, 1);
+}
+
+cln_status reduce_segments(call_scope *call, const cln_column *const *columns, int64_t column_count,
+                           const segment_list *segments, const cln_aggregate *aggregates,
+                           int64_t count, bool nan_is_null, const cln_column **out) {
+  const cln_column **spanned = NULL;
+  aggregation plan;
+  CALL_ARRAY(call, spanned, column_count);
+  TRY(slice_columns(call, columns, column_count, &(cln_range){segments->begin, segments->end}, 1,
+                    spanned));
+  TRY(aggregation_plan(call, spanned, column_count, aggregates, count, nan_is_null, true, &plan));
+  bool needs_owners = plan.job_count > 0;
+  for (int64_t i = 0; i < count; i++) {
+    needs_owners |= aggregates[i].op == CLN_COUNT_DISTINCT;
+    if (reads_segments(aggregates[i].op)) plan.aggregates[i].source = columns[aggregates[i].column];
+  }
+  fold_plan folding = {.hints = {.groups = segments->count, .clustered = true}};
+  const row_sets sets = {&folding.ids, {.segments = segments->view}, *segments, segments->count};
+  if (needs_owners) TRY(find_owners(call, segments, &folding.ids));
   TRY(aggregation_fold(call, &plan, &folding, false, false));
-  TRY(aggregation_finish(call, &plan, &(group_choice){.segments = segments}, segment_count, NULL,
-                         results));
-  return table_result(call, NULL, results, count, segment_count, out);
+  TRY(aggregation_finish(call, &plan, &sets.chosen, sets.count, NULL, out));
+  return plan.has_ordered ? aggregate_ordered(call, &plan, &sets, out) : CLN_OK;
+}
+
+static cln_status segments_result(call_scope *call, const cln_table *table, segment_list segments,
+                                  const cln_aggregate *aggregates, int64_t count,
+                                  const cln_reduce_options *options, cln_table **out) {
+  const cln_column **results = NULL;
+  CALL_ARRAY(call, results, count);
+  TRY(reduce_segments(call, table->columns, table->count, &segments, aggregates, count,
+                      OPTIONS(cln_reduce_options, options).nan_is_null, results));
+  return table_result(call, NULL, results, count, segments.count, out);
 }
 
 static column_view view_of_offsets(const cln_column *offsets) {
@@ -154,8 +210,9 @@ static cln_status segmented_reduce(call_scope *call, const cln_table *table,
           (long long)table->rows);
   const cln_range span =
       segment_count ? (cln_range){bounds.out[0], bounds.out[1]} : (cln_range){0, 0};
-  return reduce_segments(call, table, check.view, segment_count, span, aggregates, count, options,
-                         out);
+  return segments_result(call, table,
+                         (segment_list){check.view, segment_count, span.begin, span.end},
+                         aggregates, count, options, out);
 }
 
 cln_status cln_segmented_reduce(cln_context *context, const cln_table *table,
@@ -185,9 +242,9 @@ static cln_status list_reduce(call_scope *call, const cln_column *lists,
     segments.offset = lead;
     if (lists->null_count) segments.validity = lists->validity + lists->offset / 8;
   }
-  return reduce_segments(call, &elements, segments, lists->length,
-                         (cln_range){lists->span_begin, lists->span_end}, aggregates, count,
-                         options, out);
+  return segments_result(
+      call, &elements, (segment_list){segments, lists->length, lists->span_begin, lists->span_end},
+      aggregates, count, options, out);
 }
 
 cln_status cln_list_reduce(cln_context *context, const cln_column *lists,
