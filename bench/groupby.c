@@ -86,6 +86,31 @@ static double sum_by_key(void) {
   return (double)count;
 }
 
+/* A median has as many of its group's values below it as above, since none are equal. */
+static double median_by_key(void) {
+  grouping keys = {.rows = read_number(0), .stream = 1};
+  keys.groups = read_number(1);
+  const cln_column *key = grouping_column(keys, DENSE_32);
+  const cln_column *value = unit_column(2, keys.rows, (null_rule){0});
+  const int64_t count =
+      time_groupby(table_of(&key, 1), table_of(&value, 1), &(cln_aggregate){.op = CLN_MEDIAN}, 1);
+  const int64_t *found = download_keys(DENSE_32, cln_table_column(result.tables[0], 0));
+  const double *medians = download(cln_table_column(result.tables[1], 0), CLN_FLOAT64);
+  double *by_key = host_zeros(keys.groups, sizeof *by_key);
+  for (int64_t i = 0; i < count; i++)
+    if ((uint64_t)found[i] < (uint64_t)keys.groups) by_key[found[i]] = medians[i];
+  int64_t imbalance = 0;
+  PARALLEL_SUM(imbalance)
+  for (int64_t i = 0; i < keys.rows; i++) {
+    const int64_t group = key_of(keys, i);
+    const double own = random_unit(2, i);
+    imbalance +=
+        (1 + random_below(9, group, 1 << 20)) * ((own > by_key[group]) - (own < by_key[group]));
+  }
+  expect_equal("weighted values above the medians, less those below", imbalance, 0);
+  return (double)count;
+}
+
 typedef struct summary {
   double count, sum, min, max;
 } summary;
@@ -200,5 +225,6 @@ static double wide(void) {
 double bench_groupby(void) {
   read_choice("groupby");
   if (read_if("wide")) return wide();
+  if (read_if("median")) return median_by_key();
   return read_if("two") ? two_keys() : sum_by_key();
 }
