@@ -1,10 +1,12 @@
-"""Reads the regular expressions that are only alternatives of literals."""
+"""Reads the regular expressions that are only alternatives of literals, or literals and wildcards."""
 
 import re
 
 Target = tuple[str, bool, bool]  # The text, and whether it is tied to a row's start and end.
 
 _TOKEN = re.compile(r"\\?.", re.DOTALL)
+_WILD_TOKEN = re.compile(r"\.[*+]|\\?.", re.DOTALL)
+_WILDCARDS = {".": "_", ".*": "%", ".+": "_%"}
 _CONTROLS = {r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\f": "\f", r"\v": "\v", r"\a": "\a"}
 _OPERATORS = set(".^$*+?{[()\\")
 
@@ -33,3 +35,15 @@ def parse(pattern: str) -> list[Target]:
         plain = tokens[at_start : len(tokens) - at_end]
         targets.append(("".join(_character(token, pattern) for token in plain), at_start, at_end))
     return targets
+
+
+def as_like(pattern: str) -> str | None:
+    """Literals with `.`, `.*` or `.+` among them, as a LIKE pattern for a line that holds them.
+
+    Its escape is a backslash. Any other expression gives None.
+    """
+    tokens = _WILD_TOKEN.findall(pattern)
+    if _WILDCARDS.keys().isdisjoint(tokens) or {"|", "^", "$", "\n", r"\n"} & set(tokens):
+        return None
+    parts = [_WILDCARDS.get(token) or "\\" + _character(token, pattern) for token in tokens]
+    return f"%{''.join(parts)}%"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from colonnade import _core, _patterns
+from colonnade._columns import alone, decoded
 from colonnade._patterns import Target
 from colonnade._unsupported import Partial, only_defaults
 
@@ -49,6 +50,22 @@ def _class_test(kind: str) -> Callable[[StringMethods], Series]:
 
     test.__name__ = f"is{kind}"
     return test
+
+
+def _any_line_like(column: _core.Column, pattern: str) -> _core.Column:
+    """LIKE's wildcards match a line break, and those of a regular expression do not."""
+    context = column.context
+    answers = _core.text_like(context, column, pattern, "\\")
+    suspects = _core.filter(context, alone(column), answers).column(0)
+    if not _core.column_reduce(context, _core.text_contains(context, suspects, "\n"), "any").value:
+        return answers
+    rows = _core.sequence(context, 0, 1, len(column))
+    lines = _core.text_split(context, decoded(column), "\n")
+    owners, lines = _core.explode(context, _core.table_create(context, (rows, lines)), 1).columns
+    found = _core.filter(context, alone(owners), _core.text_like(context, lines, pattern, "\\"))
+    has_line = _core.column_contains(context, found.column(0), rows)
+    unknown = _core.is_null(context, answers)
+    return _core.logic(context, answers, "and", _core.logic(context, has_line, "or", unknown))
 
 
 class StringMethods(Partial):
@@ -154,7 +171,10 @@ class StringMethods(Partial):
     ) -> Series:
         if not regex:
             only_defaults("str.contains with regex=False", flags=(flags, 0))
-        return self._matches(_targets(pat, regex), _ignores_case(case, flags), na)
+        ignore_case = _ignores_case(case, flags)
+        if regex and isinstance(pat, str) and not ignore_case and (like := _patterns.as_like(pat)):
+            return self._predicate(_any_line_like(self._column, like), na)
+        return self._matches(_targets(pat, regex), ignore_case, na)
 
     def match(self, pat: str, case: bool = True, flags: int = 0, na: bool = False) -> Series:
         targets = [(text, True, at_end) for text, _, at_end in _targets(pat, True)]

@@ -95,7 +95,7 @@ def test_methods_that_pandas_lacks(both):
 @pytest.mark.parametrize(
     "call",
     [
-        *(lambda s, p=p: s.contains(p) for p in ["a.", "a*", "[a]", "(a)", r"\d", "a^", "a{2}"]),
+        *(lambda s, p=p: s.contains(p) for p in ["^a.", "a*", "[a]", "(a)", r"\d", "a^", "a{2}"]),
         lambda s: s.contains(re.compile("a")),
         lambda s: s.contains("a", flags=re.MULTILINE),
         lambda s: s.replace("a", r"\0", regex=True),
