@@ -49,10 +49,11 @@ typedef enum cln_time_rounding {
   CLN_TIME_NEAREST /* A tie goes to the even multiple. */
 } cln_time_rounding;
 
-/* One of the two is above 0, and the other is 0. A quarter is 3 months and a year is 12. */
+/* One of the two numbers is above 0. A quarter is 3 months and a year is 12. */
 typedef struct cln_period {
-  int64_t nanoseconds; /* Multiples count from 1970, but whole weeks start on a Monday. */
-  int32_t months;      /* Multiples count from January of the year 0. */
+  int64_t nanoseconds; /* Multiples count from the start of 1970, a Thursday. */
+  int32_t months;      /* Up to 120,000. Multiples count from January of the year 0. */
+  bool from_monday;    /* For weeks: multiples of `nanoseconds` count from a Monday. */
 } cln_period;
 
 /* Moves each date, time, timestamp or duration to a multiple of `period`, keeping its type. */
@@ -73,22 +74,32 @@ CLN_CHECKED cln_status cln_time_localize(cln_context *context, const cln_column 
 CLN_CHECKED cln_status cln_time_convert(cln_context *context, const cln_column *column,
                                         const char *zone, cln_column **out);
 
-/* A format has up to 256 bytes and strftime's %Y %y %m %d %j %H %I %p %M %S %f %z %a %A %b %B %F %T
- * %D %R and %%, in English. Writing also takes %e %G %V %u %w %U %W and %Z. %f writes six digits
- * and reads one to nine. Reading ignores case, and a space stands for any white space. */
+/* A format has up to 256 bytes and strftime's %Y %y %m %d %j %H %I %p %M %S %z %a %A %b %B %F %T %D
+ * %R and %%, in English. Writing also takes %e %G %V %u %w %U %W %Z, %:z for an offset with a
+ * colon, and %-d and the like for no padding. %L, %f and %N write 3, 6 and 9 digits of a second,
+ * and read any number. Reading ignores case, and a space stands for any white space. */
 
 /* Writes dates, times or timestamps as strings. */
 CLN_CHECKED cln_status cln_time_format(cln_context *context, const cln_column *column,
                                        cln_text format, cln_column **out);
 
+/* How the strings that parsed were spelled, for choosing a unit and a zone. */
+typedef struct cln_time_spelling {
+  int32_t fraction_digits; /* The most, up to 9. */
+  bool with_offset, without_offset;
+  int32_t least_offset, greatest_offset; /* In seconds. */
+} cln_time_spelling;
+
 typedef struct cln_time_parse_options {
-  bool null_on_error;      /* Null, not an error, for text that does not parse or fit. */
-  cln_clock_options clock; /* For text without an offset, which is read in the type's zone. */
+  bool null_on_error;          /* Null, not an error, for text that does not parse or fit. */
+  cln_clock_options clock;     /* For text without an offset, which is read in the type's zone. */
+  cln_time_spelling *spelling; /* Filled in, if not NULL. A dictionary's unused keys may count. */
 } cln_time_parse_options;
 
-/* Reads strings as a date, time or timestamp type, rounding down. An empty format reads ISO 8601.
- * "", "NaT" and "NaN" are null. Text with an offset needs a type with a zone. An error names the
- * row, its text and the cause. */
+/* Reads strings as a date, time, timestamp or duration type, rounding down. An empty format reads
+ * ISO 8601, or for a duration, which takes no other, text such as "1 days 02:03:04" and "1h 30min".
+ * "", "NaT" and "NaN" are null. Text with an offset gives UTC for a timestamp without a zone. An
+ * error names the row, its text and the cause. */
 CLN_CHECKED cln_status cln_time_parse(cln_context *context, const cln_column *column,
                                       cln_text format, const cln_type *type,
                                       const cln_time_parse_options *options, cln_column **out);

@@ -3,31 +3,11 @@
 #define CLN_ROW_MOVE_KERNELS_H
 
 #include "row/kernel.h"
+#include "row/raise.h"
 #include "row/stable_hash.h"
 
 #define MOVE_KERNELS(X) \
   X(claim_rows) X(hash_flat_rows) X(hash_nested_rows) X(part_start) X(check_span)
-
-/* Raises a row number that any thread may raise too. */
-ROW_FN void raise_index(void *indices, int width, int64_t at, int64_t value) {
-#ifdef __CUDA_ARCH__
-  if (width == 4)
-    atomicMax((int *)indices + at, (int)value);
-  else
-    atomicMax((long long *)indices + at, (long long)value);
-#else
-#define RAISE(type)                                                                           \
-  for (type seen = __atomic_load_n((type *)indices + at, __ATOMIC_RELAXED);                   \
-       seen < value && !__atomic_compare_exchange_n((type *)indices + at, &seen, value, true, \
-                                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
-  if (width == 4) {
-    RAISE(int32_t) {}
-  } else {
-    RAISE(int64_t) {}
-  }
-#undef RAISE
-#endif
-}
 
 /* `sources` numbers the rows of a target and a source that lie end to end, and starts as the
  * target's own. Each row of the map claims its place for the source, and the greatest claim stays.

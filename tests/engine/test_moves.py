@@ -102,7 +102,11 @@ def test_other_equal_keys_hash_alike(context):
             pa.array([-3 * 86_400], pa.timestamp("s")),
             pa.array([-3 * data.DAY], pa.timestamp("ns")),
         ],
-        [pa.array(["é", ""]), pa.array(["é", ""]).dictionary_encode(), pa.array(["é".encode(), b""])],
+        [
+            pa.array(["é", ""]),
+            pa.array(["é", ""]).dictionary_encode(),
+            pa.array(["é".encode(), b""]),
+        ],
         [
             pa.array(lists, pa.list_(pa.int8(), 2)),
             pa.array(lists, pa.large_list(pa.float64())),

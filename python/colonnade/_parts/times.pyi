@@ -1,6 +1,13 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from colonnade._core import Column, Context
+
+class TimeSpelling(NamedTuple):
+    fraction_digits: int
+    with_offset: bool
+    without_offset: bool
+    least_offset: int
+    greatest_offset: int
 
 def time_get(context: Context, column: Column, field: str) -> Column: ...
 def time_round(
@@ -10,6 +17,7 @@ def time_round(
     *,
     nanoseconds: int = 0,
     months: int = 0,
+    from_monday: bool = False,
     repeated: str = "fail",
     skipped: str = "fail",
 ) -> Column: ...
@@ -41,4 +49,4 @@ def time_parse(
     null_on_error: bool = False,
     repeated: str = "fail",
     skipped: str = "fail",
-) -> Column: ...
+) -> tuple[Column, TimeSpelling]: ...
