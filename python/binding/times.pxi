@@ -45,9 +45,10 @@ TimeSpelling = namedtuple(
     "TimeSpelling", "fraction_digits with_offset without_offset least_offset greatest_offset")
 
 
-cdef cln_clock_options clock_options(repeated, skipped) except *:
-    return cln_clock_options(
-        enumerator(CLOCK_CHOICES, repeated), enumerator(CLOCK_CHOICES, skipped))
+cdef int choose_clock(cln_clock_options *clock, repeated, skipped) except -1:
+    clock.repeated = enumerator(CLOCK_CHOICES, repeated)
+    clock.skipped = enumerator(CLOCK_CHOICES, skipped)
+    return 0
 
 
 def time_get(Context context not None, Column column not None, field):
@@ -63,7 +64,8 @@ def time_round(Context context not None, Column column not None, rounding, *,
                skipped="fail"):
     cdef cln_period period = cln_period(nanoseconds, months, from_monday)
     cdef cln_time_rounding way = enumerator(TIME_ROUNDINGS, rounding)
-    cdef cln_clock_options clock = clock_options(repeated, skipped)
+    cdef cln_clock_options clock
+    choose_clock(&clock, repeated, skipped)
     cdef Column out = new_column(context)
     with nogil:
         check(cln_time_round(context.handle, column.handle, period, way, &clock, &out.handle))
@@ -72,7 +74,8 @@ def time_round(Context context not None, Column column not None, rounding, *,
 
 def time_add_months(Context context not None, Column column not None, Column months not None,
                     int32_t days=0, *, repeated="fail", skipped="fail"):
-    cdef cln_clock_options clock = clock_options(repeated, skipped)
+    cdef cln_clock_options clock
+    choose_clock(&clock, repeated, skipped)
     cdef Column out = new_column(context)
     with nogil:
         check(cln_time_add_months(
@@ -84,7 +87,8 @@ def time_localize(Context context not None, Column column not None, str zone, *,
                   skipped="fail"):
     cdef bytes encoded = c_string(zone or "")
     cdef const char *name = encoded
-    cdef cln_clock_options clock = clock_options(repeated, skipped)
+    cdef cln_clock_options clock
+    choose_clock(&clock, repeated, skipped)
     cdef Column out = new_column(context)
     with nogil:
         check(cln_time_localize(context.handle, column.handle, name, &clock, &out.handle))
@@ -115,9 +119,10 @@ def time_parse(Context context not None, Column column not None, str format not 
     cdef bytes encoded = format.encode()
     cdef cln_text text = cln_text(encoded, len(encoded))
     cdef Type to = as_type(type)
-    cdef cln_clock_options clock = clock_options(repeated, skipped)
     cdef cln_time_spelling seen
-    cdef cln_time_parse_options options = cln_time_parse_options(null_on_error, clock, &seen)
+    cdef cln_time_parse_options options
+    options.null_on_error, options.spelling = null_on_error, &seen
+    choose_clock(&options.clock, repeated, skipped)
     cdef Column out = new_column(context)
     with nogil:
         check(cln_time_parse(context.handle, column.handle, text, to.handle, &options, &out.handle))

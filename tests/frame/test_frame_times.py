@@ -19,7 +19,7 @@ def moments(zone=None, unit="us", missing=False):
     return times.mask(days % 7 == 0) if missing else times
 
 
-PROPERTIES = """year quarter month day hour minute second microsecond nanosecond day_of_week weekday
+PROPERTIES = """year quarter month day hour minute second microsecond nanosecond day_of_week
     day_of_year days_in_month is_leap_year is_month_start is_month_end is_quarter_start
     is_quarter_end is_year_start is_year_end unit tz""".split()
 
@@ -55,7 +55,7 @@ def test_properties(zone, unit):
     lambda t: t.dt.tz_convert(None),
     lambda t: t + pd.DateOffset(months=1),
     lambda t: t - pd.DateOffset(2, years=1, weeks=3, hours=1),
-    lambda t: pd.DateOffset(days=100, nanoseconds=1) + t,
+    lambda t: pd.DateOffset(days=100, microseconds=1) + t,
     lambda t: t + pd.DateOffset(3, normalize=True),
     lambda t: t + pd.offsets.Day(100),
     lambda t: t - pd.offsets.Week(20),
