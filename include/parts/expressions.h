@@ -76,7 +76,8 @@ typedef enum cln_operator {
   CLN_OP_REMAINDER,    /* SQL's %, which has the dividend's sign. */
   CLN_OP_POWER,        /* Decimals give float64. Integers fail on a negative exponent. */
   /* Exact, on any values that can be keys together. NaN is the greatest float. With
-   * `missing_is_false` a null or NaN gives false, or true for CLN_OP_NOT_EQUAL. */
+   * `missing_is_false` a null or NaN gives false, or true for CLN_OP_NOT_EQUAL. Nested values are
+   * ordered only within one type, and nulls inside them are equal and come last. */
   CLN_OP_EQUAL,
   CLN_OP_NOT_EQUAL,
   CLN_OP_LESS,
@@ -89,7 +90,7 @@ typedef enum cln_operator {
   CLN_OP_XOR,
   CLN_OP_SHIFT_LEFT, /* Both fail on a negative count. */
   CLN_OP_SHIFT_RIGHT,
-  /* These three and IF_ELSE take any type. Dictionaries of one type give a dictionary. */
+  /* These three and IF_ELSE take any type. COALESCE and IF_ELSE keep a shared dictionary type. */
   CLN_OP_COALESCE, /* The first that is not null. */
   CLN_OP_LEAST,    /* Both skip a null. */
   CLN_OP_GREATEST,

@@ -1,12 +1,8 @@
-/* What comparisons, logic, filling and casts share. */
+/* Casts, as expressions and keys use them. */
 #ifndef CLN_OPS_VALUES_H
 #define CLN_OPS_VALUES_H
 
 #include "ops/ops.h"
-
-static inline operand operand_of(const cln_column *column) {
-  return (operand){column_view_of(column), column->length == 1 ? 0 : -1};
-}
 
 /* Whether both are points in time, both times of day, or both durations. */
 static inline bool types_share_clock(const cln_type *a, const cln_type *b) {
@@ -15,24 +11,26 @@ static inline bool types_share_clock(const cln_type *a, const cln_type *b) {
          type_between(a, CLN_TIME32, CLN_TIME64) == type_between(b, CLN_TIME32, CLN_TIME64);
 }
 
-/* ---- logic.c ---- */
-
-/* Checks a caller's two columns, and gives the rows of their result. */
-cln_status check_operands(call_scope *call, const cln_column *left, const cln_column *right,
-                          int64_t *rows);
-/* Makes a new node null wherever either operand is. */
-cln_status inherit_nulls(call_scope *call, cln_column *column, operand left, operand right);
-cln_status combine_booleans(call_scope *call, operand left, logic_rule rule, operand right,
-                            int64_t rows, const cln_column **out);
-
-/* An operand that is true in every row. */
-#define ALL_TRUE ((operand){.view.physical = PHYSICAL_BIT})
-
-/* ---- cast.c ---- */
-
+bool can_convert(const cln_type *from, const cln_type *to);
+/* A rule for the host, whose powers, if it needs any, a kernel must have from stage_powers. */
+cast_rule host_cast_rule(const cln_type *from, const cln_type *to);
+cln_status stage_powers(call_scope *call, const leading_bits **out);
+/* A rule for a kernel. */
 cln_status make_cast_rule(call_scope *call, const cln_type *from, const cln_type *to,
                           cast_rule *rule);
 cln_status cast_column(call_scope *call, const cln_column *column, const cln_type *type,
                        cln_cast_options options, const cln_column **out);
+/* Fails with the reason why this row cannot be cast. */
+cln_status report_cast_fault(call_scope *call, const cln_column *column, int64_t row,
+                             const cln_type *type);
+
+/* A column of numbers, to be written as strings of `type`. */
+typedef struct print_request {
+  const cln_column *column;
+  const cln_type *type;
+  const cln_column **out;
+} print_request;
+
+cln_status print_columns(call_scope *call, const print_request *requests, int64_t count);
 
 #endif
