@@ -1,6 +1,6 @@
 /* Interprets programs. The blocks of one grid column share a job. A warp owns a tile of rows, of
- * which each lane has ITEMS, a warp apart, so that decoding an instruction is paid once for them all.
- * Slots are in shared memory, private to a lane, so warps never wait for one another. */
+ * which each lane has ITEMS, a warp apart, so that decoding an instruction is paid once for them
+ * all. Slots are in shared memory, private to a lane, so warps never wait for one another. */
 #include "cuda/launch.cuh"
 #include "expression_backend.h"
 #include "row/expression/operators.h"
@@ -9,7 +9,6 @@
 #define EX_ITEMS 4
 #endif
 constexpr int ITEMS = EX_ITEMS, TILE = ITEMS * WARP, THREADS = 256, BLOCKS = 4;
-constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
 constexpr int INLINE_WORDS = 128, SHARED_WORDS = 512;
 enum { NULL_CELL, FAULT_CELL, CELLS };
 
@@ -46,8 +45,9 @@ DEVICE_FN row_states states_at(const lane_tile &t, int slot) {
 }
 
 DEVICE_FN void set_states(const lane_tile &t, int slot, row_states states) {
-  t.slots[slot_number(slot)].states[lane_id()] = __byte_perm(
-      __byte_perm((unsigned)states.null, (unsigned)states.failed, 0x40), (unsigned)states.truth, 0x410);
+  t.slots[slot_number(slot)].states[lane_id()] =
+      __byte_perm(__byte_perm((unsigned)states.null, (unsigned)states.failed, 0x40),
+                  (unsigned)states.truth, 0x410);
 }
 
 DEVICE_FN uint64_t operand_word(const lane_tile &t, const instruction &step, int slot, int k) {
@@ -72,8 +72,8 @@ DEVICE_FN unsigned run_on_words(const lane_tile &t, const instruction &step) {
   EACH_ITEM(k) a[k] = operand_word(t, step, step.a, k);
   EACH_ITEM(k) b[k] = operand_word(t, step, step.b, k);
   switch (step.opcode) {
-#define WORD_CASE(name)                                                                \
-  case DO_##name:                                                                      \
+#define WORD_CASE(name)                                                                   \
+  case DO_##name:                                                                         \
     EACH_ITEM(k) flags |= apply_to_words(DO_##name, step.option, a[k], b[k], &a[k]) << k; \
     break;
     WORD_OPERATORS(WORD_CASE)
@@ -90,8 +90,8 @@ DEVICE_FN unsigned run_on_wide(const lane_tile &t, const instruction &step) {
   EACH_ITEM(k) a[k] = operand_wide(t, step, step.a, k);
   EACH_ITEM(k) b[k] = operand_wide(t, step, step.b, k);
   switch (step.opcode) {
-#define WIDE_CASE(name)                                                               \
-  case DO_##name:                                                                     \
+#define WIDE_CASE(name)                                                                  \
+  case DO_##name:                                                                        \
     EACH_ITEM(k) flags |= apply_to_wide(DO_##name, step.option, a[k], b[k], &a[k]) << k; \
     break;
     WIDE_OPERATORS(WIDE_CASE)
@@ -154,9 +154,10 @@ DEVICE_FN unsigned load_item_bits(const void *bits, int64_t offset, const int64_
   return set;
 }
 
-DEVICE_FN row_states load(const lane_tile &t, int slot, const column_view &view, const int64_t *rows,
-                          unsigned live) {
-  const unsigned valid = view.validity ? load_item_bits(view.validity, view.offset, rows, live) : live;
+DEVICE_FN row_states load(const lane_tile &t, int slot, const column_view &view,
+                          const int64_t *rows, unsigned live) {
+  const unsigned valid =
+      view.validity ? load_item_bits(view.validity, view.offset, rows, live) : live;
   unsigned truth = 0;
   switch (view.physical) {
 #define LOAD_CASE(layout) \
@@ -242,7 +243,8 @@ DEVICE_FN row_states run_instruction(const lane_tile &t, const instruction *at,
     const row_states c = states_at(t, step.c);
     const unsigned first = (unsigned)rows_choosing_first(step.rule, a, b, c);
     if (step.opcode == DO_CHOOSE)
-      EACH_ITEM(k) put_wide(t, step.out, k, operand_wide(t, step, first >> k & 1 ? step.a : step.b, k));
+      EACH_ITEM(k)
+      put_wide(t, step.out, k, operand_wide(t, step, first >> k & 1 ? step.a : step.b, k));
     return combined_states(step.rule, a, b, c);
   }
   const int128 value = constant_value(at);
@@ -321,7 +323,8 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS)
     code = shared;
   }
   __syncthreads();
-  const instruction *first = (const instruction *)code, *end = (const instruction *)(code + own.words);
+  const instruction *first = (const instruction *)code,
+                    *end = (const instruction *)(code + own.words);
   warp_slot *slots = (warp_slot *)(shared + all.shared_words) + threadIdx.x / WARP * own.slots;
   const int64_t nulls = own.only_states ? run_words(own, first, end)
                                         : run_tiles(job, first, end, slots, counts, all.prefetch);
@@ -331,8 +334,8 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS)
 
 static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
-static cln_status run(call_scope *call, const uint64_t *code, int64_t words, const program_job *jobs,
-                      int64_t count) {
+static cln_status run(call_scope *call, const uint64_t *code, int64_t words,
+                      const program_job *jobs, int64_t count) {
   tally counts = {};
   code_list all;
   int64_t slots = 0, most_lanes = 0, longest = 0;
@@ -362,7 +365,8 @@ static cln_status run(call_scope *call, const uint64_t *code, int64_t words, con
   const int warps = (int)max_i64(1, min_i64(THREADS / WARP, room / max_i64(warp_bytes, 1)));
   const int64_t blocks = max_i64(1, ceil_div(most_lanes, warps * WARP));
   const dim3 grid(count, ceil_div(blocks_for(call, blocks * count, waves), count));
-  return launch(call, interpret, grid, warps * WARP, code_bytes + warps * warp_bytes, list, all, counts);
+  return launch(call, interpret, grid, warps * WARP, code_bytes + warps * warp_bytes, list, all,
+                counts);
 }
 
 const expression_backend cuda_expression_backend = {run};

@@ -171,7 +171,7 @@ def test_nulls_over_several_blocks(context, rng, type):
         (pa.int64(), pa.timestamp("s")),
         (pa.duration("s"), pa.timestamp("s")),
         (pa.timestamp("s", "UTC"), pa.timestamp("s")),
-        (pa.list_(pa.int8()), pa.list_(pa.int8())),
+        (pa.list_(pa.int8()), pa.list_(pa.string())),
     ],
     ids=str,
 )
@@ -193,7 +193,7 @@ def test_bad_operands(context):
         _core.logic(context, column(True), "and")
     with pytest.raises(TypeError, match="type"):
         _core.fill_null(context, column(1, None), column(1.5))
-    with pytest.raises(ValueError, match="one row"):
+    with pytest.raises(ValueError, match="1 and 2"):
         _core.fill_null(context, column(1), column(1, 2))
 
 
