@@ -111,8 +111,10 @@ CPU_CLONES static void run_on_words(machine *m, const instruction *at) {
   const planes p = planes_of(m, at, false);
   uint64_t flags[BATCH_WORDS] = {0};
   switch (step.opcode) {
-#define OPERATOR_CASE(name) \
-  case DO_##name: word_loop(DO_##name, true, step.option, p, m->words, flags); break;
+#define OPERATOR_CASE(name)                                      \
+  case DO_##name:                                                \
+    word_loop(DO_##name, true, step.option, p, m->words, flags); \
+    break;
 #define TEST_CASE(name) \
   case DO_##name: word_loop(DO_##name, false, step.option, p, m->words, flags); break;
     WORD_OPERATORS(OPERATOR_CASE)
@@ -122,7 +124,8 @@ CPU_CLONES static void run_on_words(machine *m, const instruction *at) {
   set_flagged_states(m, step, flags);
 }
 
-ROW_FN void wide_loop(int code, const machine *m, const instruction *at, planes p, uint64_t *flags) {
+ROW_FN void wide_loop(int code, const machine *m, const instruction *at, planes p,
+                      uint64_t *flags) {
   const instruction step = *at;
   for (int64_t w = 0; w < m->words; w++) {
     uint64_t set = 0, live = ~(states_at(m, step.a, w).null | states_at(m, step.b, w).null);
@@ -130,9 +133,7 @@ ROW_FN void wide_loop(int code, const machine *m, const instruction *at, planes 
       const int64_t i = 64 * w + trailing_zeros(live);
       const int128 a = joined(p.a[i], p.a_high[i]), b = joined(p.b[i], p.b_high[i]);
       int128 value = 0;
-      const bool flag = code < DO_DIVIDE
-                            ? apply_to_wide(code, step.option, a, b, &value)
-                            : apply_long(code, step.option, (const cast_rule *)(at + 1), a, b, &value);
+      const bool flag = apply_to_wide(code, step.option, (const cast_rule *)(at + 1), a, b, &value);
       set |= live & -live & -(uint64_t)flag;
       put_wide(&p, i, value);
     }
@@ -302,7 +303,8 @@ ROW_FN int64_t store_states(const machine *m, const program_job *job) {
       ((uint64_t *)job->values)[word] = states.truth & ~states.null & inside;
     if (job->validity) ((uint64_t *)job->validity)[word] = ~states.null & inside;
     nulls += count_ones(states.null & inside);
-    if (states.failed & inside) cpu_note_first(job->fault, 64 * word + trailing_zeros(states.failed));
+    if (states.failed & inside)
+      cpu_note_first(job->fault, 64 * word + trailing_zeros(states.failed));
   }
   return nulls;
 }
@@ -351,7 +353,8 @@ CPU_CLONES static void run_tile(const void *shared, cpu_tile tile) {
   for (m.first = tile.begin; m.first < tile.end; m.first += BATCH) {
     m.rows = min_i64(BATCH, tile.end - m.first);
     m.words = (int)ceil_div(m.rows, 64);
-    for (const instruction *at = (const instruction *)code; at < end; at = next_instruction(at, *at))
+    for (const instruction *at = (const instruction *)code; at < end;
+         at = next_instruction(at, *at))
       run_instruction(&m, at);
     if (job->physical != PHYSICAL_BIT) store_values(&m, job);
     nulls += store_states(&m, job);
@@ -360,8 +363,8 @@ CPU_CLONES static void run_tile(const void *shared, cpu_tile tile) {
   cpu_add(job->null_count, nulls);
 }
 
-static cln_status run(call_scope *call, const uint64_t *code, int64_t words, const program_job *jobs,
-                      int64_t count) {
+static cln_status run(call_scope *call, const uint64_t *code, int64_t words,
+                      const program_job *jobs, int64_t count) {
   (void)words;
   call_count_launch(call);
   for (int64_t i = 0; i < count; i++)

@@ -84,38 +84,22 @@ DEVICE_FN unsigned run_on_words(const lane_tile &t, const instruction &step) {
   return flags;
 }
 
-DEVICE_FN unsigned run_on_wide(const lane_tile &t, const instruction &step) {
-  int128 a[ITEMS], b[ITEMS];
-  unsigned flags = 0;
-  EACH_ITEM(k) a[k] = operand_wide(t, step, step.a, k);
-  EACH_ITEM(k) b[k] = operand_wide(t, step, step.b, k);
-  switch (step.opcode) {
-#define WIDE_CASE(name)                                                                  \
-  case DO_##name:                                                                        \
-    EACH_ITEM(k) flags |= apply_to_wide(DO_##name, step.option, a[k], b[k], &a[k]) << k; \
-    break;
-    WIDE_OPERATORS(WIDE_CASE)
-  default: __builtin_unreachable();
-  }
-  EACH_ITEM(k) put_wide(t, step.out, k, a[k]);
-  return flags;
-}
-
 /* Each is a function of its own, so that its registers are not the interpreter's. */
 template <int CODE>
-static __device__ __noinline__ unsigned run_long(warp_slot *slots, const instruction *at,
-                                                 unsigned live) {
+static __device__ __noinline__ unsigned run_on_wide(warp_slot *slots, const instruction *at,
+                                                    unsigned live) {
   const lane_tile t = {slots};
   const instruction step = *at;
   unsigned flags = 0;
   __builtin_assume(__isShared(slots));
-#pragma unroll 1
+#pragma unroll(CODE < DO_DIVIDE ? ITEMS : 1)
   for (int k = 0; k < ITEMS; k++) {
-    if (!(live >> k & 1)) continue;
+    if (CODE >= DO_DIVIDE && !(live >> k & 1)) continue;
     int128 value = 0;
-    flags |= apply_long(CODE, step.option, (const cast_rule *)(at + 1),
-                        operand_wide(t, step, step.a, k), operand_wide(t, step, step.b, k), &value)
-             << k;
+    flags |=
+        apply_to_wide(CODE, step.option, (const cast_rule *)(at + 1),
+                      operand_wide(t, step, step.a, k), operand_wide(t, step, step.b, k), &value)
+        << k;
     put_wide(t, step.out, k, value);
   }
   return flags;
@@ -125,10 +109,11 @@ DEVICE_FN unsigned run_operator(const lane_tile &t, const instruction *at, const
                                 unsigned live) {
   if (step.opcode < DO_WIDE_ADD) return run_on_words(t, step);
   switch (step.opcode) {
-#define LONG_CASE(name) \
-  case DO_##name: return run_long<DO_##name>(t.slots, at, live);
-    LONG_OPERATORS(LONG_CASE)
-  default: return run_on_wide(t, step);
+#define WIDE_CASE(name) \
+  case DO_##name: return run_on_wide<DO_##name>(t.slots, at, live);
+    WIDE_OPERATORS(WIDE_CASE)
+    LONG_OPERATORS(WIDE_CASE)
+  default: __builtin_unreachable();
   }
 }
 
@@ -242,9 +227,8 @@ DEVICE_FN row_states run_instruction(const lane_tile &t, const instruction *at,
   if (step.opcode == DO_STATES || step.opcode == DO_CHOOSE) {
     const row_states c = states_at(t, step.c);
     const unsigned first = (unsigned)rows_choosing_first(step.rule, a, b, c);
-    if (step.opcode == DO_CHOOSE)
-      EACH_ITEM(k)
-      put_wide(t, step.out, k, operand_wide(t, step, first >> k & 1 ? step.a : step.b, k));
+    if (step.opcode == DO_CHOOSE) EACH_ITEM(k)
+    put_wide(t, step.out, k, operand_wide(t, step, first >> k & 1 ? step.a : step.b, k));
     return combined_states(step.rule, a, b, c);
   }
   const int128 value = constant_value(at);

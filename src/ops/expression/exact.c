@@ -35,8 +35,8 @@ static bool result_bounds(opcode wide_code, bounds x, bounds y, bounds *out) {
   *out = (bounds){GREATEST_WIDE, -GREATEST_WIDE};
   for (int corner = 0; corner < 4; corner++) {
     int128 value = 0;
-    if (apply_to_wide(wide_code, 0, corner & 1 ? x.low : x.high, corner & 2 ? y.low : y.high,
-                      &value) ||
+    if (apply_short(wide_code, 0, corner & 1 ? x.low : x.high, corner & 2 ? y.low : y.high,
+                    &value) ||
         value < any_wide.low) {
       *out = any_wide;
       return false;
@@ -47,7 +47,8 @@ static bool result_bounds(opcode wide_code, bounds x, bounds y, bounds *out) {
   return true;
 }
 
-const term *exact_term(builder *b, opcode code, const term *x, const term *y, const cln_type *type) {
+const term *exact_term(builder *b, opcode code, const term *x, const term *y,
+                       const cln_type *type) {
   term fields = {.operands = {x, y}, .opcode = (uint8_t)(code - DO_ADD + DO_WIDE_ADD)};
   bounds range;
   const bool safe = result_bounds(fields.opcode, x->range, y->range, &range);
@@ -81,7 +82,8 @@ const term *division_term(builder *b, opcode code, int rounding, const term *x, 
                           .rule = RULE_NULLING};
     y = bounded(b, nonzero, y->range);
   }
-  const int128 most = code == DO_REST ? greatest_magnitude(y->range) - 1 : greatest_magnitude(x->range);
+  const int128 most =
+      code == DO_REST ? greatest_magnitude(y->range) - 1 : greatest_magnitude(x->range);
   bounds range = {-most, most};
   if (code == DO_DIVIDE && positive)
     range = (bounds){divide_wide(code, rounding, x->range.low, y->range.low),

@@ -108,11 +108,13 @@ ROW_FN bool multiply_wide(int128 a, int128 b, int128 *out) {
   return small >> 64 || upper >> 63;
 }
 
-ROW_FN bool apply_to_wide(int code, int option, int128 a, int128 b, int128 *out) {
+ROW_FN bool apply_short(int code, int option, int128 a, int128 b, int128 *out) {
   *out = a;
   switch (code) {
   case DO_WIDE_ADD: *out = (int128)((uint128)a + (uint128)b); return ((a ^ *out) & (b ^ *out)) < 0;
-  case DO_WIDE_SUBTRACT: *out = (int128)((uint128)a - (uint128)b); return ((a ^ b) & (a ^ *out)) < 0;
+  case DO_WIDE_SUBTRACT:
+    *out = (int128)((uint128)a - (uint128)b);
+    return ((a ^ b) & (a ^ *out)) < 0;
   case DO_WIDE_MULTIPLY: return multiply_wide(a, b, out);
   case DO_WIDE_ABS: *out = (int128)magnitude_of(a); return false;
   case DO_WIDE_SIGN: *out = THREE_WAY(a, 0); return false;
@@ -140,8 +142,9 @@ ROW_FN uint64_t divide_as_doubles(int code, int rounding, int64_t a, int64_t b) 
 ROW_FN int128 divide_wide(int code, int rounding, int128 a, int128 b) {
   const uint128 x = magnitude_of(a), y = magnitude_of(b);
   const bool negative = (a < 0) != (b < 0);
-  uint128 whole = (x | y) >> 52   ? (x | y) >> 64 ? x / y : (uint64_t)x / (uint64_t)y
-                                  : divide_as_doubles(DO_DIVIDE, ROUND_TO_ZERO, (int64_t)x, (int64_t)y);
+  uint128 whole = (x | y) >> 52
+                      ? (x | y) >> 64 ? x / y : (uint64_t)x / (uint64_t)y
+                      : divide_as_doubles(DO_DIVIDE, ROUND_TO_ZERO, (int64_t)x, (int64_t)y);
   const uint128 rest = x - whole * y;
   if (rounding == ROUND_DOWN || rounding == ROUND_UP)
     whole += rest && negative == (rounding == ROUND_DOWN);
@@ -212,11 +215,18 @@ ROW_FN bool apply_long(int code, int option, const cast_rule *rule, int128 a, in
     *out = bits_of_double((double)(int64_t)a / y);
     return false;
   case DO_CAST: return !cast_value(a, rule, out);
-  case DO_PARSE: return parse_text(text_of_value(a).data, text_of_value(a).size, rule, out) != PARSED;
+  case DO_PARSE:
+    return parse_text(text_of_value(a).data, text_of_value(a).size, rule, out) != PARSED;
   case DO_TEXT_EQUAL: return bytes_equal(text_of_value(a), text_of_value(b));
   case DO_TEXT_ORDER: return option >> (bytes_compare(text_of_value(a), text_of_value(b)) + 1) & 1;
   default: return option >> (mixed_order(a, b, rule) + 1) & 1;
   }
+}
+
+ROW_FN bool apply_to_wide(int code, int option, const cast_rule *rule, int128 a, int128 b,
+                          int128 *out) {
+  return code < DO_DIVIDE ? apply_short(code, option, a, b, out)
+                          : apply_long(code, option, rule, a, b, out);
 }
 
 #endif
