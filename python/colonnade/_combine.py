@@ -1,4 +1,4 @@
-"""`concat` and `merge`."""
+"""`concat`."""
 
 from __future__ import annotations
 
@@ -7,13 +7,18 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
+from colonnade._align import align_all
 from colonnade._base import Base
 from colonnade._categories import made_alike
-from colonnade._columns import table_of, take
+from colonnade._columns import alone, side_by_side
 from colonnade._construct import adopted
-from colonnade._core import Column, Scalar, Table
+from colonnade._core import Column, Table, Type
+from colonnade._host import upload
 from colonnade._labels import Labels, RowAxis, numbered
+from colonnade._lazy import np
+from colonnade._stacking import as_types, each_row_repeated, shared_type
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
+from colonnade.index import index_of_labels
 
 
 def concat(
@@ -22,35 +27,65 @@ def concat(
     axis: Any = 0,
     join: str = "outer",
     ignore_index: bool = False,
+    keys: Iterable[Hashable] | None = None,
+    names: Sequence[Hashable] | None = None,
+    verify_integrity: bool = False,
     sort: bool = False,
     union_categories: bool = False,
     **others: Any,
 ) -> Any:
-    """Frames or series end to end, or side by side if their indexes are equal."""
+    """Frames or series end to end, or side by side on their joined index."""
     refuse_others("concat", others)
-    if isinstance(objs, Mapping):
-        raise unsupported("concat(objs=dict)")
+    if join not in ("outer", "inner"):
+        raise ValueError("Only can inner (intersect) or outer (union) join the other axis")
+    if ignore_index and keys is not None:
+        raise ValueError("Cannot set ignore_index=True and specify keys. Either should be used.")
+    parts, titles = _parts_and_keys(objs, keys)
+    titles = None if ignore_index else titles
+    if is_column_axis(axis):
+        parts = align_all(parts, join, sort)
+        labels = _labels_in_a_row(parts, ignore_index, titles, names)
+        data = side_by_side(*(part._data_table() for part in parts))
+        result = cl.DataFrame._beside_index(parts[0], data, labels)
+    else:
+        if len({part.ndim for part in parts}) > 1:
+            parts = [part._as_frame() for part in parts]
+        result = _end_to_end(parts, join, sort, union_categories, ignore_index)
+        if titles is not None:
+            result = _under_keys(result, titles, [len(part) for part in parts], names)
+    if (
+        verify_integrity
+        and not (result.columns if is_column_axis(axis) else result.index).is_unique
+    ):
+        raise ValueError("Indexes have overlapping values")
+    return result
+
+
+def _parts_and_keys(objs: Any, keys: Any) -> tuple[list[Any], Labels | None]:
     if isinstance(objs, Base | str):
         raise TypeError(
             f"first argument must be an iterable of frames or series, not a {type(objs).__name__}"
         )
-    if join not in ("outer", "inner"):
-        raise ValueError("Only can inner (intersect) or outer (union) join the other axis")
-    parts = [adopted(part) for part in objs if part is not None]
+    if isinstance(objs, Mapping):
+        keys = list(objs if keys is None else keys)
+        objs = [objs[key] for key in keys]
+    given = list(objs)
+    present = [i for i, part in enumerate(given) if part is not None]
+    parts = [adopted(given[i]) for i in present]
     if not parts:
-        raise ValueError("No objects to concatenate")
+        raise ValueError("All objects passed were None" if given else "No objects to concatenate")
     for part in parts:
         if not isinstance(part, cl.DataFrame | cl.Series):
             raise TypeError(f"cannot concatenate object of type {type(part)}")
-    if is_column_axis(axis):
-        if sort:
-            raise unsupported("concat(axis=1, sort=True)")
-        return _side_by_side(parts, ignore_index)
-    if len({part.ndim for part in parts}) > 1:
-        raise unsupported("concat(objs=both frames and series, axis=0)")
-    if ignore_index:
-        parts = [part._without_index() for part in parts]
-    return _end_to_end(parts, join, sort, union_categories, ignore_index)
+    if keys is None:
+        return parts, None
+    titles = Labels.infer(keys)
+    if len(titles.values) != len(given):
+        raise ValueError(
+            f"The length of the keys ({len(titles.values)}) must match "
+            f"the length of the objects to concatenate ({len(given)})"
+        )
+    return parts, titles.take(present)
 
 
 def _shared(values: Iterable[Hashable]) -> Hashable:
@@ -64,60 +99,89 @@ def _shared_names(each: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
     return tuple(map(_shared, zip(*each, strict=True)))
 
 
-def _side_by_side(parts: list[Any], ignore_index: bool) -> cl.DataFrame:
-    first = parts[0]
-    if not all(map(first._same_index, parts)):
-        raise unsupported("concat(axis=1) of objects whose indexes differ")
+def _level_names(titles: Labels, inner: tuple[Hashable, ...], names: Any) -> tuple[Hashable, ...]:
+    outer = titles.names if names is None else tuple(names)
+    if len(outer) not in (len(titles.names), len(titles.names) + len(inner)):
+        raise ValueError("Length of names must match number of levels in MultiIndex.")
+    return outer + inner if len(outer) == len(titles.names) else outer
+
+
+def _labels_in_a_row(
+    parts: list[Any], ignore_index: bool, titles: Labels | None, names: Any
+) -> Labels:
+    if ignore_index:
+        return Labels.infer(range(sum(len(part._labels.values) for part in parts)))
+    if titles is not None and all(part.ndim == 1 for part in parts):
+        return Labels(titles.values, _level_names(titles, (), names))
     unnamed = iter(range(len(parts)))
-    frames = [
-        part if part.ndim == 2 else part.to_frame(next(unnamed) if part.name is None else part.name)
+    each = [
+        part._labels
+        if part.ndim == 2
+        else Labels.infer([next(unnamed) if part.name is None else part.name])
         for part in parts
     ]
-    columns = [column for frame in frames for column in frame._data()]
-    if ignore_index:
-        labels = Labels(range(len(columns)))
+    inner = _shared_names([labels.names for labels in each])
+    if titles is None:
+        return Labels([label for labels in each for label in labels.values], inner)
+    values = [
+        (*head, *tail)
+        for head, labels in zip(as_tuples(titles), each, strict=True)
+        for tail in as_tuples(labels)
+    ]
+    return Labels(values, _level_names(titles, inner, names))
+
+
+def as_tuples(labels: Labels) -> Sequence[tuple[Any, ...]]:
+    """One entry for each level, even if there is only one."""
+    return labels.values if len(labels.names) > 1 else [(label,) for label in labels.values]
+
+
+def _under_keys(result: Base, titles: Labels, lengths: list[int], names: Any) -> Any:
+    context = result._table.context
+    keys = index_of_labels(context, titles)._index_table()
+    if len(set(lengths)) == 1:
+        levels = each_row_repeated(keys, lengths[0])
     else:
-        names = _shared_names([frame._labels.names for frame in frames])
-        labels = Labels([label for frame in frames for label in frame._labels.values], names)
-    result = cl.DataFrame._on_index_of(first, columns, labels)
-    names = _shared_names([part._axis.names for part in parts])
-    return result if names == first._axis.names else result.rename_axis(list(names))
+        ends = upload(context, np.cumsum(lengths))
+        rows = core.sequence(context, 0, 1, len(result))
+        tables = [alone(each) for each in (ends, rows)]
+        levels = core.gather(context, keys, core.search_sorted(context, *tables, after_equal=True))
+    axis = RowAxis(_level_names(titles, result._axis.names, names))
+    return result._make(side_by_side(levels, result._table), axis, result._labels)
 
 
 def _joined_labels(parts: list[Any], join: str, sort: bool) -> Labels:
     each = [part._labels for part in parts]
     if parts[0].ndim == 1:
         return Labels([_shared(part.name for part in parts)])
-    values = each[0].values
+    each = [labels for labels in each if labels.values or join == "inner"] or each
+    values, names = each[0].values, _shared_names([labels.names for labels in each])
     if any(labels.values != values for labels in each):
         values = tuple(dict.fromkeys(label for labels in each for label in labels.values))
         if join == "inner":
             values = tuple(
                 label for label in values if all(label in labels.positions for labels in each)
             )
-    return Labels(
-        sorted(values) if sort else values, _shared_names([labels.names for labels in each])
-    )
+    elif not sort and names == each[0].names:
+        kept: Labels = each[0]
+        return kept
+    return Labels(sorted(values) if sort else values, names)
 
 
 def _end_to_end(parts: list[Any], join: str, sort: bool, union: bool, ignore_index: bool) -> Any:
     context = parts[0]._table.context
     labels = _joined_labels(parts, join, sort)
-    tables = [part._table if ignore_index else part._indexed_table() for part in parts]
-    names = _shared_names([part._axis.names for part in parts])
-    width = 0 if ignore_index else len(names)
+    # As in pandas, `DataFrame()` has no say in the index.
+    parts = [part for part in parts if len(part) or part._labels.values] or parts[:1]
+    tables = [part._data_table() if ignore_index else part._indexed_table() for part in parts]
+    names = () if ignore_index else _shared_names([part._axis.names for part in parts])
     in_order = parts[0].ndim == 1 or all(part._labels.values == labels.values for part in parts)
     if not (in_order and _plainly_alike(tables)):
         rows = [
-            _cells(part, table, width, None if in_order else labels)
+            _cells(part, table, len(names), None if in_order else labels)
             for part, table in zip(parts, tables, strict=True)
         ]
-        lengths = [len(part) for part in parts]
-        stacks = [_pieces(stack, lengths, union) for stack in zip(*rows, strict=True)]
-        tables = [
-            table_of(context, [stack[i] for stack in stacks], length)
-            for i, length in enumerate(lengths)
-        ]
+        tables = _in_one_layout(rows, tables, len(names), union)
     table = core.concatenate(context, tables)
     return parts[0]._make(table, numbered(table.rows) if ignore_index else RowAxis(names), labels)
 
@@ -127,25 +191,35 @@ def _plainly_alike(tables: list[Table]) -> bool:
     return "dictionary" not in tables[0].kinds and all(table.types == types for table in tables[1:])
 
 
-def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> Sequence[Column | None]:
+def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> list[Column | None]:
     """A part's columns in the result's order, with None for those that it lacks."""
     columns = table.columns
     if labels is None:
-        return columns
+        return list(columns)
     part._labels.require_unique("concat of frames whose columns differ")
     places = map(part._labels.positions.get, labels.values)
     return [*columns[:width], *(None if i is None else columns[width + i] for i in places)]
 
 
-def _pieces(stack: Sequence[Column | None], lengths: list[int], union: bool) -> list[Column]:
-    """The pieces of one column, in one type, with missing values where a part lacks it."""
-    given = made_alike([column for column in stack if column is not None], "concat", union)
-    context = given[0].context
-    pieces = iter(given)
-    no_row = Scalar(None, "int32")
+def _in_one_layout(
+    rows: list[list[Column | None]], tables: list[Table], width: int, union: bool
+) -> list[Table]:
+    """Each part's cells in the types of the result. The first `width` are the index."""
+    context = tables[0].context
+    if not rows[0]:
+        return [core.table_select(context, table, ()) for table in tables]
+    if any(table.rows for table in tables):
+        for row, table in zip(rows, tables, strict=True):
+            if not table.rows:  # The type of an empty index does not count.
+                row[:width] = [None] * width
+    types: list[Type] = []
+    for position, stack in enumerate(zip(*rows, strict=True)):
+        given = {i: column for i, column in enumerate(stack) if column is not None}
+        if union and all(column.kind == "dictionary" for column in given.values()):
+            unified = made_alike(list(given.values()), "concat", union)
+            for i, column in zip(list(given), unified, strict=True):
+                rows[i][position] = given[i] = column
+        types.append(shared_type(list(given.values()), "concat"))
     return [
-        take(given[0], core.column_from_scalar(context, no_row, length))
-        if column is None
-        else next(pieces)
-        for column, length in zip(stack, lengths, strict=True)
+        as_types(context, row, types, table.rows) for row, table in zip(rows, tables, strict=True)
     ]

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import csv
 import io
-import zipfile
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import colonnade as cl
-from colonnade._csv_values import Reader, after_rows
+from colonnade import _files
+from colonnade._csv_values import TITLE_ADVICE, Parser, after_rows, is_text
 from colonnade._host import is_scalar
-from colonnade._interop import local_path
 from colonnade._labels import as_list
-from colonnade._lazy import pa
 from colonnade._unsupported import refuse_others, unsupported
 
-_SAMPLE_ROWS = 100
-_SAMPLE_CHARACTERS = 1 << 14
+_SAMPLE_ROWS = 6
+_SAMPLE_CHARACTERS = 1 << 12
 _SEPARATORS = ",;\t|"
-_ENCODING_ADVICE = "pass encoding=, such as 'cp1252' or 'utf-16'"
-_TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
 
 
 def read_csv(
@@ -39,6 +36,9 @@ def read_csv(
     na_values: Any = None,
     keep_default_na: bool = True,
     parse_dates: Any = None,
+    date_format: Any = None,
+    dayfirst: bool = False,
+    compression: Any = "infer",
     thousands: str | None = None,
     decimal: str | None = None,
     quotechar: str = '"',
@@ -46,7 +46,7 @@ def read_csv(
     low_memory: bool = True,
     **others: Any,
 ) -> cl.DataFrame:
-    """Reads a CSV file. Without `sep`, the separator is a comma, semicolon, tab or bar.
+    """Reads a CSV file or a folder. Without `sep`, a comma, semicolon, tab or bar is sniffed.
 
     A column's type depends on all its rows, which either `low_memory` allows.
     """
@@ -55,61 +55,61 @@ def read_csv(
         raise ValueError("Specified a sep and a delimiter; you can only specify one.")
     sep = delimiter if sep is None else sep
     _check_arguments(sep, header, skiprows, nrows, na_values, parse_dates)
-    guessing = header == "infer" and names is None and skiprows is None
     has_header = names is None if header == "infer" else header is not None
-
-    data = _as_utf8(_read(filepath_or_buffer), encoding)
-    skip = partial(after_rows, data, separators=sep or _SEPARATORS, quote=quotechar)
-    # As in pandas, `skiprows` counts blank lines and `header` does not.
-    start = skip(0, skiprows or 0, blank_lines_count=True)
-    start = skip(start, header if isinstance(header, int) else 0)
-    sample = data[start : skip(start, _SAMPLE_ROWS)].decode()
-    if "\0" in sample:
-        raise ValueError(f"the file holds NUL characters; {_ENCODING_ADVICE}")
-    sep = sep or _sniff_separator(sample)
-    records = csv.reader(io.StringIO(sample, newline=None), delimiter=sep, quotechar=quotechar)
-    first = next(records, [])
-    if not first:
-        raise ValueError("No columns to parse from file")
-    if guessing and _may_be_title(first, next(records, [])):
-        raise ValueError(
-            f"the first line, {sep.join(first)!r:.80}, leaves columns unnamed. "
-            f"{_TITLE_ADVICE}; if it is the header, pass header=0"
-        )
-    labels = _labels(first, has_header, names)
-    kept = _kept(labels, usecols)
-
-    extra = [] if na_values is None else list(map(str, as_list(na_values)))
-    reader = Reader(
-        data, start, labels, has_header, sep, quotechar, keep_default_na, extra, decimal, thousands
-    )
-    dtypes = _dtypes_by_position(labels, kept, dtype)
     levels = [] if index_col is None or index_col is False else as_list(index_col)
-    dates = [
-        _position(labels, kept, key)
-        for key in (levels if parse_dates is True else parse_dates or ())
-    ]
-    try:
-        arrays = reader.read(kept, dtypes, dates, nrows)
-    except pa.ArrowInvalid as error:
-        if "CSV parse error" not in str(error):
-            raise
-        raise ValueError(
-            f"{error}. Fields were split at {sep!r}; pass sep= for another separator. "
-            f"{_TITLE_ADVICE}"
-        ) from None
 
-    frame: cl.DataFrame = cl.from_arrow(pa.table(arrays, [""] * len(arrays)))
-    frame.columns = [labels[i] for i in kept]
-    if dtypes:
-        frame = frame.astype({labels[i]: to for i, to in dtypes.items()})
-    if not levels:
-        return frame
-    keys = [labels[_position(labels, kept, key)] for key in levels]
-    unnamed = {
-        label for label, text in zip(labels, first, strict=True) if not text and names is None
-    }
-    return frame.set_index(keys).rename_axis([None if key in unnamed else key for key in keys])
+    def read(source: Any) -> cl.DataFrame:
+        data = _files.utf8_content(source, compression, encoding)
+        skip = partial(after_rows, data, separators=sep or _SEPARATORS, quote=quotechar)
+        # As in pandas, `skiprows` counts blank lines and `header` does not.
+        start = skip(_files.after_byte_order_mark(data), skiprows or 0, blank_lines_count=True)
+        start = skip(start, header if isinstance(header, int) else 0)
+        sample = _files.decoded_text(data[start : skip(start, _SAMPLE_ROWS)])
+        guessing = header == "infer" and names is None and skiprows is None
+        separator, first = _first_row(sample, sep, quotechar, guessing)
+        labels = _labels(first, has_header, names)
+        kept = _kept(labels, usecols)
+        dtypes = _dtypes_by_position(labels, kept, dtype)
+        dated = levels if parse_dates is True else parse_dates or ()
+        dates = [_position(labels, kept, key) for key in dated]
+        parser = Parser(
+            data,
+            labels,
+            kept,
+            as_text={i for i, to in dtypes.items() if is_text(to)} | set(dates),
+            separator=separator,
+            quote=quotechar,
+            default_missing=keep_default_na,
+            extra_missing=[] if na_values is None else list(map(str, as_list(na_values))),
+            decimal=decimal,
+            thousands=thousands,
+        )
+        skip = partial(skip, separators=separator)
+        start = skip(start, int(has_header))
+        end = len(data) if nrows is None else skip(start, nrows)
+        cuts = _files.line_cuts(data, start, end, parser.leaves_quote_open)
+        frame = _files.upload_text(source, cuts, parser.parse)
+        frame.columns = [labels[i] for i in kept]
+        for label in [labels[i] for i in dates]:
+            form = date_format.get(label) if isinstance(date_format, Mapping) else date_format
+            with suppress(ValueError):  # pandas leaves the text as it is.
+                frame[label] = cl.to_datetime(frame[label], format=form, dayfirst=dayfirst)
+        if dtypes:
+            frame = frame.astype({labels[i]: to for i, to in dtypes.items() if i not in dates})
+        if not levels:
+            return frame
+        keys = [_position(labels, kept, key) for key in levels]
+        titles = [labels[i] if first[i] or names is not None else None for i in keys]
+        return frame.set_index([labels[i] for i in keys]).rename_axis(titles)
+
+    return _files.read_each(_files.local_path(filepath_or_buffer, "read_csv"), read, not levels)
+
+
+def read_table(filepath_or_buffer: Any, **options: Any) -> cl.DataFrame:
+    """As `read_csv`, with a tab for the default separator."""
+    if options.get("delimiter") is None:
+        options.setdefault("sep", "\t")
+    return read_csv(filepath_or_buffer, **options)
 
 
 def _check_arguments(
@@ -134,54 +134,43 @@ def _check_arguments(
             raise ValueError(f"{name!r} must be an integer >=0")
 
 
-def _read(source: Any) -> bytes | str:
-    source = local_path(source, "read_csv")
-    if not isinstance(source, str):
-        content: bytes | str = source.read()
-    elif source.endswith(".zip"):
-        with zipfile.ZipFile(source) as archive:
-            if len(archive.namelist()) != 1:
-                raise ValueError(
-                    f"a ZIP file must hold one file, but this has {archive.namelist()}"
-                )
-            content = archive.read(archive.namelist()[0])
-    elif source.endswith((".xz", ".tar", ".tar.gz", ".tar.bz2")):
-        raise unsupported("read_csv of a tar or xz file")
-    else:
-        with pa.input_stream(source) as stream:
-            content = stream.read()
-    return content
+def _first_row(sample: str, sep: str | None, quote: str, guessing: bool) -> tuple[str, list[str]]:
+    """The separator and the first row's fields. `guessing` says that the row may be a title."""
+    if "\0" in sample:
+        raise ValueError(f"the file holds NUL characters; {_files.ENCODING_ADVICE}")
+    sample = io.StringIO(sample, newline=None).read()
+    sep = sep or _sniffed_separator(sample)
+    records = csv.reader(io.StringIO(sample), delimiter=sep, quotechar=quote)
+    first = next(records, [])
+    if not first:
+        raise ValueError("No columns to parse from file")
+    if guessing and _may_be_title(first, next(records, [])):
+        raise ValueError(
+            f"the first line, {sep.join(first)!r:.80}, leaves columns unnamed. "
+            f"{TITLE_ADVICE}; if it is the header, pass header=0"
+        )
+    return sep, first
 
 
-def _as_utf8(content: bytes | str, encoding: str | None) -> bytes:
-    if isinstance(content, bytes) and encoding is None and content.isascii():
-        return content  # Spares two copies of the file.
+def _sniff(text: str, among: str = _SEPARATORS) -> str | None:
     try:
-        text = content if isinstance(content, str) else content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        error.reason += f"; {_ENCODING_ADVICE}"
-        raise
-    return text.removeprefix("\ufeff").encode()
-
-
-def _sniff(text: str, candidates: str) -> str | None:
-    try:
-        return csv.Sniffer().sniff(text[:_SAMPLE_CHARACTERS], candidates).delimiter
+        return csv.Sniffer().sniff(text[:_SAMPLE_CHARACTERS], among).delimiter
     except csv.Error:
         return None
 
 
-def _sniff_separator(sample: str) -> str:
-    first, _, rest = io.StringIO(sample, newline=None).read().partition("\n")
-    candidates = "".join(each for each in _SEPARATORS if each in first)
-    if len(candidates) > 1:
-        return _sniff(f"{first}\n{rest}", candidates) or candidates[0]
-    if not candidates and (below := _sniff(rest, _SEPARATORS[1:])):
+def _sniffed_separator(sample: str) -> str:
+    """The sniffer's answer counts only if it splits the first line."""
+    first, _, rest = sample.partition("\n")
+    for text in (sample, first):
+        if (found := _sniff(text)) and found in first:
+            return found
+    if below := _sniff(rest, _SEPARATORS[1:]):
         raise ValueError(
             f"the first line, {first!r:.80}, has one field, but those below are split by "
-            f"{below!r}. {_TITLE_ADVICE}; if the file has one column, pass sep=','"
+            f"{below!r}. {TITLE_ADVICE}; if the file has one column, pass sep=','"
         )
-    return candidates or ","
+    return ","
 
 
 def _may_be_title(first: list[str], second: list[str]) -> bool:

@@ -8,27 +8,27 @@ settled here.
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from colonnade._dtypes import arrow_type, is_category
-from colonnade._lazy import pa, pa_csv, pc, pd
-from colonnade._unsupported import unsupported
+from colonnade._files import ENCODING_ADVICE, Data
+from colonnade._lazy import np, pa, pa_csv, pc, pd
 
+TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
 _PEEK_ROWS = 100
 _BLOCK_BYTES = 1 << 22
-# Follows the x of a hexadecimal number. Starting from that rare letter keeps the search quick.
-_AFTER_ZERO = rb"(?<=0.)(?<![0-9A-Za-z]0.)[0-9A-Fa-f]"
+_GROUPED_BY_POINTS = r"^\s*[+-]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)\s*$"
 _SPACES_ALONE = re.compile(rb"\n[ \t]+(?=[\r\n]|\Z)")
 _INTEGER = r"^\s*[+-]?\d+\s*$"
 _NUMBER_WITH_MARKS = r"^\s*[+-]?\d([\d.,']|\pZ\d{3})*([eE][+-]?\d+)?\s*$"
 
 
 def after_rows(
-    data: bytes, at: int, rows: int, separators: str, quote: str, blank_lines_count: bool = False
+    data: Data, at: int, rows: int, separators: str, quote: str, blank_lines_count: bool = False
 ) -> int:
     """Where the row starts that is `rows` rows on from `at`. A quoted line end ends no row."""
     spaces = " " if separators == "\t" else " \t"
@@ -48,11 +48,21 @@ def _all_match(text: Any, pattern: str) -> bool:
     )
 
 
-def _all_whole(numbers: Any) -> bool:
-    return all(
-        pc.all(pc.equal(pc.floor(part), part), min_count=0).as_py()
-        for part in (numbers[:_PEEK_ROWS], numbers)
-    )
+def _blocks(data: memoryview, overlap: int = 0) -> Iterator[Any]:
+    """The bytes as arrays that fit the cache."""
+    whole, size = np.frombuffer(data, np.uint8), 1 << 18
+    return (whole[at : at + size + overlap] for at in range(0, len(whole), size))
+
+
+def _has_hexadecimal(data: memoryview) -> bool:
+    """Whether "0x" or "0X" occurs other than inside a word."""
+    for block in _blocks(data, overlap=2):
+        zeros = np.flatnonzero((block[1:] | 0x20 == ord("x")) & (block[:-1] == ord("0")))
+        if len(zeros) and (
+            zeros[0] == 0 or not np.strings.isalnum(block[zeros - 1].view("S1")).all()
+        ):
+            return True
+    return False
 
 
 def _has_nan(column: Any) -> bool:
@@ -73,7 +83,7 @@ def _integers(text: Any) -> Any:
     return _first_cast(pc.utf8_trim(text, " \t+"), [pa.int64(), pa.uint64()])
 
 
-def _is_text(dtype: Any) -> bool:
+def is_text(dtype: Any) -> bool:
     if is_category(dtype):
         categories = getattr(dtype, "categories", None)
         return categories is not None and categories.dtype.kind == "O"
@@ -81,11 +91,13 @@ def _is_text(dtype: Any) -> bool:
 
 
 @dataclass
-class Reader:
-    data: bytes
-    start: int
+class Parser:
+    """Parses any stretch of whole rows. A column is known by its position in the file."""
+
+    data: Data
     labels: list[Hashable]
-    has_header: bool
+    kept: list[int]
+    as_text: set[int]
     separator: str
     quote: str
     default_missing: bool
@@ -93,34 +105,44 @@ class Reader:
     decimal: str | None
     thousands: str | None
 
-    def read(
-        self, kept: list[int], dtypes: dict[int, Any], dates: list[int], nrows: int | None
-    ) -> list[Any]:
-        """A pyarrow array for each kept column."""
-        as_text = {i for i, dtype in dtypes.items() if _is_text(dtype)} | set(dates)
+    def __post_init__(self) -> None:
         if self.thousands == (self.decimal or "."):
             raise ValueError("thousands and decimal must differ")
-        if len(self.labels) == 1 and self.quote.encode() not in self.data:
-            blanked = _SPACES_ALONE.sub(b"\n", self.data[self.start :])  # Not values, to pandas.
-            self.data, self.start = blanked, 0
-        if nrows is not None:
-            self.data = self._head(nrows)  # Later rows must have no say in the types.
-        # Most dates show in the first rows, and finding them there spares a second parse.
-        peek = replace(self, data=self._head(_PEEK_ROWS))._parse(kept, as_text)
-        as_text |= {i for i in kept if pa.types.is_temporal(peek[i].type)}
-        columns = self._parse(kept, as_text)
-        doubtful = [i for i in kept if self._is_doubtful(columns[i])]
-        for i, text in (self._parse(doubtful, set(doubtful)) if doubtful else {}).items():
+
+    def leaves_quote_open(self, begin: int, end: int) -> bool:
+        if self.data.find(self.quote.encode(), begin, end) < 0:
+            return False
+        blocks = _blocks(memoryview(self.data)[begin:end])
+        return bool(sum(np.count_nonzero(block == ord(self.quote)) for block in blocks) % 2)
+
+    def parse(self, begin: int, end: int) -> Any:
+        """A pyarrow table of the kept columns."""
+        rows: Any = memoryview(self.data)[begin:end]
+        has_quotes = self.data.find(self.quote.encode(), begin, end) >= 0
+        if len(self.labels) == 1 and not has_quotes:
+            rows = _SPACES_ALONE.sub(b"\n", rows)  # Not values, to pandas.
+        read = partial(self._read, has_quotes=has_quotes)
+        as_text = set(self.as_text)
+        if end - begin > _BLOCK_BYTES // 16:
+            # Most dates show in the first rows, and finding them there spares a second parse.
+            head = after_rows(self.data, begin, _PEEK_ROWS, self.separator, self.quote)
+            peek = read(self.data[begin:head], self.kept, as_text)
+            as_text |= {i for i in self.kept if pa.types.is_temporal(peek[i].type)}
+        columns = read(rows, self.kept, as_text)
+        doubtful = self._doubtful(columns, begin, end)
+        for i, text in (read(rows, doubtful, set(doubtful)) if doubtful else {}).items():
+            self._refuse_grouping_points(i, text)
             columns[i] = _settled(columns[i], text)
-        self._check_last_quote(columns.get(len(self.labels) - 1))
+        self._check_last_quote(columns.get(len(self.labels) - 1), rows)
         for i, column in columns.items():
-            if i in dates:
-                columns[i] = self._timestamps(i, column)
-            elif pa.types.is_null(column.type) and len(column):
+            if pa.types.is_binary(column.type):
+                raise ValueError(f"column {self.labels[i]!r} is not UTF-8; {ENCODING_ADVICE}")
+            if pa.types.is_null(column.type) and len(column):
                 columns[i] = column.cast(pa.float64())
-            elif pa.types.is_string(column.type) and not (i in dtypes and _is_text(dtypes[i])):
+            elif pa.types.is_string(column.type) and i not in self.as_text:
                 columns[i] = self._marked_numbers(i, column)
-        return [self._without_missing_numbers(columns[i]) for i in kept]
+        arrays = [self._without_missing_numbers(columns[i]) for i in self.kept]
+        return pa.table(arrays, [""] * len(arrays))
 
     @cached_property
     def _missing_numbers(self) -> list[float]:
@@ -143,74 +165,87 @@ class Reader:
             pc.is_in(pc.add(column, 0), pa.array(self._missing_numbers)), None, column
         )
 
-    def _parse(self, positions: list[int], as_text: set[int]) -> dict[int, Any]:
+    def _read(
+        self, rows: Any, positions: list[int], as_text: set[int], has_quotes: bool
+    ) -> dict[int, Any]:
         names = [str(i) for i in range(len(self.labels))]
-        if not self.data.endswith((b"\n", b"\r")) and len(self.data) < _BLOCK_BYTES:
-            self.data += b"\n"  # pyarrow cannot skip a header that has no line end.
-        table = pa_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(self.data)[self.start :]),
-            pa_csv.ReadOptions(
-                column_names=names,
-                skip_rows_after_names=int(self.has_header),
-                block_size=_BLOCK_BYTES,
-            ),
-            pa_csv.ParseOptions(
-                delimiter=self.separator,
-                quote_char=self.quote,
-                newlines_in_values=self.quote.encode() in self.data,
-                invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
-            ),
-            pa_csv.ConvertOptions(
-                include_columns=[names[i] for i in positions],
-                column_types={names[i]: pa.string() for i in as_text},
-                check_utf8=False,
-                null_values=self._missing,
-                strings_can_be_null=True,
-                true_values=["True", "TRUE", "true"],
-                false_values=["False", "FALSE", "false"],
-                decimal_point=self.decimal or ".",
-            ),
-        )
+        try:
+            table = pa_csv.read_csv(
+                pa.BufferReader(pa.py_buffer(rows if len(rows) else b"\n")),
+                pa_csv.ReadOptions(
+                    column_names=names,
+                    block_size=_BLOCK_BYTES,
+                    use_threads=len(rows) > _BLOCK_BYTES // 16,
+                ),
+                pa_csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=self.quote,
+                    newlines_in_values=has_quotes,
+                    invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+                ),
+                pa_csv.ConvertOptions(
+                    include_columns=[names[i] for i in positions],
+                    column_types={names[i]: pa.string() for i in as_text},
+                    null_values=self._missing,
+                    strings_can_be_null=True,
+                    true_values=["True", "TRUE", "true"],
+                    false_values=["False", "FALSE", "false"],
+                    decimal_point=self.decimal or ".",
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            advice = f"Fields were split at {self.separator!r}; pass sep= for another separator"
+            advice = ENCODING_ADVICE if "UTF8" in str(error) else f"{advice}. {TITLE_ADVICE}"
+            raise ValueError(f"{error}. {advice}") from None
         return dict(zip(positions, table.columns, strict=True))
 
-    def _head(self, rows: int) -> bytes:
-        """The file up to the end of this many rows."""
-        end = after_rows(self.data, self.start, rows + self.has_header, self.separator, self.quote)
-        return self.data[:end]
+    def _doubtful(self, columns: dict[int, Any], begin: int, end: int) -> list[int]:
+        """The columns whose text must settle their type."""
+        kinds = {i: str(column.type) for i, column in columns.items()}
+        found = [i for i, kind in kinds.items() if kind.startswith(("date", "time"))]
+        integers = [i for i, kind in kinds.items() if kind == "int64"]
+        if integers and _has_hexadecimal(memoryview(self.data)[begin:end]):
+            found += integers
+        floats = [i for i, kind in kinds.items() if kind == "double"]
+        if floats:
+            suspect = partial(self._has_odd_floats, self.data.find(b"+", begin, end) >= 0)
+            found += [i for i in floats if suspect(columns[i].to_numpy(), columns[i].null_count)]
+        return found
 
-    def _is_doubtful(self, column: Any) -> bool:
-        if pa.types.is_integer(column.type):
-            return self._has_hexadecimal
-        if pa.types.is_floating(column.type):
-            return _all_whole(column) or _has_nan(column)
-        return bool(pa.types.is_temporal(column.type))
+    def _has_odd_floats(self, has_plus: bool, values: Any, nulls: int) -> bool:
+        sizes = np.abs(values)
+        missing = np.isnan(sizes)
+        if np.count_nonzero(missing) > nulls:
+            return True
+        sizes = sizes[~missing] if nulls else sizes
+        largest = sizes.max()
+        if self._points_may_group and largest < 1000 and not ((sizes > 0) & (sizes < 1)).any():
+            return True
+        return bool((has_plus or largest >= 2**63) and (np.floor(sizes) == sizes).all())
 
-    @cached_property
-    def _has_hexadecimal(self) -> bool:
-        return any(
-            letter in self.data and re.search(letter + _AFTER_ZERO, self.data)
-            for letter in (b"x", b"X")
-        )
+    @property
+    def _points_may_group(self) -> bool:
+        """Semicolons separate fields where the comma is the decimal mark."""
+        return self.separator == ";" and self.decimal is None and self.thousands is None
 
-    def _check_last_quote(self, column: Any) -> None:
+    def _refuse_grouping_points(self, position: int, text: Any) -> None:
+        if self._points_may_group and _all_match(text, _GROUPED_BY_POINTS):
+            marked = text.filter(pc.match_substring(text, "."))
+            if len(marked):
+                raise ValueError(
+                    f"column {self.labels[position]!r} has numbers such as {marked[0].as_py()!r}, "
+                    "whose point may mark thousands in a file with semicolons; "
+                    "pass decimal='.', or thousands='.' and decimal=','"
+                )
+
+    def _check_last_quote(self, column: Any, rows: Any) -> None:
         """pyarrow lets a quote that never closes swallow the rest of the file."""
         if column is None or not len(column) or not pa.types.is_string(column.type):
             return
         last = (column[-1].as_py() or "").replace(self.quote, self.quote * 2)
-        if last.endswith(("\n", "\r")) and self.data.endswith((self.quote + last).encode()):
+        opened = (self.quote + last).encode()
+        if last.endswith(("\n", "\r")) and rows[-len(opened) :] == opened:
             raise ValueError(f"a quote in data row {len(column)} is never closed")
-
-    def _timestamps(self, position: int, text: Any) -> Any:
-        zone = (
-            "UTC" if _all_match(text, r"(Z|[+-]00:?00)$") and text.null_count < len(text) else None
-        )
-        parsed = _first_cast(text, [pa.timestamp("us", zone), pa.timestamp("ns", zone)])
-        if parsed is None:
-            raise unsupported(
-                f"read_csv(parse_dates={self.labels[position]!r}) on text other than ISO 8601 "
-                "times, naive or in UTC,"
-            )
-        return parsed
 
     def _marked_numbers(self, position: int, text: Any) -> Any:
         """Reads numbers that have a thousands mark, and refuses to take a comma for text."""
@@ -221,6 +256,7 @@ class Reader:
             plain = pc.replace_substring(pc.utf8_trim_whitespace(plain), self.decimal or ".", ".")
             return text if (numbers := _first_cast(plain, [pa.float64()])) is None else numbers
         if _all_match(text, _NUMBER_WITH_MARKS):
+            self._refuse_grouping_points(position, text)
             marked = text.filter(pc.match_substring(text, ","))
             if len(marked) and self.decimal != ".":
                 label = self.labels[position]

@@ -1,20 +1,20 @@
-"""To and from pandas, Arrow and Parquet. Arrow holds indexes and labels as pandas' metadata."""
+"""To and from pandas and Arrow. Arrow holds indexes and labels as pandas' metadata."""
 
 from __future__ import annotations
 
 import json
-import os
 from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import normalized, normalized_table
+from colonnade._columns import alone
 from colonnade._context import get_context
-from colonnade._dtypes import NUMPY_KINDS, is_category
+from colonnade._core import Table
+from colonnade._dtypes import FLOATS, NUMPY_KINDS, is_category
 from colonnade._host import dtype_of, import_stream, to_arrow_array, upload
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import pa, pd, pq
-from colonnade._unsupported import refuse_others, unsupported
+from colonnade._lazy import pa, pd
 from colonnade.index import as_index
 
 
@@ -40,38 +40,59 @@ def from_pandas(source: Any) -> Any:
 
 
 def from_arrow(source: Any) -> Any:
-    """A series from an array, or a frame from a table, a record batch or any Arrow stream."""
+    """A frame from a table or record batch, or a series from an array, of any Arrow library.
+
+    Memory that is on the context's device already is shared.
+    """
+    context = get_context()
     if isinstance(source, pa.Array | pa.ChunkedArray):
-        return cl.Series(source)
-    if not hasattr(source, "__arrow_c_stream__"):
-        if hasattr(source, "__arrow_c_array__"):
-            return cl.Series(pa.array(source))
-        raise TypeError(f"expected Arrow data, not {type(source).__name__}")
-    imported = import_stream(get_context(), source)
+        imported: Any = upload(context, source)
+    elif isinstance(source, pa.Table):
+        imported = import_stream(context, source)
+    else:
+        imported = core.import_any(context, source)
+    if isinstance(imported, core.Column):
+        table = alone(normalized(imported))
+        name = getattr(source, "name", None) or None
+        return cl.Series._make(table, numbered(table.rows), Labels((name,)))
     names, table = imported.names, normalized_table(imported)
     schema = pa.schema(imported)
-    if schema.pandas_metadata is None:
+    described = schema.pandas_metadata
+    if described is None:
         return cl.DataFrame._make(table, numbered(table.rows), Labels(names))
-    return _with_pandas_labels(table, names, schema)
+    return _with_pandas_labels(table, names, schema, described)
 
 
-def _with_pandas_labels(table: core.Table, names: list[str], schema: Any) -> cl.DataFrame:
-    stored = schema.pandas_metadata["index_columns"]
+def _with_pandas_labels(
+    table: Table, names: list[str], schema: Any, described: Any
+) -> cl.DataFrame:
+    stored = described["index_columns"]
     levels = [names.index(name) for name in stored if name in names]
     data = [i for i in range(len(names)) if i not in levels]
-    # pyarrow restores the labels. Plain types keep it from converting anything else.
-    blank = pa.schema([(name, pa.null()) for name in names], schema.metadata)
-    model = blank.empty_table().to_pandas(types_mapper=pd.ArrowDtype)
-    axis = RowAxis(tuple(model.index.names)) if levels else numbered(table.rows)
+    label_kinds = [(each["name"], each["pandas_type"]) for each in described["column_indexes"]]
+    if label_kinds == [(None, "unicode")] and not levels:
+        axis, labels = numbered(table.rows), Labels(names)
+    else:
+        # pyarrow restores the labels. Plain types keep it from converting anything else.
+        blank = pa.schema([(name, pa.null()) for name in names], schema.metadata)
+        model = blank.empty_table().to_pandas(types_mapper=pd.ArrowDtype)
+        axis = RowAxis(tuple(model.index.names)) if levels else numbered(table.rows)
+        labels = Labels.infer(model.columns)
     if len(stored) == 1 and isinstance(stored[0], dict):
         numbers = range(stored[0]["start"], stored[0]["stop"], stored[0]["step"])
         if len(numbers) == table.rows:
             axis = RowAxis((stored[0]["name"],), numbers)
-    table = core.table_select(table.context, table, levels + data)
-    return cl.DataFrame._make(table, axis, Labels.infer(model.columns))
+    return cl.DataFrame._make(core.table_select(table.context, table, levels + data), axis, labels)
 
 
-def to_arrow(frame: cl.DataFrame, preserve_index: bool | None) -> Any:
+def arrow_layout(
+    frame: cl.DataFrame, preserve_index: bool | None, with_dtypes: bool = False
+) -> tuple[Table, Any]:
+    """The columns in Arrow's order, with the index last, and their pyarrow schema.
+
+    The schema has pandas' metadata only where that adds something: an index, labels other than
+    text or, `with_dtypes`, a nullable dtype.
+    """
     if preserve_index is False:
         frame = frame._without_index()
     elif preserve_index:
@@ -80,56 +101,44 @@ def to_arrow(frame: cl.DataFrame, preserve_index: bool | None) -> Any:
     if axis.width:
         order = [*range(axis.width, table.column_count), *range(axis.width)]
         table = core.table_select(table.context, table, order)
-    result = table.to_arrow()
-    metadata = {
-        key: value for key, value in (result.schema.metadata or {}).items() if key != b"pandas"
-    }
+    schema = pa.schema(table)
+    metadata = {key: value for key, value in (schema.metadata or {}).items() if key != b"pandas"}
+    nullable = with_dtypes and any(map(_has_nullable_dtype, table.columns))
     plain_labels = labels.names == (None,) and all(type(label) is str for label in labels.values)
-    if plain_labels and axis.names == (None,) and axis.range == range(len(frame)):
+    if plain_labels and axis.names == (None,) and axis.range == range(len(frame)) and not nullable:
         names = list(labels.values)
     else:
-        model = pa.Schema.from_pandas(
-            frame.head(0).to_pandas(), preserve_index=axis.width > 0 or None
-        )
-        names, described = model.names, model.pandas_metadata
-        if axis.range is not None:
-            described["index_columns"][0].update(
-                start=axis.range.start, stop=axis.range.stop, step=axis.range.step
-            )
-        # Without its rows, the model cannot tell which columns need a nullable dtype.
-        for entry, column in zip(described["columns"], table.columns, strict=True):
-            if column.null_count and column.kind in NUMPY_KINDS:
-                entry["numpy_type"] = dtype_of(column).name
+        names, described = _pandas_metadata(frame, table)
         metadata[b"pandas"] = json.dumps(described).encode()
-    if names != result.column_names:
-        result = result.rename_columns(names)
-    return result.replace_schema_metadata(metadata or None) if names else result
+    fields = [field.with_name(name) for field, name in zip(schema, names, strict=True)]
+    return table, pa.schema(fields, metadata or None)
 
 
-def local_path(path: Any, method: str) -> Any:
-    """A path with `~` expanded. A file object is returned as it is."""
-    if hasattr(path, "read"):
-        return path
-    name = os.path.expanduser(os.fsdecode(path))
-    if "://" in name:
-        raise unsupported(f"{method} from a URL")
-    return name
+def _has_nullable_dtype(column: core.Column) -> bool:
+    return column.null_count > 0 and column.kind in NUMPY_KINDS and column.kind not in FLOATS
 
 
-def read_parquet(
-    path: Any,
-    engine: str = "auto",
-    columns: list[str] | None = None,
-    *,
-    filters: Any = None,
-    **others: Any,
-) -> cl.DataFrame:
-    """Reads a Parquet file, or a folder of them."""
-    refuse_others("read_parquet", others)
-    if engine not in ("auto", "pyarrow"):
-        raise unsupported(f"read_parquet(engine={engine!r})")
-    table = pq.read_table(
-        local_path(path, "read_parquet"), columns=columns, filters=filters, use_pandas_metadata=True
-    )
-    frame: cl.DataFrame = from_arrow(table)
-    return frame
+def _pandas_metadata(frame: cl.DataFrame, table: Table) -> tuple[list[str], Any]:
+    axis = frame._axis
+    model = pa.Schema.from_pandas(frame.head(0).to_pandas(), preserve_index=axis.width > 0 or None)
+    described = model.pandas_metadata
+    if axis.range is not None:
+        described["index_columns"][0].update(
+            start=axis.range.start, stop=axis.range.stop, step=axis.range.step
+        )
+    for entry, column in zip(described["columns"], table.columns, strict=True):
+        if _has_nullable_dtype(column):  # Without its rows, the model cannot tell.
+            entry["numpy_type"] = dtype_of(column).name
+        elif entry["numpy_type"].endswith("[pyarrow]"):  # pandas cannot parse most of these names.
+            entry["numpy_type"] = "object"
+    return model.names, described
+
+
+def to_arrow(frame: cl.DataFrame, preserve_index: bool | None) -> Any:
+    table, schema = arrow_layout(frame, preserve_index)
+    host = table.to_arrow()
+    return pa.Table.from_arrays(host.columns, schema=schema) if schema.names else host
+
+
+def read_parquet(*args: Any, **kwargs: Any) -> Any:
+    raise NotImplementedError("use colonnade.read_parquet")

@@ -1,15 +1,95 @@
-"""Reshaping."""
+"""Reshaping, summaries and plots."""
 
 from __future__ import annotations
 
+from typing import Any
+
+import colonnade as cl
+from colonnade import _correlation, _long, _plotting, _summaries, _wide
+from colonnade._binning import cut, get_dummies, qcut
+from colonnade._combine import concat
 from colonnade._frame import Frame
+from colonnade._long import melt
+from colonnade._pivot_tables import crosstab, pivot_table
+from colonnade._unsupported import only_defaults, refuse_others, require_row_axis
+from colonnade._wide import pivot
 
-__all__: list[str] = []
+__all__ = ["concat", "crosstab", "cut", "get_dummies", "melt", "pivot", "pivot_table", "qcut"]
 
 
-class FrameReshaping(Frame):
+class Reshaping(Frame):
     __slots__ = ()
 
+    def unstack(self, level: Any = -1, fill_value: Any = None, sort: bool = True) -> Any:
+        return _wide.unstack(self, level, fill_value, sort)
 
-class SeriesReshaping(Frame):
+    def describe(self, percentiles: Any = None, include: Any = None, exclude: Any = None) -> Any:
+        return _summaries.describe(self, percentiles, include, exclude)
+
+    def agg(self, func: Any = None, axis: Any = 0, *args: Any, **kwargs: Any) -> Any:
+        """Takes a name or a function, a list or dict of them, or named aggregations."""
+        if isinstance(func, str) and axis != 0:
+            return getattr(self, func)(*args, axis=axis, **kwargs)
+        require_row_axis("agg", axis)
+        return _summaries.aggregate(self, func, args, kwargs)
+
+    aggregate = agg
+
+    @property
+    def plot(self) -> _plotting.PlotAccessor:
+        return _plotting.PlotAccessor(self.copy())
+
+    def hist(self, *args: Any, **kwargs: Any) -> Any:
+        return _plotting.draw(self, "hist", *args, **kwargs)
+
+
+class FrameReshaping(Reshaping):
     __slots__ = ()
+
+    melt = melt
+    pivot = pivot
+    pivot_table = pivot_table
+
+    def stack(self, level: Any = -1, future_stack: bool = True, **others: Any) -> Any:
+        refuse_others("stack", others)
+        only_defaults("stack", future_stack=(future_stack, True))
+        return _long.stack(self, level)
+
+    def transpose(self, **others: Any) -> cl.DataFrame:
+        refuse_others("transpose", others)
+        return _long.transposed(self)
+
+    @property
+    def T(self) -> cl.DataFrame:
+        return self.transpose()
+
+    def corr(
+        self, method: Any = "pearson", min_periods: int | None = 1, numeric_only: bool = False
+    ) -> cl.DataFrame:
+        return _correlation.frame_corr(self, method, min_periods, numeric_only)
+
+    def cov(
+        self, min_periods: int | None = None, ddof: int | None = 1, numeric_only: bool = False
+    ) -> cl.DataFrame:
+        return _correlation.frame_cov(self, min_periods, ddof, numeric_only)
+
+    def boxplot(self, *args: Any, **kwargs: Any) -> Any:
+        return _plotting.draw(self, "boxplot", *args, **kwargs)
+
+
+class SeriesReshaping(Reshaping):
+    __slots__ = ()
+
+    def transpose(self) -> Any:
+        return self.copy()
+
+    T = property(transpose)
+
+    def corr(self, other: Any, method: Any = "pearson", min_periods: int | None = None) -> Any:
+        return _correlation.of_two(self, other, method or "", min_periods, None)
+
+    def cov(self, other: Any, min_periods: int | None = None, ddof: int | None = 1) -> Any:
+        return _correlation.of_two(self, other, None, min_periods, ddof)
+
+    def autocorr(self, lag: int = 1) -> Any:
+        return self.corr(self.shift(lag))

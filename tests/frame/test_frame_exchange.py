@@ -47,20 +47,6 @@ def test_round_trips(name):
         assert_same(pa.table(ours).to_pandas(), frame)
 
 
-@pytest.mark.parametrize("name", ["plain", "stepped", "two levels", "tuple labels", "nullable"])
-def test_read_parquet(name, tmp_path):
-    path = tmp_path / "frame.parquet"
-    FRAMES[name].to_parquet(path)
-    assert_same(cl.read_parquet(path), pd.read_parquet(path))
-
-
-def test_read_parquet_chooses_columns_and_rows(tmp_path):
-    path = tmp_path / "frame.parquet"
-    sample().set_index("s").to_parquet(path, row_group_size=7)
-    options = {"columns": ["f", "c"], "filters": [("i", ">", 0)]}
-    assert_same(cl.read_parquet(path, **options), pd.read_parquet(path, **options))
-
-
 @each_call(
     lambda m: m.DataFrame(),
     lambda m: m.DataFrame({"a": [1, 2], "b": ["x", None], "c": 1.5, "d": range(2)}),
@@ -117,7 +103,6 @@ def test_constructors_refuse_what_pandas_does(call):
         [datetime.time(1, tzinfo=datetime.UTC)],
         ["a", b"b"],
         [1.5, True],
-        pd.cut([1, 2, 3], 2),
     ],
 )
 def test_values_are_not_changed_to_share_a_type(values):

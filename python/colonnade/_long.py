@@ -1,0 +1,153 @@
+"""From wide to long: `melt`, `stack` and transposing."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade._base import Base
+from colonnade._columns import alone, nulls, side_by_side, table_of
+from colonnade._combine import as_tuples
+from colonnade._construct import adopted
+from colonnade._core import Column, Table, Type
+from colonnade._labels import NO_LABELS, Labels, RowAxis, as_list, numbered
+from colonnade._stacking import (
+    all_rows_repeated,
+    as_types,
+    cut_evenly,
+    each_row_repeated,
+    end_to_end,
+    interleaved,
+    shared_type,
+)
+from colonnade._unsupported import refuse_others
+from colonnade.index import index_of_labels
+
+
+def _values(frame: Base, columns: list[Column], method: str) -> Column:
+    if not columns:
+        return nulls(frame._table.context, Type("float64"), 0)
+    return end_to_end(columns, shared_type(columns, method))
+
+
+def _label_table(frame: Base, labels: Labels) -> Table:
+    return index_of_labels(frame._table.context, labels)._index_table()
+
+
+def _listed(keys: Any) -> list[Hashable]:
+    return [] if keys is None else list(keys) if isinstance(keys, tuple) else as_list(keys)
+
+
+def melt(
+    frame: Any,
+    id_vars: Any = None,
+    value_vars: Any = None,
+    var_name: Any = None,
+    value_name: Hashable = "value",
+    *,
+    ignore_index: bool = True,
+    **others: Any,
+) -> cl.DataFrame:
+    refuse_others("melt", others)
+    frame = adopted(frame)
+    labels = frame._labels
+    if labels.find(value_name):
+        raise ValueError(
+            f"value_name ({value_name}) cannot match an element in the DataFrame columns."
+        )
+    ids = labels.find_all(_listed(id_vars))
+    chosen = (
+        range(len(labels.values)) if value_vars is None else labels.find_all(_listed(value_vars))
+    )
+    held = set(ids)
+    melted = [i for i in dict.fromkeys(chosen) if i not in held]
+    titles = _variable_titles(labels.names) if var_name is None else as_list(var_name)
+    if len(titles) != len(labels.names):
+        raise ValueError(
+            f"var_name has {len(titles)} items, but the labels have {len(labels.names)} levels"
+        )
+    kept = frame._take_columns(ids)
+    table = side_by_side(
+        all_rows_repeated(
+            kept._data_table() if ignore_index else kept._indexed_table(), len(melted)
+        ),
+        each_row_repeated(_label_table(frame, labels.take(melted)), len(frame)),
+        alone(_values(frame, frame._take_columns(melted)._data(), "melt")),
+    )
+    axis = numbered(table.rows) if ignore_index else RowAxis(frame._axis.names)
+    return cl.DataFrame._make(table, axis, Labels([*kept._labels.values, *titles, value_name]))
+
+
+def _variable_titles(names: tuple[Hashable, ...]) -> list[Hashable]:
+    if len(names) == 1:
+        return ["variable" if names[0] is None else names[0]]
+    if len(set(names)) == len(names):
+        return list(names)
+    return [f"variable_{i}" for i in range(len(names))]
+
+
+def labels_of_levels(rows: list[tuple[Any, ...]], names: tuple[Hashable, ...]) -> Labels:
+    """The reverse of `as_tuples`."""
+    return Labels(rows if len(names) > 1 else [row[0] for row in rows], names)
+
+
+def stack(frame: Base, level: Any) -> Any:
+    """Each row becomes one row for every label of the chosen levels, in order of appearance."""
+    labels, context = frame._labels, frame._table.context
+    model = Base._make(frame._table, RowAxis(labels.names), NO_LABELS)
+    moved = [model._level_number(each) for each in _listed(level)]
+    if len(set(moved)) < len(moved):
+        raise ValueError(f"level should not contain duplicate values: {level}")
+    kept = [i for i in range(len(labels.names)) if i not in moved]
+    names = tuple(labels.names[i] for i in moved)
+    if len(labels.names) == 1:
+        stacked, result_labels = labels, Labels((None,))
+        long = alone(_values(frame, frame._data(), "stack"))
+    else:
+        if not labels.is_unique:
+            raise ValueError("Columns with duplicate values are not supported in stack")
+        cells = {
+            (tuple(label[i] for i in moved), tuple(label[i] for i in kept)): column
+            for label, column in zip(as_tuples(labels), frame._data(), strict=True)
+        }
+        downs, acrosses = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
+        grid = [[cells.get((down, across)) for across in acrosses] for down in downs]
+        types = [
+            shared_type([column for column in each if column is not None], "stack")
+            for each in zip(*grid, strict=True)
+        ]
+        long = core.concatenate(
+            context, [as_types(context, row, types, len(frame)) for row in grid]
+        )
+        stacked, result_labels = labels_of_levels(downs, names), Labels((None,))
+        if kept:
+            result_labels = labels_of_levels(acrosses, tuple(labels.names[i] for i in kept))
+    count = len(stacked.values)
+    table = side_by_side(
+        each_row_repeated(frame._index_table(), count),
+        all_rows_repeated(_label_table(frame, stacked), len(frame)),
+        interleaved(long, max(count, 1)),
+    )
+    made = cl.DataFrame if kept else cl.Series
+    return made._make(table, RowAxis(frame._axis.names + names), result_labels)
+
+
+def columns_as_series(frame: cl.DataFrame) -> cl.Series:
+    """What `unstack` gives for an index of one level."""
+    labels = frame._labels
+    table = side_by_side(
+        each_row_repeated(_label_table(frame, labels), len(frame)),
+        all_rows_repeated(frame._index_table(), len(labels.values)),
+        alone(_values(frame, frame._data(), "unstack")),
+    )
+    return cl.Series._make(table, RowAxis(labels.names + frame._axis.names), Labels((None,)))
+
+
+def transposed(frame: Base) -> cl.DataFrame:
+    context, count = frame._table.context, len(frame._labels.values)
+    long = interleaved(alone(_values(frame, frame._data(), "transpose")), max(count, 1))
+    table = table_of(context, cut_evenly(long.column(0), len(frame)), count)
+    index = index_of_labels(context, frame._labels)
+    return cl.DataFrame._beside_index(index, table, Labels.infer(frame._pandas_index()))

@@ -1,0 +1,323 @@
+"""Writing CSV and JSON Lines as pandas spells them. pyarrow builds the lines, a batch at a time."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from colonnade import _core as core
+from colonnade._core import Expression, Table
+from colonnade._dtypes import FLOATS, NESTED
+from colonnade._files import local_path, replacing
+from colonnade._intervals import intervals_to_pandas, is_interval
+from colonnade._lazy import np, pa, pc, pd
+from colonnade._unsupported import unsupported
+
+Speller = Callable[[Any], Any]  # From a pyarrow array to its text, with null for a missing value.
+
+_BATCH_CELLS = 1 << 21
+
+
+def write_text(
+    method: str,
+    target: Any,
+    parts: Iterable[Any],
+    mode: str,
+    encoding: str | None,
+    compression: Any,
+) -> str | None:
+    """`parts` are buffers of UTF-8. Without a target, gives the text."""
+    if target is None:
+        return "".join(str(part, "utf-8") for part in parts)
+    if mode.rstrip("bt+") not in ("w", "a", "x"):
+        raise ValueError(f"mode must be 'w', 'a' or 'x', not {mode!r}")
+    with (
+        replacing(local_path(target, method), mode[0]) as draft,
+        pd.io.common.get_handle(draft, mode, encoding=encoding, compression=compression) as file,
+    ):
+        for part in parts:
+            file.handle.write(str(part, "utf-8"))
+    return None
+
+
+def _batches(table: Table, read_float: Callable[[Expression], Expression]) -> Iterator[list[Any]]:
+    """Host arrays for some rows at a time. The engine spells floats, as it follows Python's way."""
+    context, rows = table.context, max(_BATCH_CELLS // max(table.column_count, 1), 1024)
+    floats = [i for i, kind in enumerate(table.kinds) if kind in FLOATS]
+    readers = [
+        read_float(Expression("nan_to_null", Expression("column", column=i))) for i in floats
+    ]
+    for begin in range(0, table.rows, rows):
+        (part,) = core.slice(context, table, [(begin, min(begin + rows, table.rows))])
+        columns = part.columns
+        for i, column in zip(floats, core.evaluate(context, part, readers).columns, strict=True):
+            columns[i] = column
+        yield [
+            array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+            for array in core.table_create(context, columns).to_arrow().columns
+        ]
+
+
+def _spelled(value: Expression) -> Expression:
+    return Expression("cast", value, type="string")
+
+
+def _text(value: str) -> Any:
+    return pa.scalar(value, pa.large_string())
+
+
+def _joined(*parts: Any, separator: str = "", missing: str | None = None) -> Any:
+    """Row by row. A null part reads as `missing`, or makes the row null."""
+    options = {} if missing is None else {"null_handling": "replace", "null_replacement": missing}
+    return pc.binary_join_element_wise(
+        *(_text(part) if isinstance(part, str) else _plain(part) for part in parts),
+        _text(separator),
+        **options,
+    )
+
+
+def _plain(array: Any) -> Any:
+    return array if array.type == pa.large_string() else array.cast(pa.large_string())
+
+
+def _characters(text: Any) -> Any:
+    """All the rows of a large string array, end to end."""
+    _, offsets, characters = text.buffers()
+    ends = np.frombuffer(offsets, np.int64)
+    return characters[ends[text.offset] : ends[text.offset + len(text)]]
+
+
+def _each_value(array: Any, spell: Callable[[Any], str]) -> Any:
+    """For what only Python can spell, such as a list in a cell."""
+    values = array.to_pylist()
+    return pa.array(
+        [None if value is None else spell(value) for value in values], pa.large_string()
+    )
+
+
+def _is_whole(times: Any, unit: str) -> bool:
+    plain = times.cast(pa.timestamp(times.type.unit))
+    return bool(pc.all(pc.equal(pc.floor_temporal(plain, unit=unit), plain), min_count=0).as_py())
+
+
+def _coarsest_unit(times: Any) -> str:
+    """All the times of a column get as many digits as any of them needs."""
+    units = {"second": "s", "millisecond": "ms", "microsecond": "us"}
+    return next((unit for name, unit in units.items() if _is_whole(times, name)), "ns")
+
+
+def _timestamp_speller(times: Any) -> Speller:
+    to = pa.timestamp(_coarsest_unit(times), times.type.tz)
+    if to.tz:
+        return lambda array: pc.strftime(array.cast(to), "%Y-%m-%d %H:%M:%S%Ez")
+    to = pa.date32() if _is_whole(times, "day") else to
+    return lambda array: _plain(array.cast(to))
+
+
+def _duration_speller(durations: Any) -> Speller:
+    def as_times(array: Any) -> Any:
+        return array.cast(pa.int64()).cast(pa.timestamp(array.type.unit))
+
+    whole_days = _is_whole(as_times(durations), "day")
+    to = pa.timestamp(_coarsest_unit(as_times(durations)).replace("ms", "us"))
+
+    def spell(array: Any) -> Any:
+        times = as_times(array).cast(to)
+        days = pc.floor_temporal(times, unit="day").cast(pa.date32()).cast(pa.int32())
+        if whole_days:
+            return _joined(days, " days")
+        middle = pc.if_else(pc.less(days, 0), " days +", " days ")
+        return _joined(days, middle, pc.strftime(times, "%H:%M:%S"))
+
+    return spell
+
+
+@dataclass
+class CsvStyle:
+    sep: str
+    na_rep: str
+    float_format: Any
+    date_format: str | None
+    decimal: str
+    quoting: int | None
+    quotechar: str
+    lineterminator: str
+
+    def lines(self, table: Table) -> Iterator[Any]:
+        if self.quoting not in (None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+            raise unsupported(f"to_csv(quoting={self.quoting!r})")
+        if self.date_format and "%f" in self.date_format:
+            raise unsupported("to_csv(date_format=...) with %f")
+        if not table.column_count:
+            yield self.lineterminator.encode() * table.rows
+            return
+        spellers = [self._column_speller(column) for column in table.columns]
+        for arrays in _batches(table, (lambda value: value) if self.float_format else _spelled):
+            fields = [spell(array) for spell, array in zip(spellers, arrays, strict=True)]
+            rows = self._rows(fields, quoted=self.quoting == csv.QUOTE_ALL)
+            if self._needs_quotes(rows, len(fields)):
+                rows = self._rows(fields, quoted=True)
+            yield _characters(rows)
+
+    def _column_speller(self, column: core.Column) -> Speller:
+        if column.kind in FLOATS:
+            return self._floats
+        if column.kind == "dictionary":
+            keys = self._column_speller(column.child(0))(column.child(0).to_arrow())
+            return lambda array: keys.take(array.indices)
+        if column.kind == "timestamp" and self.date_format:
+            return self._formatted_times
+        if column.kind == "timestamp":
+            return _timestamp_speller(column.to_arrow())
+        if column.kind == "duration":
+            return _duration_speller(column.to_arrow())
+        if column.kind == "bool":
+            return lambda array: pc.if_else(array, _text("True"), _text("False"))
+        if column.kind.startswith("time"):
+            return lambda array: pc.replace_substring_regex(_plain(array), r"\.0+$", "")
+        if column.kind == "struct" and is_interval(column.type.to_arrow()):
+            return lambda array: pa.array(pd.Series(intervals_to_pandas(array)).astype("str"))
+        if column.kind in NESTED or column.kind == "binary":
+            return partial(_each_value, spell=str)
+        return _plain
+
+    def _floats(self, array: Any) -> Any:
+        if pa.types.is_floating(array.type):
+            form = self.float_format or str
+            if isinstance(form, str):
+                form = form.__mod__ if "%" in form else form.format
+            array = _each_value(array, form)
+        return array if self.decimal == "." else pc.replace_substring(array, ".", self.decimal)
+
+    def _formatted_times(self, array: Any) -> Any:
+        seconds = pc.floor_temporal(array.cast(pa.timestamp(array.type.unit)), unit="second")
+        return pc.strftime(seconds.cast(pa.timestamp("s", array.type.tz)), self.date_format)
+
+    def _rows(self, fields: list[Any], quoted: bool) -> Any:
+        if quoted:
+            fields = [self._quoted(field, alone=len(fields) == 1) for field in fields]
+        return _joined(
+            _joined(*fields, separator=self.sep, missing=self.na_rep), self.lineterminator
+        )
+
+    @property
+    def _special(self) -> str:
+        return self.sep + self.quotechar + "\r\n" + self.lineterminator
+
+    def _needs_quotes(self, rows: Any, width: int) -> bool:
+        """Whether the rows hold more special characters than those that were put between fields."""
+        if self.quoting == csv.QUOTE_ALL:
+            return False
+        if width == 1 or not self._special.isascii():
+            return True
+        characters = np.frombuffer(_characters(rows), np.uint8)
+        found = sum(np.count_nonzero(characters == byte) for byte in set(self._special.encode()))
+        return bool(found > len(rows) * (width - 1 + len(self.lineterminator)))
+
+    def _quoted(self, field: Any, alone: bool) -> Any:
+        mark, field = self.quotechar, _plain(field).fill_null(_text(self.na_rep))
+        needs = True
+        if self.quoting != csv.QUOTE_ALL:
+            pattern = f"[{re.escape(self._special)}]" + "|^$" * alone
+            needs = pc.match_substring_regex(field, pattern)
+            if not needs.true_count:
+                return field
+        return pc.if_else(
+            needs, _joined(mark, pc.replace_substring(field, mark, mark * 2), mark), field
+        )
+
+    def header(self, index_names: Any, labels: Any, **options: Any) -> bytes:
+        """The labels are pandas' own object, and it lays out those with several levels."""
+        index = pd.MultiIndex.from_arrays([[]] * len(index_names), names=index_names)
+        empty = pd.DataFrame(
+            np.empty((0, len(labels))),
+            index if len(index_names) > 1 else index.get_level_values(0),
+            labels,
+        )
+        text = io.StringIO()
+        style = {name: value for name, value in vars(self).items() if name != "float_format"}
+        empty.to_csv(text, **style, **options)
+        return text.getvalue().encode()
+
+
+@dataclass
+class JsonStyle:
+    iso_dates: bool
+    date_unit: str
+    double_precision: int
+    force_ascii: bool
+
+    def lines(self, table: Table, labels: Iterable[Any]) -> Iterator[Any]:
+        if not table.column_count:
+            yield b"{}\n" * table.rows
+            return
+        keys = [
+            ("," if i else "{") + self._dumps(str(label)) + ":" for i, label in enumerate(labels)
+        ]
+        floats = [kind in FLOATS for kind in table.kinds]
+        for arrays in _batches(table, self._rounded):
+            values = [
+                a if done else self._values(a) for a, done in zip(arrays, floats, strict=True)
+            ]
+            parts = [part for pair in zip(keys, values, strict=True) for part in pair]
+            yield _characters(_joined(*parts, "}\n", missing="null"))
+
+    def _rounded(self, value: Expression) -> Expression:
+        """As pandas has it: so many places, unless the number is tiny. JSON has no infinity."""
+        value = Expression("cast", value, type="float64")
+        size = Expression("abs", value)
+        has_places = Expression(
+            "and",
+            Expression("greater", size, 1e-15),
+            Expression("less", size, 2.0**53 / 10**self.double_precision),
+        )
+        rounded = Expression("round_even", value, digits=self.double_precision)
+        value = Expression("if_else", has_places, rounded, value)
+        none = core.Scalar(None, "float64")
+        return _spelled(Expression("if_else", Expression("less", size, float("inf")), value, none))
+
+    def _dumps(self, value: Any) -> str:
+        text = json.dumps(value, ensure_ascii=self.force_ascii, separators=(",", ":"), default=str)
+        return text.replace("/", "\\/")
+
+    def _values(self, array: Any) -> Any:
+        of = array.type
+        if pa.types.is_dictionary(of):
+            return self._values(array.dictionary).take(array.indices)
+        if pa.types.is_date(of):
+            return self._values(array.cast(pa.timestamp("ms")))
+        if pa.types.is_timestamp(of):
+            return self._times(array)
+        if pa.types.is_duration(of):
+            if self.iso_dates:
+                raise unsupported("to_json(date_format='iso') of durations")
+            return array.cast(pa.duration(self.date_unit), safe=False).cast(pa.int64())
+        if pa.types.is_string(of) or pa.types.is_large_string(of):
+            return self._strings(_plain(array))
+        if pa.types.is_integer(of) or pa.types.is_boolean(of) or pa.types.is_null(of):
+            return array
+        return _each_value(array, self._dumps)
+
+    def _times(self, array: Any) -> Any:
+        times = array.cast(pa.timestamp(array.type.unit))
+        times = times.cast(pa.timestamp(self.date_unit), safe=False)
+        if not self.iso_dates:
+            return times.cast(pa.int64())
+        text = pc.replace_substring(_plain(times), " ", "T")
+        return _joined('"', text, 'Z"' if array.type.tz else '"')
+
+    def _strings(self, array: Any) -> Any:
+        """Each character that needs an escape is replaced throughout, in a pass of its own."""
+        odd = r'["\\/\x00-\x1f' + (r"\x80-\U0010ffff]" if self.force_ascii else "]")
+        found = set(re.findall(odd, str(_characters(array), "utf-8")))
+        if len(found) > 32:
+            return _each_value(array, self._dumps)
+        for character in sorted(found, key=lambda each: each != "\\"):
+            array = pc.replace_substring(array, character, self._dumps(character)[1:-1])
+        return _joined('"', array, '"')
