@@ -422,7 +422,9 @@ typedef enum cln_aggregate_op {
   CLN_QUANTILE, /* float64. Times keep their type, and so do integers that are not interpolated. */
   CLN_COUNT_DISTINCT, /* int64. With `keep_nulls`, null counts as one value. */
   CLN_NTH,            /* The value in row `nth`, null or not. */
-  CLN_COLLECT         /* A list of the rows' values in order, nulls included. */
+  CLN_COLLECT, /* A list of the rows' values in order, nulls included. */
+/* The integer, float or time in place `nth` of the sorted values, or the nearest place there is. */
+CLN_NTH_LEAST
 } cln_aggregate_op;
 
 /* What a quantile is when it falls between two values. */

@@ -3,7 +3,7 @@
 cdef tuple AGGREGATE_OPS = (
     "sum", "product", "sum_of_squares", "mean", "var", "std", "min", "max", "count", "size", "any",
     "all", "first", "last", "argmin", "argmax", "median", "quantile", "count_distinct", "nth",
-    "collect")
+    "collect", "nth_least")
 cdef tuple INTERPOLATIONS = ("linear", "lower", "higher", "midpoint", "nearest")
 cdef tuple GROUP_ORDERS = ("any", "key", "first_seen")
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes, made_alike
-from colonnade._columns import chain, converted, map_columns, take
+from colonnade._columns import chain, converted, map_columns, table_of, take
 from colonnade._core import Aggregate, Column, Scalar, Table, Type
 from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, value_type
 from colonnade._host import cell, to_python, upload
+from colonnade._labels import as_list
 from colonnade._lazy import np, pa
 from colonnade._unsupported import unsupported
 
@@ -23,15 +24,23 @@ Request = tuple[int, str]  # A position among the labels, and pandas' name for a
 OPS = {"prod": "product", "idxmin": "argmin", "idxmax": "argmax"}
 OPS |= {name: name for name in ("sum", "sum_of_squares", "mean", "var", "std", "count", "size")}
 OPS |= {name: name for name in ("min", "max", "argmin", "argmax", "any", "all", "first", "last")}
+OPS |= {"median": "median", "quantile": "quantile", "nunique": "count_distinct", "list": "collect"}
 _LABELLING = frozenset({"idxmin", "idxmax"})
 _LOCATING = _LABELLING | {"argmin", "argmax"}
 _PICKING = frozenset({"min", "max", "first", "last"})
-_ARITHMETIC = frozenset({"sum", "prod", "sum_of_squares", "mean", "var", "std"})
+_ARITHMETIC = frozenset({"sum", "prod", "sum_of_squares", "mean", "var", "std", "median"})
 _PLAIN_KINDS = NUMBERS - {"float32"}
 
 
 @lru_cache(maxsize=256, typed=True)
-def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> Aggregate:
+def rule_for(
+    name: str,
+    skipna: bool = True,
+    min_count: int = 0,
+    ddof: int = 1,
+    q: float = 0.5,
+    interpolation: str = "linear",
+) -> Aggregate:
     if name not in OPS:
         raise unsupported(f"the aggregate {name!r}")
     if not isinstance(skipna, bool) and not isinstance(skipna, np.bool):
@@ -46,10 +55,12 @@ def _rule(name: str, skipna: bool = True, min_count: int = 0, ddof: int = 1) -> 
         or_identity=min_count <= 0,
         keep_nulls=not skipna,
         min_count=max(math.ceil(min_count), 0),
+        quantile=q,
+        interpolation=interpolation,
     )
 
 
-def _check_kind(name: str, kind: str) -> None:
+def check_kind(name: str, kind: str) -> None:
     """Refuses what pandas has and C lacks. C itself raises TypeError for what has no meaning."""
     truth = name in ("any", "all") and kind not in NUMBERS and kind != "null"
     if (
@@ -69,12 +80,23 @@ class Plan:
         self._source, self._asked = source, asked
         self.table = source._table
         width = source._axis.width
-        rules = {name: _rule(name, **options) for name in {name for _, name in asked}}
+        rules = {name: rule_for(name, **options) for name in {name for _, name in asked}}
         self.requests = [(width + position, rules[name]) for position, name in asked]
         kinds = source._data_kinds()
         self._plain = _PLAIN_KINDS.issuperset(kinds) and _LOCATING.isdisjoint(rules)
         if not self._plain:
             self._prepare(kinds)
+
+    @classmethod
+    def of_quantiles(
+        cls, source: Base, positions: Sequence[int], quantiles: list[float], interpolation: str
+    ) -> Plan:
+        """Every column's first quantile, then every column's second, and so on."""
+        plan = cls(source, [(i, "quantile") for i in positions] * len(quantiles), {})
+        rules = [rule_for("quantile", q=q, interpolation=interpolation) for q in quantiles]
+        columns = [column for column, _ in plan.requests[: len(positions)]]
+        plan.requests = [(column, rule) for rule in rules for column in columns]
+        return plan
 
     def _prepare(self, kinds: list[str]) -> None:
         """Checks types, and has categoricals ranked by their codes."""
@@ -87,14 +109,14 @@ class Plan:
                 if name in _PICKING or name in _LOCATING:
                     self.requests[i] = (self.table.column_count + len(codes), self.requests[i][1])
                     codes.append(codes_of(column))
-            _check_kind(name, kind)
+            check_kind(name, kind)
         if codes:
             self.table = core.table_create(self.table.context, self.table.columns + codes)
 
-    def finish_table(self, results: Table) -> list[Column]:
-        columns = results.columns
+    def finish_table(self, results: Table) -> Table:
         if self._plain:
-            return columns
+            return results
+        columns = results.columns
         kinds = self._source._data_kinds()
         steps: dict[Callable[[Column], Column], list[int]] = {self._labels_of: [], _to_float32: []}
         for i, (position, name) in enumerate(self._asked):
@@ -108,7 +130,7 @@ class Plan:
             finished = map_columns([columns[i] for i in places], step)
             for i, column in zip(places, finished, strict=True):
                 columns[i] = column
-        return columns
+        return table_of(results.context, columns, results.rows)
 
     def _labels_of(self, rows: Column) -> Column:
         if rows.null_count:
@@ -148,13 +170,32 @@ class Plan:
         are_codes = name in _PICKING and "dictionary" in sources
         if are_codes or not (kinds <= INTEGERS | FLOATS or kinds == {"bool"}):
             cells = [core.column_from_scalar(context, result, 1) for result in results]
-            return chain(made_alike(self.finish_table(core.table_create(context, cells)), name))
+            finished = self.finish_table(core.table_create(context, cells))
+            return chain(made_alike(finished.columns, name))
         to = np.result_type(*kinds)
         values = [result.value for result in results]
         if to.kind == "f":
             return upload(context, np.array(values, to))
         column = upload(context, values, pa.from_numpy_dtype(to))
         return self._labels_of(column) if name in _LOCATING else column
+
+
+def quantiles_in(q: Any) -> list[float]:
+    quantiles = [float(each) for each in as_list(q.tolist() if hasattr(q, "tolist") else q)]
+    if not all(0 <= each <= 1 for each in quantiles):
+        raise ValueError("percentiles should all be in the interval [0, 1]")
+    if not quantiles:
+        raise unsupported("quantile(q=[])")
+    return quantiles
+
+
+def equal_parts(table: Table, count: int) -> list[Table]:
+    """The first columns, then as many again, and so on."""
+    width = table.column_count // count
+    return [
+        core.table_select(table.context, table, range(i * width, (i + 1) * width))
+        for i in range(count)
+    ]
 
 
 def _to_float32(column: Column) -> Column:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Grouping:
     """Categorical keys are grouped by their codes, which gives category order."""
 
-    __slots__ = ("as_index", "dropna", "keys", "names", "observed", "positions", "sort")
+    __slots__ = ("as_index", "by_list", "categorical", "codes", "dropna", "keys", "names", "observed", "positions", "sort")
 
     def __init__(
         self,
@@ -39,10 +39,13 @@ class Grouping:
         self.keys: list[Column] = []
         self.names: list[Hashable] = []
         self.positions: set[int] = set()  # The source's columns that are keys.
+        self.by_list = isinstance(level, list)  # Then even one key names a group by a tuple.
         if by is None and level is None:
             raise TypeError("You have to supply one of 'by' and 'level'")
         if level is None:
-            for key in _keys_in(source, by):
+            keys = _keys_in(source, by)
+            self.by_list = keys is by
+            for key in keys:
                 self._add(source, key)
         elif by is None:
             levels = source._index_columns()
@@ -54,35 +57,75 @@ class Grouping:
             raise unsupported("groupby with both by and level")
         if not self.keys:
             raise ValueError("No group keys passed!")
+        self.codes = core.table_create(source._table.context, self.keys)
+        self.categorical = "dictionary" in self.codes.kinds
+        if self.categorical:
+            self.codes = core.table_create(self.codes.context, map(codes_of, self.keys))
 
     def _add(self, source: Frame, key: Any) -> None:
-        if callable(key) or isinstance(key, Mapping) or type(key).__name__.endswith("Grouper"):
+        is_label = type(key) is str or is_scalar(key) or isinstance(key, tuple)
+        if type(key) is not str and (
+            callable(key) or isinstance(key, Mapping) or type(key).__name__.endswith("Grouper")
+        ):
             raise unsupported(f"groupby(by={type(key).__name__})")
-        is_label = is_scalar(key) or isinstance(key, tuple)
         name = key if is_label else getattr(key, "name", None)
         column = source._key_column(key) if is_label else column_on(source, key)
         self.keys.append(column)
         self.names.append(name)
-        if source.ndim == 2:
+        # A deep copy of a column shares its buffers, but has an axis of its own.
+        if source.ndim == 2 and (is_label or getattr(key, "_axis", None) is source._axis):
             for i in source._labels.find(name):
                 if is_label or source._data_at(i).buffers == column.buffers:
                     self.positions.add(i)
 
-    def run(self, plan: Plan) -> list[Column]:
-        """The columns of the groups' keys, then those of the aggregates."""
-        context = plan.table.context
-        keys, values = core.groupby(
-            context,
-            core.table_create(context, map(codes_of, self.keys)),
-            plan.table,
-            plan.requests,
-            order="key" if self.sort else "first_seen",
+    @property
+    def order(self) -> str:
+        return "key" if self.sort else "first_seen"
+
+    def aggregate(self, table: Table | None, requests: Any) -> tuple[Table, Table]:
+        """The codes of the observed groups, and the results of some C aggregates."""
+        return core.groupby(
+            self.codes.context,
+            self.codes,
+            table,
+            requests,
+            order=self.order,
             drop_null_keys=self.dropna,
             nan_is_null=True,
         )
-        if not self.observed and any(key.kind == "dictionary" for key in self.keys):
-            keys, values = self._with_unobserved(plan, keys, values)
-        return [*map(from_codes, keys.columns, self.keys), *plan.finish_table(values)]
+
+    def spread(self, table: Table | None, requests: Any) -> Table:
+        """Each row's group's results."""
+        context = self.codes.context
+        return core.transform(
+            context, self.codes, table, requests, drop_null_keys=self.dropna, nan_is_null=True
+        )
+
+    def numbers(self) -> tuple[Column, Table]:
+        """Each row's place among the observed groups, and their codes."""
+        context = self.codes.context
+        return core.factorize(
+            context, self.codes, order=self.order, drop_null_keys=self.dropna, nan_is_null=True
+        )
+
+    def members(self) -> tuple[Table, Column, Column]:
+        """The observed groups' codes, the numbers of their rows group by group, and their sizes."""
+        context = self.codes.context
+        rows = alone(core.sequence(context, 0, 1, self.codes.rows))
+        codes, found = self.aggregate(rows, [(0, "collect"), (0, "size")])
+        return codes, core.list_leaves(context, found.column(0)), found.column(1)
+
+    def keys_of(self, codes: Table) -> Table:
+        if not self.categorical:
+            return codes
+        return core.table_create(codes.context, map(from_codes, codes.columns, self.keys))
+
+    def run(self, plan: Plan) -> tuple[Table, Table]:
+        """The groups' keys, and their aggregates."""
+        codes, values = self.aggregate(plan.table, plan.requests)
+        if self.categorical and not self.observed:
+            codes, values = self._with_unobserved(plan, codes, values)
+        return self.keys_of(codes), plan.finish_table(values)
 
     def _with_unobserved(self, plan: Plan, keys: Table, values: Table) -> tuple[Table, Table]:
         if not self.sort and len(self.keys) > 1:

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from typing import Any
 
 from colonnade._base import Base
-from colonnade._unsupported import refuse_others, require_row_axis
+from colonnade._unsupported import refuse_others
 
 
 class Reductions(Base):
@@ -18,15 +18,23 @@ class Reductions(Base):
     def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
         """`only` is the argument that restricts the columns, if it was set."""
 
+    def _reduce_on_axis(
+        self, name: str, axis: Any, only: str | None, options: dict[str, Any]
+    ) -> Any:
+        """For an axis other than 0. A frame has more of them."""
+        if axis not in (None, "index", "rows"):
+            raise ValueError(f"No axis named {axis} for object type Series")
+        return self._reduce_columns(name, only, options)
+
     def _reduce(
         self, name: str, axis: Any, only: bool, others: dict[str, Any], **options: Any
     ) -> Any:
         if others:
             refuse_others(name, others)
-        if axis != 0 and not (axis is None and self.ndim == 1):
-            require_row_axis(name, axis)
-        restriction = "bool_only" if name in ("any", "all") else "numeric_only"
-        return self._reduce_columns(name, restriction if only else None, options)
+        restriction = ("bool_only" if name in ("any", "all") else "numeric_only") if only else None
+        if axis != 0:
+            return self._reduce_on_axis(name, axis, restriction, options)
+        return self._reduce_columns(name, restriction, options)
 
     def sum(
         self,
@@ -61,6 +69,11 @@ class Reductions(Base):
         self, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **others: Any
     ) -> Any:
         return self._reduce("mean", axis, numeric_only, others, skipna=skipna)
+
+    def median(
+        self, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **others: Any
+    ) -> Any:
+        return self._reduce("median", axis, numeric_only, others, skipna=skipna)
 
     def var(
         self,

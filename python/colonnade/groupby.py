@@ -8,18 +8,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._aggregates import OPS, Plan, Request
-from colonnade._columns import alone
+from colonnade._aggregates import OPS, Plan, Request, equal_parts, quantiles_in
+from colonnade._columns import alone, side_by_side
 from colonnade._dtypes import NUMBERS
+from colonnade._group_pairs import GroupPairs
+from colonnade._group_parts import GroupParts
+from colonnade._group_rows import GroupExtremes, GroupRows
 from colonnade._grouping import Grouping
-from colonnade._host import is_scalar
-from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._unsupported import Partial, refuse_others, refusing, unsupported
+from colonnade._host import is_scalar, upload
+from colonnade._labels import Labels, numbered
+from colonnade._lazy import np
+from colonnade._unsupported import refuse_others, unsupported
 
 if TYPE_CHECKING:
     from colonnade._frame import Frame
 
-_METHODS = OPS.keys() - {"argmin", "argmax"}  # pandas has those only on a series.
+_METHODS = OPS.keys() - {"argmin", "argmax", "list"}  # Groups have no methods of those names.
+# Functions that are known to give an aggregate's result, by their module and name.
+_FUNCTIONS = {("builtins", "list"): "list", ("builtins", "len"): "size"}
+_FUNCTIONS |= {("numpy", name): name for name in ("sum", "prod", "mean", "min", "max")}
 
 
 class NamedAgg(NamedTuple):
@@ -27,58 +34,34 @@ class NamedAgg(NamedTuple):
     aggfunc: str
 
 
-def _name_of(func: Any) -> str:
-    if not isinstance(func, str) or func not in _METHODS:
-        raise unsupported(f"agg(func={getattr(func, '__name__', func)!r})")
-    return func
+def _name_of(func: Any, method: str = "agg") -> str:
+    if isinstance(func, str) and func in _METHODS:
+        return func
+    called = getattr(func, "__name__", func)
+    if callable(func) and (name := _FUNCTIONS.get((getattr(func, "__module__", ""), called))):
+        return name
+    raise unsupported(f"{method}(func={called!r})")
 
 
-class GroupBy(Partial):
-    __slots__ = ("_grouping", "_positions", "_source")
-
-    def __init__(self, source: Frame, grouping: Grouping, positions: list[int]) -> None:
-        self._source, self._grouping, self._positions = source, grouping, positions
+class GroupBy(GroupRows, GroupParts):
+    __slots__ = ()
 
     def _run(self, asked: list[Request], labels: Labels, options: dict[str, Any]) -> cl.DataFrame:
-        grouping = self._grouping
-        columns = grouping.run(Plan(self._source, asked, options))
-        table = core.table_create(columns[0].context, columns)
-        result = cl.DataFrame._make(table, RowAxis(tuple(grouping.names)), labels)
-        if grouping.as_index:
-            return result
-        # A key whose label the results have already is left out.
-        fresh = [i for i, name in enumerate(grouping.names) if name is None or name not in result]
-        if len(fresh) == len(grouping.names):
-            return result.reset_index()
-        titles = [labels.padded(result._level_titles()[i]) for i in fresh]
-        table = core.table_select(
-            table.context, table, [*fresh, *range(len(grouping.names), table.column_count)]
-        )
-        return cl.DataFrame._make(
-            table, numbered(table.rows), Labels((*titles, *labels.values), labels.names)
-        )
+        keys, values = self._grouping.run(Plan(self._source, asked, options))
+        return self._frame_of(side_by_side(keys, values), labels)
 
     def _run_one(
         self, request: Request, name: Hashable, title: Hashable, options: dict[str, Any]
     ) -> Any:
-        """A series called `name` or, without `as_index`, a frame with the column `title`."""
-        frame = self._run([request], Labels((title,)), options)
-        return (
-            cl.Series._make(frame._table, frame._axis, Labels((name,)))
-            if self._grouping.as_index
-            else frame
-        )
+        keys, values = self._grouping.run(Plan(self._source, [request], options))
+        return self._series_of(side_by_side(keys, values), name, title)
 
     @abstractmethod
     def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
         """One aggregate of every selected column."""
 
     def size(self) -> Any:
-        name = (
-            self._source._labels.values[self._positions[0]]
-            if isinstance(self, SeriesGroupBy)
-            else None
-        )
+        name = self._source._labels.values[self._positions[0]] if self.ndim == 1 else None
         counted = cl.Series._make(
             alone(self._grouping.keys[0]), numbered(len(self._source)), Labels((name,))
         )
@@ -91,7 +74,8 @@ class GroupBy(Partial):
     def __len__(self) -> int:
         return self.ngroups
 
-    __iter__ = refusing("__iter__")
+    def nunique(self, dropna: bool = True) -> Any:
+        return self._apply("nunique", False, {}, skipna=bool(dropna))
 
     def count(self) -> Any:
         return self._apply("count", False, {})
@@ -111,6 +95,32 @@ class GroupBy(Partial):
 
     def mean(self, numeric_only: bool = False, skipna: bool = True, **others: Any) -> Any:
         return self._apply("mean", numeric_only, others, skipna=skipna)
+
+    def median(self, numeric_only: bool = False, skipna: bool = True) -> Any:
+        return self._apply("median", numeric_only, {}, skipna=skipna)
+
+    def quantile(
+        self, q: Any = 0.5, interpolation: str = "linear", numeric_only: bool = False
+    ) -> Any:
+        quantiles = quantiles_in(q)
+        if is_scalar(q):
+            return self._apply(
+                "quantile", numeric_only, {}, q=quantiles[0], interpolation=interpolation
+            )
+        positions, count = self._chosen(numeric_only), len(quantiles)
+        plan = Plan.of_quantiles(self._source, positions, quantiles, interpolation)
+        keys, values = self._grouping.run(plan)
+        context, groups = keys.context, keys.rows
+        parts = [
+            side_by_side(keys, alone(core.column_from_scalar(context, each, groups)), part)
+            for each, part in zip(quantiles, equal_parts(values, count), strict=True)
+        ]
+        by_group = upload(context, np.arange(count * groups).reshape(count, groups).T.ravel())
+        table = core.gather(context, core.concatenate(context, parts), by_group)
+        labels = self._source._labels.take(positions)
+        if self.ndim == 1:
+            return self._series_of(table, labels.values[0], labels.values[0], (None,))
+        return self._frame_of(table, labels, (None,))
 
     def var(
         self, ddof: int = 1, *, numeric_only: bool = False, skipna: bool = True, **others: Any
@@ -154,6 +164,8 @@ class GroupBy(Partial):
         """Takes an aggregate's name, a list or dict of names, or named aggregations."""
         if isinstance(func, str):
             return getattr(self, _name_of(func))(*args, **kwargs)
+        if callable(func) and not (args or kwargs):
+            return self._apply(_name_of(func), False, {})
         if func is None and not kwargs:
             raise TypeError("Must provide 'func' or named aggregation **kwargs.")
         if args or (func is not None and kwargs):
@@ -166,6 +178,20 @@ class GroupBy(Partial):
 
     aggregate = agg
 
+    def transform(self, func: Any, *args: Any, **kwargs: Any) -> Any:
+        """Takes the name of an aggregate, or of a method that gives a value for each row."""
+        if isinstance(func, str) and func in self._TRANSFORMS:
+            return getattr(self, func)(*args, **kwargs)
+        name = _name_of(func, "transform")
+        if func == "size":
+            sizes = self._grouping.spread(None, [(0, "size")])
+            return self._row_series(sizes, self._values().name if self.ndim == 1 else None)
+        if name == "list":
+            raise unsupported("transform(func=list)")
+        spreading = _Spreading(self._source, self._grouping, self._positions)
+        spreading.ndim = self.ndim
+        return getattr(spreading, name)(*args, **kwargs)
+
     @abstractmethod
     def _named(self, spec: Any) -> Request:
         """The request for one named aggregation."""
@@ -175,16 +201,43 @@ class GroupBy(Partial):
         """The requests for a list or dict of aggregates, and their labels."""
 
 
+class _Spreading(GroupBy):
+    """A groupby whose aggregates give every row its group's result."""
+
+    __slots__ = ("ndim",)
+
+    def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
+        refuse_others(name, others)
+        positions = self._chosen(numeric_only)
+        plan = Plan(self._source, [(i, name) for i in positions], options)
+        spread = plan.finish_table(self._grouping.spread(plan.table, plan.requests))
+        made = cl.Series if self.ndim == 1 else cl.DataFrame
+        return made._beside_index(self._source, spread, self._source._labels.take(positions))
+
+    def size(self) -> Any:
+        return self._apply("size", False, {})
+
+    def quantile(
+        self, q: Any = 0.5, interpolation: str = "linear", numeric_only: bool = False
+    ) -> Any:
+        if not is_scalar(q):
+            raise unsupported("transform('quantile', q=list)")
+        return super().quantile(q, interpolation, numeric_only)
+
+
 def _titled(funcs: Any) -> list[tuple[Hashable, str]]:
-    """Each item is an aggregate's name, or a pair of a title and a name."""
+    """Each item is an aggregate, or a pair of a title and one."""
     return [
-        (func[0], _name_of(func[1])) if isinstance(func, tuple) else (func, _name_of(func))
+        (func[0], _name_of(func[1]))
+        if isinstance(func, tuple)
+        else (getattr(func, "__name__", func), _name_of(func))
         for func in funcs
     ]
 
 
-class SeriesGroupBy(GroupBy):
+class SeriesGroupBy(GroupBy, GroupExtremes, GroupPairs):
     __slots__ = ()
+    ndim = 1
     _pandas_path = "api.typing.SeriesGroupBy"
 
     def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
@@ -196,6 +249,23 @@ class SeriesGroupBy(GroupBy):
             )
         label = self._source._labels.values[position]
         return self._run_one((position, name), label, label, options)
+
+    def value_counts(
+        self,
+        normalize: bool = False,
+        sort: bool = True,
+        ascending: bool = False,
+        bins: None = None,
+        dropna: bool = True,
+    ) -> Any:
+        refuse_others("value_counts", {"bins": bins})
+        return self._value_counts(None, normalize, sort, ascending, dropna)
+
+    def apply(self, func: Any) -> Any:
+        """Takes only functions that `agg` knows, such as `list`."""
+        if isinstance(func, str):
+            return self.agg(func)
+        return self._apply(_name_of(func, "apply"), False, {})
 
     def _named(self, spec: Any) -> Request:
         return self._positions[0], _name_of(spec)
@@ -211,6 +281,7 @@ class SeriesGroupBy(GroupBy):
 
 class DataFrameGroupBy(GroupBy):
     __slots__ = ("_selection",)
+    ndim = 2
     _pandas_path = "api.typing.DataFrameGroupBy"
 
     def __init__(
@@ -218,6 +289,19 @@ class DataFrameGroupBy(GroupBy):
     ) -> None:
         super().__init__(source, grouping, positions)
         self._selection = frozenset(positions) if is_selection else None
+
+    def _whole(self) -> Frame:
+        return self._source if self._selection is None else self._values()
+
+    def value_counts(
+        self,
+        subset: Any = None,
+        normalize: bool = False,
+        sort: bool = True,
+        ascending: bool = False,
+        dropna: bool = True,
+    ) -> Any:
+        return self._value_counts(subset, normalize, sort, ascending, dropna)
 
     def _find(self, labels: Iterable[Hashable]) -> list[int]:
         """A key can be aggregated by name too, but not a column that a selection left out."""
@@ -251,10 +335,7 @@ class DataFrameGroupBy(GroupBy):
 
     def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
         refuse_others(name, others)
-        positions = self._positions
-        if numeric_only:
-            kinds = self._source._data_kinds()
-            positions = [i for i in positions if kinds[i] in NUMBERS]
+        positions = self._chosen(numeric_only)
         return self._run(
             [(i, name) for i in positions], self._source._labels.take(positions), options
         )

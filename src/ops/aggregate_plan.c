@@ -27,6 +27,7 @@ static const struct {
     [CLN_COUNT_DISTINCT] = {.name = "count of distinct values"},
     [CLN_NTH] = {.name = "nth value"},
     [CLN_COLLECT] = {.name = "list of values"},
+[CLN_NTH_LEAST] = {.name = "nth least value"},
 };
 
 cln_status aggregate_overflow(const planned_aggregate *aggregate) {
@@ -48,7 +49,7 @@ cln_status aggregates_check(call_scope *call, const cln_table *values,
   TRY(aggregates_check_count(aggregates, count));
   if (values) TRY(table_check(call, values));
   for (int64_t i = 0; i < count; i++) {
-    REQUIRE((unsigned)aggregates[i].op <= CLN_COLLECT, CLN_INVALID_ARGUMENT,
+    REQUIRE((unsigned)aggregates[i].op <= CLN_NTH_LEAST, CLN_INVALID_ARGUMENT,
             "%d is not an aggregate", (int)aggregates[i].op);
     if (aggregates[i].op == CLN_SIZE) continue;
     if (aggregates[i].op == CLN_QUANTILE) {
@@ -80,8 +81,9 @@ static bool accepts(cln_aggregate_op op, const cln_type *type) {
   case CLN_SUM:
   case CLN_ANY:
   case CLN_ALL: return number || type_is(type, CLN_DURATION);
-  case CLN_MEDIAN:
-  case CLN_QUANTILE:
+  case CLN_NTH_LEAST: return type_between(type, CLN_INT8, CLN_FLOAT64) || type_is_temporal(type);
+case CLN_MEDIAN:
+case CLN_QUANTILE:
   case CLN_MEAN: return number || type_between(type, CLN_TIME32, CLN_DURATION);
   default: return number;
   }
@@ -104,7 +106,8 @@ static cln_status result_type(call_scope *call, const cln_aggregate *asked, cons
   case CLN_MAX:
   case CLN_FIRST:
   case CLN_LAST:
-  case CLN_NTH: return CLN_OK;
+  case CLN_NTH:
+case CLN_NTH_LEAST: return CLN_OK;
   case CLN_COLLECT:
     return type_make(call, &(cln_type_info){.id = CLN_LIST, .child_count = 1, .children = &stored},
                      out);

@@ -47,6 +47,10 @@ def expected_of(type, values, op, rule, nan_is_null):
         return len({key_of(x, nan_is_null) for x in (values if rule["keep_nulls"] else present)})
     if len(present) < max(1, rule["min_count"], len(values) * rule["keep_nulls"]):
         return None
+    if op == "nth_least":
+        place = min(max(rule["nth"], -len(present)), len(present) - 1)
+        value = sorted(present, key=key_of)[place]
+        return Near(value) if isinstance(value, float) else value
     asked = (0.5, "midpoint") if op == "median" else (rule["quantile"], rule["interpolation"])
     return quantile_of(data.value_type(type), present, *asked)
 
@@ -55,6 +59,8 @@ def random_requests(rng, type):
     ops = ["count_distinct", "nth", "collect"]
     if "mean" in oracles.ops_for(type):
         ops += ["median", "quantile", "quantile", "quantile"]
+    if data.value_type(type) in data.INTEGERS + data.FLOATS + data.TIMES:
+        ops.append("nth_least")
     return [
         (
             op,

@@ -25,8 +25,9 @@ typedef struct quantile_job {
   column_view values;   /* They fit a word. */
   quantile_pick *picks; /* One for each segment. */
   double quantile;
-  uint8_t interpolation;
-  bool nan_is_null;
+  int64_t nth; /* Read in place of `quantile` if `by_place` is set. */
+uint8_t interpolation;
+bool by_place, nan_is_null;
 } quantile_job;
 
 /* The rank of the lower value. `fraction` gets how far the quantile is towards the next. */
@@ -35,7 +36,8 @@ ROW_FN int64_t quantile_rank(const quantile_job *job, int64_t count, double *fra
   const int64_t rank = (int64_t)position;
   const double past = position - (double)rank;
   *fraction = 0;
-  switch (job->interpolation) {
+if (job->by_place) return job->nth < 0 ? max_i64(0, count + job->nth) : min_i64(job->nth, count - 1);
+switch (job->interpolation) {
   case CLN_LOWER: return rank;
   case CLN_HIGHER: return rank + (past > 0);
   case CLN_NEAREST: return rank + (past > 0.5 || (past == 0.5 && (rank & 1)));

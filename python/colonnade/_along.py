@@ -1,0 +1,123 @@
+"""Methods that work along the rows, of a whole frame or of each group. Each is one window call."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+from colonnade import _core as core
+from colonnade._aggregates import check_kind, rule_for
+from colonnade._categories import codes_of, from_codes
+from colonnade._columns import alone, table_of
+from colonnade._core import Column, Expression, Scalar, Table, Window
+from colonnade._dtypes import INTEGERS
+from colonnade._host import is_missing, is_scalar
+from colonnade._unsupported import unsupported
+
+if TYPE_CHECKING:
+    from colonnade._frame import Frame
+    from colonnade._grouping import Grouping
+
+
+class Along:
+    __slots__ = ("_grouping", "_table", "source")
+
+    def __init__(self, source: Frame, grouping: Grouping | None = None) -> None:
+        self.source, self._grouping, self._table = source, grouping, source._data_table()
+
+    def _window(self, table: Table, requests: list[tuple[int, Window]]) -> Table:
+        grouping = self._grouping
+        return core.window(
+            table.context,
+            None if grouping is None else grouping.codes,
+            table,
+            requests,
+            drop_null_keys=grouping is not None and grouping.dropna,
+            nan_is_null=True,
+        )
+
+    def of_each(self, function: Window, table: Table | None = None) -> Table:
+        table = self._table if table is None else table
+        return self._window(table, [(i, function) for i in range(table.column_count)])
+
+    def result(self, table: Table) -> Any:
+        return self.source._beside_index(self.source, table, self.source._labels)
+
+    def rows_around(self, after: bool = False) -> Column:
+        """How many of its group's rows come before each row, or after it."""
+        function = Window("rows_after" if after else "rows_before")
+        return self._window(self._table, [(0, function)]).column(0)
+
+    def cumulative(self, name: str, skipna: bool) -> Any:
+        table, kinds = self._table, self._table.kinds
+        function = Window("cumulative", rule_for(name, skipna))
+        for kind in set(kinds) - {"dictionary"}:
+            check_kind(name, kind)
+        picks = name in ("min", "max")
+        if picks and "dictionary" in kinds:
+            columns, context = table.columns, table.context
+            codes = self.of_each(function, core.table_create(context, map(codes_of, columns)))
+            return self.result(core.table_create(context, map(from_codes, codes.columns, columns)))
+        table = self.of_each(function)
+        if not picks and "float32" in kinds:
+            narrow = [i for i, kind in enumerate(kinds) if kind == "float32"]
+            casts = [Expression("cast", table.column(i), type="float32") for i in narrow]
+            columns = table.columns
+            narrowed = core.evaluate(table.context, table, casts).columns
+            for i, column in zip(narrow, narrowed, strict=True):
+                columns[i] = column
+            table = table_of(table.context, columns, table.rows)
+        return self.result(table)
+
+    def _shifted(self, periods: Any) -> Table:
+        if not is_scalar(periods):
+            raise unsupported("shift(periods=list)")
+        return self.of_each(Window("shift", rows=self._within_rows(periods)))
+
+    def _within_rows(self, count: int) -> int:
+        rows = self._table.rows
+        return max(-rows, min(operator.index(count), rows))
+
+    def shift(self, periods: int, fill_value: Any) -> Any:
+        shifted = self.result(self._shifted(periods))
+        if is_scalar(fill_value) and is_missing(fill_value):
+            return shifted
+        edge = below(self.rows_around(periods < 0), abs(self._within_rows(periods)), True)
+        edges = table_of(edge.context, [edge] * self._table.column_count, len(edge))
+        return shifted.mask(self.result(edges), fill_value)
+
+    def diff(self, periods: int) -> Any:
+        if not isinstance(periods, float | int) and not hasattr(periods, "__index__"):
+            raise ValueError("periods must be an integer")
+        if periods != int(periods):
+            raise ValueError("periods must be an integer")
+        pairs = zip(self._table.columns, self._shifted(int(periods)).columns, strict=True)
+        return self._evaluated([_difference(*pair) for pair in pairs])
+
+    def pct_change(self, periods: int) -> Any:
+        pairs = zip(self._table.columns, self._shifted(periods).columns, strict=True)
+        one = Scalar(1, "int8")
+        return self._evaluated(
+            [Expression("subtract", Expression("divide", *pair), one) for pair in pairs]
+        )
+
+    def _evaluated(self, expressions: list[Expression]) -> Any:
+        return self.result(core.evaluate(self._table.context, self._table, expressions))
+
+    def fill(self, direction: str, limit: int | None) -> Any:
+        rows = -1 if limit is None else self._within_rows(limit)
+        return self.result(self.of_each(Window(f"fill_{direction}", rows=rows)))
+
+
+def _difference(now: Column, before: Column) -> Expression:
+    """Integers are subtracted as int64, since the result may be negative or larger."""
+    if now.kind in INTEGERS - {"int64"}:
+        return Expression("subtract", Expression("cast", now, type="int64"), before)
+    return Expression("xor" if now.kind == "bool" else "subtract", now, before)
+
+
+def below(numbers: Column, limit: int, missing: bool = False) -> Column:
+    """Whether each number is less than `limit`. A null gives `missing`."""
+    limit = max(-(2**63), min(limit, 2**63 - 1))
+    test = Expression("coalesce", Expression("less", numbers, limit), missing)
+    return core.evaluate_column(numbers.context, alone(numbers), test)
