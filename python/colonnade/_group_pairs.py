@@ -12,7 +12,7 @@ from colonnade._core import Column, Expression
 from colonnade._dtypes import FLOATS, NUMBERS
 from colonnade._group_base import GroupBase
 from colonnade._labels import Labels, numbered
-from colonnade._unsupported import only_defaults, unsupported
+from colonnade._unsupported import  unsupported
 
 
 def _where_present(values: Column, other: Column) -> Column | Expression:
@@ -28,7 +28,9 @@ class GroupPairs(GroupBase):
     def _paired(self, method: str, other: Any, min_periods: int | None, ddof: int) -> Any:
         """Products are taken about the groups' means, so that nothing large cancels."""
         if not isinstance(other, cl.Series) or not self._grouping.as_index:
-            raise unsupported(f"{method} with as_index=False, or with other={type(other).__name__},")
+            raise unsupported(
+                f"{method} with as_index=False, or with other={type(other).__name__},"
+            )
         values, grouping = self._values(), self._grouping
         x, y = values._data_at(0), values._aligned(other)
         if not {x.kind, y.kind} <= NUMBERS:
@@ -36,7 +38,10 @@ class GroupPairs(GroupBase):
         context = x.context
         pair = core.evaluate(context, grouping.codes, [_where_present(x, y), _where_present(y, x)])
         means = grouping.spread(pair, [(0, "mean"), (1, "mean")])
-        deviations = [Expression("subtract", *sides) for sides in zip(pair.columns, means.columns, strict=True)]
+        deviations = [
+            Expression("subtract", *sides)
+            for sides in zip(pair.columns, means.columns, strict=True)
+        ]
         products = core.evaluate(context, pair, [Expression("multiply", *deviations)])
         table = side_by_side(products, pair)
         terms = cl.DataFrame._make(table, numbered(table.rows), Labels(range(3)))
@@ -52,7 +57,9 @@ class GroupPairs(GroupBase):
         enough = Expression("greater_equal", count, max(min_periods or 1, ddof + 1))
         result = Expression("if_else", enough, result, core.Scalar(None, "float64"))
         name = values._labels.values[0]
-        return self._series_of(side_by_side(keys, core.evaluate(context, found, [result])), name, name)
+        return self._series_of(
+            side_by_side(keys, core.evaluate(context, found, [result])), name, name
+        )
 
     def cov(self, other: cl.Series, min_periods: int | None = None, ddof: int | None = 1) -> Any:
         return self._paired("cov", other, min_periods, 1 if ddof is None else ddof)
@@ -60,5 +67,6 @@ class GroupPairs(GroupBase):
     def corr(
         self, other: cl.Series, method: str = "pearson", min_periods: int | None = None
     ) -> Any:
-        only_defaults("corr", method=(method, "pearson"))
+        if method != "pearson":
+            raise unsupported(f"corr(method={method!r})")
         return self._paired("corr", other, min_periods, 1)

@@ -31,7 +31,9 @@ class GroupParts(GroupBase):
         if not codes.rows:
             return codes, []
         arranged = whole._gather_rows(rows)
-        parts = core.split(rows.context, arranged._table, list(accumulate(download_column(sizes).tolist()))[:-1])
+        parts = core.split(
+            rows.context, arranged._table, list(accumulate(download_column(sizes).tolist()))[:-1]
+        )
         return codes, [arranged._reindexed(part) for part in parts]
 
     def _named_parts(self, whole: Any, as_tuples: bool) -> Iterator[tuple[Hashable, Any]]:
@@ -69,14 +71,20 @@ class GroupParts(GroupBase):
             raise KeyError(name)
         return group
 
-    def filter(self, func: Callable[..., Any], dropna: bool = True, *args: Any, **kwargs: Any) -> Any:
+    def filter(
+        self, func: Callable[..., Any], dropna: bool = True, *args: Any, **kwargs: Any
+    ) -> Any:
         """Calls `func` once for each group."""
         only_defaults("filter", dropna=(dropna, True))
         whole = self._whole()
         answers = [func(part, *args, **kwargs) for part in self._split(whole)[1]]
         for answer in answers:
-            if not is_scalar(answer) or not (isinstance(answer, bool | np.bool) or is_missing(answer)):
-                raise TypeError(f"filter function returned a {type(answer).__name__}, but expected a scalar bool")
+            if not is_scalar(answer) or not (
+                isinstance(answer, bool | np.bool) or is_missing(answer)
+            ):
+                raise TypeError(
+                    f"filter function returned a {type(answer).__name__}, but expected a scalar bool"
+                )
         kept = np.array([not is_missing(answer) and answer for answer in answers], bool)
         numbers = self._grouping.numbers()[0]
         return whole._filter_rows(take(upload(numbers.context, kept), numbers))
@@ -99,7 +107,9 @@ class GroupParts(GroupBase):
         both = side_by_side(grouping.codes, values._data_table())
         context, width = both.context, len(grouping.keys)
         keys, total = list(range(width)), both.column_count
-        found = core.groupby(context, both, None, [(0, "size")], order="first_seen", nan_is_null=True)
+        found = core.groupby(
+            context, both, None, [(0, "size")], order="first_seen", nan_is_null=True
+        )
         counts = _numbered_frame(side_by_side(*found))
         required = keys * bool(grouping.dropna) + list(range(width, total)) * bool(dropna)
         if required:
@@ -108,11 +118,16 @@ class GroupParts(GroupBase):
         directions = [each < total or ascending for each in by]
         counts = counts.sort_values(by, ascending=directions, ignore_index=True)
         if normalize:
-            counts[total] = counts[total] / counts.groupby(keys, dropna=False)[total].transform("sum")
+            counts[total] = counts[total] / counts.groupby(keys, dropna=False)[total].transform(
+                "sum"
+            )
         table = counts._table
         codes = core.table_select(context, table, keys)
         rest = core.table_select(context, table, range(width, total + 1))
-        name, table = "proportion" if normalize else "count", side_by_side(grouping.keys_of(codes), rest)
+        name, table = (
+            "proportion" if normalize else "count",
+            side_by_side(grouping.keys_of(codes), rest),
+        )
         if grouping.as_index:
             return self._series_of(table, name, name, values._labels.values)
         if name in (*grouping.names, *values._labels.values):

@@ -13,7 +13,6 @@ from colonnade._columns import alone, converted, side_by_side, take
 from colonnade._core import Aggregate, Column, Expression, Type, Window
 from colonnade._dtypes import FLOATS, INTEGERS, TIMES
 from colonnade._group_base import GroupBase
-from colonnade._ranking import ranked
 from colonnade._rolling import Expanding, Rolling
 from colonnade._unsupported import refuse_others, unsupported
 
@@ -55,7 +54,11 @@ class Nth:
             if item.stop is None:
                 return compared("greater_equal", item.start or 0)
             stops = compared("less", item.stop)
-            return Expression("and", compared("greater_equal", item.start), stops) if item.start else stops
+            return (
+                Expression("and", compared("greater_equal", item.start), stops)
+                if item.start
+                else stops
+            )
 
         items = list(n) if isinstance(n, Iterable) else [n]
         test = reduce(lambda a, b: Expression("or", a, b), map(chooses, items or [slice(0)]))
@@ -122,10 +125,18 @@ class GroupRows(GroupBase):
         na_option: str = "keep",
         pct: bool = False,
     ) -> Any:
+        from colonnade._ranking import ranked
+
         values, grouping = self._values(), self._grouping
         return values._with_data(
             ranked(
-                values._data_table(), grouping.codes, method, ascending, na_option, pct, grouping.dropna
+                values._data_table(),
+                grouping.codes,
+                method,
+                ascending,
+                na_option,
+                pct,
+                grouping.dropna,
             )
         )
 
@@ -166,12 +177,16 @@ class GroupExtremes(GroupBase):
         column, n = values._data_at(0), max(0, min(operator.index(n), len(values)))
         context = column.context
         if keep != "first" or not grouping.as_index:
-            raise unsupported(f"{method}(keep={keep!r})" if grouping.as_index else f"{method} with as_index=False")
+            raise unsupported(
+                f"{method}(keep={keep!r})" if grouping.as_index else f"{method} with as_index=False"
+            )
         if column.kind not in INTEGERS | FLOATS | TIMES:
             raise unsupported(f"{method} of {column.kind} values")
         nth = Aggregate("nth_least", nth=-n if descending else n - 1)
         bounds = grouping.spread(alone(column), [(0, nth)]).column(0)
-        beyond = Expression("less" if descending else "greater", column, bounds, missing_is_false=True)
+        beyond = Expression(
+            "less" if descending else "greater", column, bounds, missing_is_false=True
+        )
         reaches = core.evaluate_column(context, alone(column), Expression("not", beyond))
         rows = core.true_rows(context, reaches)
 
@@ -181,10 +196,16 @@ class GroupExtremes(GroupBase):
         if not grouping.sort:
             places = take(grouping.numbers()[0], rows)
         keys = side_by_side(alone(places), alone(take(column, rows)))
-        order = core.sorted_order(context, keys, [(False, False), (descending, False)], nan_is_null=True)
-        before = core.window(context, alone(take(places, order)), None, [(0, Window("rows_before"))], **options)
+        order = core.sorted_order(
+            context, keys, [(False, False), (descending, False)], nan_is_null=True
+        )
+        before = core.window(
+            context, alone(take(places, order)), None, [(0, Window("rows_before"))], **options
+        )
         first = core.evaluate_column(context, before, Expression("less", before.column(0), n))
-        return self._under_keys(values, take(rows, core.filter(context, alone(order), first).column(0)))
+        return self._under_keys(
+            values, take(rows, core.filter(context, alone(order), first).column(0))
+        )
 
     def nlargest(self, n: int = 5, keep: str = "first") -> Any:
         return self._extremes("nlargest", n, keep, True)

@@ -23,7 +23,18 @@ if TYPE_CHECKING:
 class Grouping:
     """Categorical keys are grouped by their codes, which gives category order."""
 
-    __slots__ = ("as_index", "by_list", "categorical", "codes", "dropna", "keys", "names", "observed", "positions", "sort")
+    __slots__ = (
+        "as_index",
+        "by_list",
+        "categorical",
+        "codes",
+        "dropna",
+        "keys",
+        "names",
+        "observed",
+        "positions",
+        "sort",
+    )
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ from colonnade._grouping import Grouping
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import np
-from colonnade._unsupported import is_column_axis, only_defaults, require_row_axis, unsupported
+from colonnade._unsupported import is_column_axis,  require_row_axis, unsupported
 from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
 from colonnade.index import index_of_labels
 
@@ -46,7 +46,9 @@ class FrameAggregates(Aggregates):
         if not only:
             return self
         allowed = {"bool"} if only == "bool_only" else NUMBERS
-        return self._take_columns([i for i, kind in enumerate(self._data_kinds()) if kind in allowed])
+        return self._take_columns(
+            [i for i, kind in enumerate(self._data_kinds()) if kind in allowed]
+        )
 
     def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> cl.Series:
         source = self._restricted(only)
@@ -117,7 +119,8 @@ class FrameAggregates(Aggregates):
         interpolation: str = "linear",
         method: str = "single",
     ) -> Any:
-        only_defaults("quantile", method=(method, "single"))
+        if method != "single":
+            raise unsupported(f"quantile(method={method!r})")
         quantiles = quantiles_in(q)
         if is_scalar(q):
             options = {"q": quantiles[0], "interpolation": interpolation}

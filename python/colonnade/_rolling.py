@@ -14,7 +14,7 @@ from colonnade._core import Window
 from colonnade._dtypes import NUMBERS
 from colonnade._labels import Labels
 from colonnade._lazy import pd
-from colonnade._unsupported import Partial, only_defaults, refuse_others, unsupported
+from colonnade._unsupported import Partial,  refuse_others, unsupported
 
 if TYPE_CHECKING:
     from colonnade._frame import Frame
@@ -37,7 +37,8 @@ class Expanding(Partial):
     _pandas_path = "api.typing.Expanding"
 
     def __init__(self, source: Frame, min_periods: int = 1, method: str = "single") -> None:
-        only_defaults(type(self).__name__.lower(), method=(method, "single"))
+        if method != "single":
+            raise unsupported(f"{type(self).__name__.lower()}(method={method!r})")
         _check_count("min_periods", min_periods)
         self._source, self.min_periods = source, min_periods
         self._rows, self._lead = len(source), 0
@@ -61,7 +62,9 @@ class Expanding(Partial):
         if numeric_only and self._source.ndim == 2:
             return self._source._take_columns(numbers)
         if numeric_only:
-            raise NotImplementedError(f"{type(self).__name__}.{name} does not implement numeric_only")
+            raise NotImplementedError(
+                f"{type(self).__name__}.{name} does not implement numeric_only"
+            )
         others = sorted(set(kinds) - NUMBERS - {"null"})
         if others:
             raise pd.errors.DataError(f"Cannot aggregate non-numeric type: {others[0]}")

@@ -146,8 +146,9 @@ SHAPES = {
     "normal": lambda random, rows: random.normal(size=rows),
     "few": lambda random, rows: random.integers(0, 3, rows) / 7,
     "all bits": lambda random, rows: random.integers(-(2**63), 2**63, rows),
-    "nested clusters": lambda random, rows: random.integers(0, 2**62, rows)
-    >> random.integers(0, 63, rows),
+    "nested clusters": lambda random, rows: (
+        random.integers(0, 2**62, rows) >> random.integers(0, 63, rows)
+    ),
     "one outlier": lambda random, rows: np.r_[2**63 - 1, -(2**63), np.arange(rows - 2)],
 }
 
