@@ -8,7 +8,7 @@ cdef extern from "colonnade.h" nogil:
     ctypedef struct cln_join_options:
         cln_match_options match
         c_bool ordered, skip_identity
-        const void *condition
+        const cln_expression *condition
         const cln_table *left_values
         const cln_table *right_values
 
@@ -39,13 +39,15 @@ cdef class JoinRequest:
     cdef tuple held
 
     def __cinit__(self, kind, *, bint ordered=False, bint skip_identity=False,
-                  condition=None, Table left_values=None, Table right_values=None,
+                  Expression condition=None, Table left_values=None, Table right_values=None,
                   **match):
         self.kind = <cln_join_kind>enumerator(JOINS, kind)
         self.held = (condition, left_values, right_values)
         self.options.match = match_options(match)
         self.options.ordered = ordered
         self.options.skip_identity = skip_identity
+        if condition is not None:
+            self.options.condition = &condition.node
         if left_values is not None:
             self.options.left_values = left_values.handle
         if right_values is not None:

@@ -3,9 +3,6 @@
 #include "ops/expression.h"
 #include "ops/join.h"
 
-#pragma weak evaluate_expressions
-#pragma weak expression_type
-
 enum { BATCH_PAIRS = 1 << 23, TINY_BATCH_PAIRS = 128 };
 
 static cln_status inputs_of(call_scope *call, const join_condition *condition,

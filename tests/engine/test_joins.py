@@ -209,7 +209,8 @@ def test_a_result_too_large_is_counted_but_not_written(context):
 
 def test_unique_keys_wait_once(context):
     keys = table_of(context, pa.array(range(0, 3000, 3)))
-    _, waits = cost(context, lambda: _core.join(context, keys, keys, "inner", ordered=True))
+    left = table_of(context, pa.array(range(2000)))
+    _, waits = cost(context, lambda: _core.join(context, left, keys, "inner", ordered=True))
     assert waits <= 1
 
 

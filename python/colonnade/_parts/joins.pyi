@@ -1,6 +1,6 @@
 from typing import Any, Unpack
 
-from colonnade._core import Column, Context, Table, _Match
+from colonnade._core import Context, Expression, Table, _Match
 
 # Joins. `kind` is "inner", "left", "right", "full", "cross", "semi" or "anti". A map is None only
 # with `skip_identity`, and on the right of a semi or anti join.
@@ -8,7 +8,7 @@ from colonnade._core import Column, Context, Table, _Match
 class _Join(_Match, total=False):
     ordered: bool
     skip_identity: bool
-    condition: Any
+    condition: Expression | None
     left_values: Table | None
     right_values: Table | None
 
