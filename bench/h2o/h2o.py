@@ -55,7 +55,7 @@ def wrong_rows(database: Any, question: Question, answer: cl.DataFrame) -> int:
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
     if question in JOIN:
         differing = "(FROM ours EXCEPT ALL FROM answer) UNION ALL (FROM answer EXCEPT ALL FROM ours)"
-        return int(database.sql(f"SELECT count(*) FROM ({differing})").fetchone()[0])
+        return int(database.sql(f"SELECT count(*) FROM ({differing})").fetchall()[0][0])
     exact = [name for name in table.column_names if name not in floats]
     place = f"row_number() OVER (PARTITION BY {', '.join(exact)} ORDER BY {(floats or exact)[0]})"
     close = [
@@ -69,7 +69,7 @@ def wrong_rows(database: Any, question: Question, answer: cl.DataFrame) -> int:
             f"SELECT count(*) FROM (SELECT *, {place} AS place FROM ours) a"
             f" FULL JOIN (SELECT *, {place} AS place FROM answer) b USING ({', '.join(exact)}, place)"
             f" WHERE ({agree}) IS NOT TRUE"
-        ).fetchone()[0]
+        ).fetchall()[0][0]
     )
 
 

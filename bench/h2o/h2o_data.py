@@ -9,6 +9,7 @@ import itertools
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._core import Column, Expression, Table
+from colonnade._labels import Labels, numbered
 
 FEW = 100  # The benchmark's K: the groups of a small key, and the rows in a large key's group.
 Tables = dict[str, Table]
@@ -115,5 +116,4 @@ def join_tables(rows: int) -> Tables:
 
 
 def frame_of(table: Table) -> cl.DataFrame:
-    """It shares the table's memory, on its device."""
-    return cl.from_arrow(table)
+    return cl.DataFrame._make(table, numbered(table.rows), Labels(table.names))

@@ -54,13 +54,6 @@ class GroupBase(Partial):
         result = cl.DataFrame._make(table, RowAxis(names), labels)
         if self._grouping.as_index:
             return result
-        if more_levels:
-            table = core.table_select(
-                table.context,
-                table,
-                [*range(len(self._grouping.names)), *range(len(names), table.column_count)],
-            )
-            return self._frame_of(table, labels)
         # A key whose label the results have already is left out.
         fresh = [i for i, name in enumerate(names) if name is None or name not in result]
         if len(fresh) < len(names):

@@ -97,7 +97,7 @@ class FrameAggregates(Aggregates):
             return self._labels_at(column, name)
         if kinds <= NUMPY_KINDS and (name in ("min", "max") or column.kind == "float64"):
             common = np.result_type(*kinds).name
-            if name in ("min", "max") or (common == "float32" and name != "quantile"):
+            if name in ("min", "max") or common == "float32":
                 return converted(column, Type(common))
         return column
 
