@@ -1,230 +1,263 @@
 /* A stable radix sort from the highest digit. Each range takes its digit from the span of its own
  * words, so skew and shared prefixes cost no empty passes. All threads split a large range
- * together, and small ranges go to one thread each. Rows with equal words are merge sorted by their
- * keys. */
-#include "cpu/primitives.h"
+ * together, and small ranges go to one thread each. The last pass has more digits than rows, which
+ * leaves next to nothing for the insertion sort that follows it. */
+#include "cpu/parallel.h"
+#include "order_backend.h"
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, INSERTION_ROWS = 24, LARGE_ROWS = 1 << 17 };
-
-/* Words and row numbers move between two sides. Side 0 of the rows is the result. */
-typedef struct sorter {
-  const call_scope *call;
-  const row_keys *ties;
-  uint64_t *words[2];
-  void *rows[2];
-  int64_t large; /* Ranges longer than this use all threads. */
-  struct share_counts *shares;
-  int32_t width;
-} sorter;
+enum {
+  DIGIT_BITS = 12,
+  DIGITS = 1 << DIGIT_BITS,
+  SPLIT_BITS = 11,     /* For a pass that is not the last, whose writes may miss the cache. */
+  LAST_PASS_ROWS = 6000, /* Up to this, one pass leaves few rows to a digit. */
+  INSERTION_ROWS = 24,
+  LARGE_ROWS = 1 << 17
+};
 
 typedef struct share_counts {
   uint64_t lowest, highest;
   int64_t next[DIGITS];
 } share_counts;
 
+/* Words and row numbers move between two sides. Side 0 is the result. */
+typedef struct sorter {
+  const call_scope *call;
+  uint64_t *words[2];
+  void *rows[2];
+  int64_t large; /* Ranges longer than this use all threads. */
+  share_counts *shares;
+  int32_t width;
+} sorter;
+
 typedef struct sort_range {
   const sorter *sorter;
   int64_t begin, count;
   int side;
+  const word_source *source; /* If set, the range is the whole input, and is read from here. */
 } sort_range;
-
-ROW_FN int64_t row_at(const sorter *s, int side, int64_t at) {
-  return load_index(s->rows[side], s->width, at);
-}
-
-ROW_FN void put_row(const sorter *s, int side, int64_t at, int64_t row) {
-  store_integer(s->rows[side], s->width == 4 ? 4 : 8, at, (uint64_t)row);
-}
-
-static bool key_precedes(const sorter *s, int64_t row, int64_t other) {
-  return keys_compare(s->ties, row, s->ties, other) < 0;
-}
-
-static void move_to_result(sort_range range) {
-  const sorter *s = range.sorter;
-  if (range.side)
-    memcpy((char *)s->rows[0] + range.begin * s->width, (char *)s->rows[1] + range.begin * s->width,
-           (size_t)(range.count * s->width));
-}
-
-static void insertion_sort(sort_range range) {
-  const sorter s = *range.sorter;
-  uint64_t *words = s.words[range.side];
-  for (int64_t next = range.begin; next < range.begin + range.count; next++) {
-    const uint64_t word = words[next];
-    const int64_t row = row_at(&s, range.side, next);
-    int64_t at = next;
-    for (; at > range.begin && word <= words[at - 1]; at--) {
-      const int64_t before = row_at(&s, 0, at - 1);
-      if (word == words[at - 1] && !(s.ties && key_precedes(range.sorter, row, before))) break;
-      words[at] = words[at - 1];
-      put_row(&s, 0, at, before);
-    }
-    words[at] = word;
-    put_row(&s, 0, at, row);
-  }
-}
-
-/* One level of the merge sort, which joins pairs of sorted runs. */
-typedef struct merge_level {
-  sort_range range;
-  int64_t run;
-} merge_level;
-
-static void merge_tile(const void *shared, cpu_tile tile) {
-  const merge_level *level = shared;
-  const sorter *s = level->range.sorter;
-  const int side = level->range.side;
-  const int64_t stop = level->range.begin + tile.end;
-  for (int64_t to = level->range.begin + tile.begin; to < stop;) {
-    const int64_t middle = min_i64(stop, to + level->run), end = min_i64(stop, middle + level->run);
-    const bool in_order =
-        middle == end || !key_precedes(s, row_at(s, side, middle), row_at(s, side, middle - 1));
-    for (int64_t left = to, right = middle; to < end; to++) {
-      const bool takes_right =
-          left == middle || (!in_order && right < end &&
-                             key_precedes(s, row_at(s, side, right), row_at(s, side, left)));
-      put_row(s, !side, to, row_at(s, side, takes_right ? right++ : left++));
-    }
-  }
-}
-
-static void sort_equal_words(sort_range range) {
-  const sorter *s = range.sorter;
-  for (int64_t run = 1; s->ties && run < range.count; run *= 2, range.side ^= 1)
-    cpu_for_tiles(s->call, range.count, max_i64(2 * run, s->large), merge_tile,
-                  &(merge_level){range, run});
-  move_to_result(range);
-}
 
 /* One pass, which moves a range to the other side in the order of a digit. */
 typedef struct radix_pass {
   sort_range range;
   share_counts *shares;
+  const int64_t *ends; /* Of each digit's rows, once they have moved. */
   uint64_t lowest;
   int shift, digits;
-  int64_t starts[DIGITS + 1];
 } radix_pass;
 
-CPU_CLONES static void span_tile(const void *shared, cpu_tile tile) {
-  const radix_pass *pass = shared;
-  const uint64_t *words = pass->range.sorter->words[pass->range.side] + pass->range.begin;
+/* Where a range's words and rows are read. `width` is 0 if a row's number is its position. */
+typedef struct range_reader {
+  word_source words;
+  const void *rows;
+  int32_t width;
+} range_reader;
+
+ROW_FN uint64_t word_at(const range_reader *from, int64_t at) {
+  return source_word(&from->words, from->words.values[at]);
+}
+
+ROW_FN uint64_t row_at(const range_reader *from, int64_t at) {
+  return (uint64_t)(from->width ? load_index(from->rows, from->width, at) : at);
+}
+
+/* Runs `loop(from, width, ...)` with the reader's layout and the rows' width as constants. */
+#define WITH_READER(range, loop, ...)                                                          \
+  do {                                                                                         \
+    const sorter *owner = (range).sorter;                                                      \
+    const word_source *source = (range).source;                                                \
+    const word_source moved = {owner->words[(range).side], 0, PHYSICAL_U64};                   \
+    if (!source && owner->width == 4)                                                          \
+      loop((range_reader){moved, owner->rows[(range).side], 4}, 4, __VA_ARGS__);               \
+    else if (!source)                                                                          \
+      loop((range_reader){moved, owner->rows[(range).side], 8}, 8, __VA_ARGS__);               \
+    else if (source->physical == PHYSICAL_F64)                                                 \
+      loop((range_reader){.words = {source->values, source->flip, PHYSICAL_F64}}, owner->width, \
+           __VA_ARGS__);                                                                       \
+    else                                                                                       \
+      loop((range_reader){.words = {source->values, source_word(source, 0), PHYSICAL_U64}},    \
+           owner->width, __VA_ARGS__);                                                         \
+  } while (0)
+
+/* Sorts into the result, which may be where the range already is. */
+ROW_FN void insert_rows(range_reader from, int width, const sorter *s, int64_t begin, int64_t end) {
+  uint64_t *words = s->words[0], greatest = 0;
+  void *rows = s->rows[0];
+  for (int64_t next = begin; next < end; next++) {
+    const uint64_t word = word_at(&from, next), row = row_at(&from, next);
+    int64_t at = next;
+    if (word >= greatest)
+      greatest = word;
+    else
+      do {
+        words[at] = words[at - 1];
+        store_integer(rows, width, at, (uint64_t)load_index(rows, width, at - 1));
+      } while (--at > begin && word < words[at - 1]);
+    words[at] = word;
+    store_integer(rows, width, at, row);
+  }
+}
+
+static void insertion_tile(const void *shared, cpu_tile tile) {
+  const sort_range *range = shared;
+  WITH_READER(*range, insert_rows, range->sorter, range->begin + tile.begin,
+              range->begin + tile.end);
+}
+
+ROW_FN void span_rows(range_reader from, int width, const radix_pass *pass, cpu_tile tile) {
+  (void)width;
   uint64_t lowest = ~0ULL, highest = 0;
-  for (int64_t i = tile.begin; i < tile.end; i++) {
-    lowest = words[i] < lowest ? words[i] : lowest;
-    highest = words[i] > highest ? words[i] : highest;
+  for (int64_t at = pass->range.begin + tile.begin; at < pass->range.begin + tile.end; at++) {
+    const uint64_t word = word_at(&from, at);
+    lowest = word < lowest ? word : lowest;
+    highest = word > highest ? word : highest;
   }
   pass->shares[tile.index].lowest = lowest;
   pass->shares[tile.index].highest = highest;
 }
 
-static void count_tile(const void *shared, cpu_tile tile) {
-  const radix_pass *pass = shared;
-  const uint64_t *words = pass->range.sorter->words[pass->range.side] + pass->range.begin;
-  int64_t *restrict counts = pass->shares[tile.index].next;
-  memset(counts, 0, (size_t)pass->digits * sizeof *counts);
-  for (int64_t i = tile.begin; i < tile.end; i++)
-    counts[(words[i] - pass->lowest) >> pass->shift]++;
+ROW_FN void count_rows(range_reader from, int width, const radix_pass pass, cpu_tile tile) {
+  (void)width;
+  int64_t *restrict counts = pass.shares[tile.index].next;
+  memset(counts, 0, (size_t)pass.digits * sizeof *counts);
+  for (int64_t at = pass.range.begin + tile.begin; at < pass.range.begin + tile.end; at++)
+    counts[(word_at(&from, at) - pass.lowest) >> pass.shift]++;
 }
 
-static void scatter_tile(const void *shared, cpu_tile tile) {
-  const radix_pass *pass = shared;
-  const sorter s = *pass->range.sorter;
-  const int side = pass->range.side, shift = pass->shift;
-  const uint64_t lowest = pass->lowest;
-  const int64_t end = pass->range.begin + tile.end;
-  int64_t *next = pass->shares[tile.index].next;
-  for (int64_t at = pass->range.begin + tile.begin; at < end; at++) {
-    const uint64_t word = s.words[side][at];
-    const int64_t to = next[(word - lowest) >> shift]++;
-    s.words[!side][to] = word;
-    put_row(&s, !side, to, row_at(&s, side, at));
+ROW_FN void scatter_rows(range_reader from, int width, const radix_pass pass, cpu_tile tile) {
+  uint64_t *words = pass.range.sorter->words[!pass.range.side];
+  void *rows = pass.range.sorter->rows[!pass.range.side];
+  int64_t *restrict next = pass.shares[tile.index].next;
+  for (int64_t at = pass.range.begin + tile.begin; at < pass.range.begin + tile.end; at++) {
+    const uint64_t word = word_at(&from, at);
+    const int64_t to = next[(word - pass.lowest) >> pass.shift]++;
+    words[to] = word;
+    store_integer(rows, width == 4 ? 4 : 8, to, row_at(&from, at));
   }
 }
 
-/* False, with nothing moved, if the words are all equal. */
-static bool distribute(radix_pass *pass) {
-  const sorter *s = pass->range.sorter;
+CPU_CLONES static void span_tile(const void *shared, cpu_tile tile) {
+  const radix_pass *pass = shared;
+  WITH_READER(pass->range, span_rows, pass, tile);
+}
+
+CPU_CLONES static void count_tile(const void *shared, cpu_tile tile) {
+  const radix_pass *pass = shared;
+  WITH_READER(pass->range, count_rows, *pass, tile);
+}
+
+CPU_CLONES static void scatter_tile(const void *shared, cpu_tile tile) {
+  const radix_pass *pass = shared;
+  WITH_READER(pass->range, scatter_rows, *pass, tile);
+}
+
+/* False if the words are all equal. */
+static bool choose_digit(radix_pass *pass, int64_t share_rows, int64_t shares) {
   const int64_t count = pass->range.count;
-  const int64_t size = count > s->large ? cpu_share_size(s->call, count, TILE_ROWS) : count,
-                shares = ceil_div(count, size);
-  share_counts own;
-  share_counts *counts = pass->shares = shares > 1 ? s->shares : &own;
-  cpu_for_tiles(s->call, count, size, span_tile, pass);
+  cpu_for_tiles(pass->range.sorter->call, count, share_rows, span_tile, pass);
   uint64_t highest = 0;
   pass->lowest = ~0ULL;
-  for (int64_t i = 0; i < shares; i++) {
-    if (counts[i].lowest < pass->lowest) pass->lowest = counts[i].lowest;
-    if (counts[i].highest > highest) highest = counts[i].highest;
+  for (const share_counts *share = pass->shares; share < pass->shares + shares; share++) {
+    if (share->lowest < pass->lowest) pass->lowest = share->lowest;
+    if (share->highest > highest) highest = share->highest;
   }
-  if (highest == pass->lowest) return false;
-  const int bits = (int)min_i64(DIGIT_BITS, bit_length((uint64_t)count) - 1);
-  pass->shift = (int)max_i64(0, bit_length(highest - pass->lowest) - bits);
-  pass->digits = (int)((highest - pass->lowest) >> pass->shift) + 1;
-  cpu_for_tiles(s->call, count, size, count_tile, pass);
-  int64_t at = pass->range.begin;
-  for (int digit = 0; digit < pass->digits; digit++) {
-    pass->starts[digit] = at;
-    for (int64_t i = 0; i < shares; i++) {
-      at += counts[i].next[digit];
-      counts[i].next[digit] = at - counts[i].next[digit];
-    }
-  }
-  pass->starts[pass->digits] = at;
-  cpu_for_tiles(s->call, count, size, scatter_tile, pass);
-  return true;
+  const uint64_t span = highest - pass->lowest;
+  const int row_bits = bit_length((uint64_t)count);
+  int64_t bits = min_i64(DIGIT_BITS, row_bits + 1);
+  if (count > LAST_PASS_ROWS && bit_length(span) > SPLIT_BITS)
+    bits = min_i64(SPLIT_BITS, row_bits - 9);
+  pass->shift = (int)max_i64(0, bit_length(span) - bits);
+  pass->digits = (int)(span >> pass->shift) + 1;
+  return span != 0;
 }
 
-static sort_range digit_range(const radix_pass *pass, int64_t digit) {
-  return (sort_range){pass->range.sorter, pass->starts[digit],
-                      pass->starts[digit + 1] - pass->starts[digit], !pass->range.side};
+/* Turns the shares' counts into their places, and gives the most rows that a digit has. */
+static int64_t place_digits(const radix_pass *pass, int64_t shares) {
+  int64_t at = pass->range.begin, most = 0;
+  for (int digit = 0; digit < pass->digits; digit++) {
+    const int64_t start = at;
+    for (share_counts *share = pass->shares; share < pass->shares + shares; share++) {
+      const int64_t count = share->next[digit];
+      share->next[digit] = at;
+      at += count;
+    }
+    most = max_i64(most, at - start);
+  }
+  return most;
+}
+
+static sort_range digits_range(const radix_pass *pass, int64_t first, int64_t end) {
+  const int64_t begin = first ? pass->ends[first - 1] : pass->range.begin;
+  return (sort_range){pass->range.sorter, begin, end > first ? pass->ends[end - 1] - begin : 0,
+                      !pass->range.side, NULL};
+}
+
+static void insertion_sort(sort_range range) {
+  insertion_tile(&range, (cpu_tile){.end = range.count});
 }
 
 static void sort_words(sort_range range);
 
+/* Neighbouring digits with few rows share one insertion sort. */
 static void small_digits_tile(const void *shared, cpu_tile tile) {
-  for (int64_t digit = tile.begin; digit < tile.end; digit++) {
-    const sort_range range = digit_range(shared, digit);
-    if (range.count <= INSERTION_ROWS)
-      insertion_sort(range);
-    else if (range.count <= range.sorter->large)
-      sort_words(range);
+  int64_t first = tile.begin;
+  for (int64_t digit = first; digit < tile.end; digit++) {
+    const sort_range range = digits_range(shared, digit, digit + 1);
+    if (range.count <= INSERTION_ROWS) continue;
+    insertion_sort(digits_range(shared, first, digit));
+    if (range.count <= range.sorter->large) sort_words(range);
+    first = digit + 1;
   }
+  insertion_sort(digits_range(shared, first, tile.end));
 }
 
 /* Each level takes at least four bits off the span, which bounds the depth. */
 static void sort_words(sort_range range) {
   const sorter *s = range.sorter;
-  radix_pass pass;
-  pass.range = range;
-  if (!distribute(&pass)) {
-    sort_equal_words(range);
+  const bool large = range.count > s->large;
+  const int64_t size = large ? cpu_share_size(s->call, range.count, TILE_ROWS) : range.count;
+  const int64_t shares = ceil_div(range.count, size);
+  share_counts own;
+  radix_pass pass = {.range = range, .shares = shares > 1 ? s->shares : &own, .ends = own.next};
+  if (!choose_digit(&pass, size, shares)) {
+    if (range.side || range.source) cpu_for_tiles(s->call, range.count, size, insertion_tile, &range);
     return;
   }
-  const bool large = range.count > s->large;
-  cpu_for_tiles(s->call, pass.digits, large ? 1 : pass.digits, small_digits_tile, &pass);
-  for (int digit = 0; large && digit < pass.digits; digit++)
-    if (digit_range(&pass, digit).count > s->large) sort_words(digit_range(&pass, digit));
+  cpu_for_tiles(s->call, range.count, size, count_tile, &pass);
+  const int64_t most = place_digits(&pass, shares);
+  cpu_for_tiles(s->call, range.count, size, scatter_tile, &pass);
+  if (shares > 1) memcpy(own.next, s->shares[shares - 1].next, sizeof own.next);
+  const sort_range moved = digits_range(&pass, 0, pass.digits);
+  if (!pass.shift) {
+    if (moved.side) cpu_for_tiles(s->call, range.count, size, insertion_tile, &moved);
+  } else if (most <= INSERTION_ROWS) {
+    insertion_sort(moved);
+  } else {
+    cpu_for_tiles(s->call, pass.digits, large ? 1 : pass.digits, small_digits_tile, &pass);
+    for (int digit = 0; most > s->large && digit < pass.digits; digit++)
+      if (digits_range(&pass, digit, digit + 1).count > s->large)
+        sort_words(digits_range(&pass, digit, digit + 1));
+  }
 }
 
-static void number_tile(const void *shared, cpu_tile tile) {
-  const sorter s = *(const sorter *)shared;
-  for (int64_t row = tile.begin; row < tile.end; row++) put_row(&s, 0, row, row);
-}
-
-cln_status cpu_sort(call_scope *call, uint64_t *words, int64_t rows, int bits, const row_keys *ties,
-                    void *out, int32_t width) {
-  (void)bits;
+/* The first pass writes to side 0, so that later ones can use side 1 as scratch. */
+cln_status cpu_sort_words(call_scope *call, const sort_job *job) {
   call_count_launch(call);
-  if (!rows) return CLN_OK;
-  sorter s = {call, ties, {words}, {out}, cpu_tile_size(call, LARGE_ROWS), NULL, width};
-  TRY(call_memory(call, rows, sizeof *words, &s.words[1]));
-  TRY(call_memory(call, rows, (size_t)width, &s.rows[1]));
-  TRY(call_memory(call, cpu_share_count(call, rows, TILE_ROWS), sizeof *s.shares, &s.shares));
-  cpu_for_tiles(call, rows, s.large, number_tile, &s);
-  sort_words((sort_range){&s, 0, rows, 0});
+  sorter s = {.call = call,
+              .words[1] = (uint64_t *)job->source.values,
+              .rows[0] = job->order,
+              .large = cpu_tile_size(call, LARGE_ROWS),
+              .width = job->width};
+  TRY(call_memory(call, job->rows, sizeof(uint64_t), &s.words[0]));
+  if (!job->consumes) TRY(call_memory(call, job->rows, sizeof(uint64_t), &s.words[1]));
+  TRY(call_memory(call, job->rows, (size_t)job->width, &s.rows[1]));
+  TRY(call_memory(call, cpu_share_count(call, job->rows, TILE_ROWS), sizeof *s.shares, &s.shares));
+  sort_words((sort_range){&s, 0, job->rows, 1, &job->source});
   call_free(call, s.shares);
   call_free(call, s.rows[1]);
   call_free(call, s.words[1]);
+  if (job->words)
+    *job->words = s.words[0];
+  else
+    call_free(call, s.words[0]);
   return CLN_OK;
 }

@@ -1,3 +1,4 @@
+#include "cuda/each_row.cuh"
 #include "order_backend.h"
 
-const order_backend cuda_order_backend = {0};
+ORDER_KERNELS(DEFINE_ROW_LAUNCHER)

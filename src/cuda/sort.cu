@@ -1,79 +1,248 @@
-/* Sorts row numbers by their words with a radix sort, and then settles ties by merging. A merge
- * moves rows only within a run of equal words, so the words stay where they are, and a row whose
- * run does not cross the seam is copied with no comparison. */
-#include <cub/device/device_radix_sort.cuh>
+/* A sample sort of (word, row) items. A sorted sample gives the splitters of all buckets at once.
+ * Each level then counts and scatters every segment into up to 256 parts, until a block can sort a
+ * bucket in its shared memory. Its cost does not depend on how the words are spread. */
+#include <stdlib.h>
 
-#include "cuda/launch.cuh"
+#include "cuda/scatter.cuh"
+#include "cuda/sort_bucket.cuh"
+#include "order_backend.h"
 
-constexpr int MERGE_THREADS = 256;
+constexpr int LEVEL_BITS = 8, FAN = 1 << LEVEL_BITS, ITEMS = SCATTER_ITEMS;
+constexpr int COUNT_THREADS = FAN, SCATTER_THREADS = 512;
 
-static __device__ __noinline__ bool row_precedes(const row_keys *ties, int64_t a, int64_t b) {
-  const int order = keys_compare(ties, a, ties, b);
-  return order ? order < 0 : a < b;
-}
+static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
-/* Merges neighbouring sorted blocks of `size` rows. A thread finds one row's place in the other. */
-static __global__ void __launch_bounds__(MERGE_THREADS)
-    merge_ties_kernel(IN_PLACE row_keys ties, const uint64_t *words, const void *from, void *to,
-                      int width, int64_t size) {
-  for (int64_t at = (int64_t)blockIdx.x * MERGE_THREADS + threadIdx.x; at < ties.rows;
-       at += (int64_t)gridDim.x * MERGE_THREADS) {
-    const int64_t row = load_index(from, width, at), seam = (at & -(2 * size)) + size;
-    const bool left = at < seam;
-    int64_t place = at;
-    if (seam < ties.rows && words[at] == words[left ? seam : seam - 1]) {
-      int64_t low = left ? seam : seam - size, high = min_i64(low + size, ties.rows);
-      while (low < high) {
-        const int64_t middle = (low + high) / 2;
-        const bool before = words[middle] == words[at]
-                                ? row_precedes(&ties, load_index(from, width, middle), row)
-                                : !left;
-        if (before)
-          low = middle + 1;
-        else
-          high = middle;
-      }
-      place += low - seam;
+struct sort_shape {
+  int bucket_rows; /* The most that an average bucket has. */
+  int oversampling, level_bits, room;
+};
+
+/* A level's input. A row's number is its position if there are no `rows`. */
+template <typename Row> struct item_source {
+  word_source words;
+  const Row *rows;
+
+  __device__ Row row(int64_t at) const { return rows ? rows[at] : (Row)at; }
+};
+
+template <typename Row> struct sort_level {
+  item_source<Row> from;
+  item_array<Row> to, samples;
+  const unsigned long long *ends; /* Of the segments; NULL if the input is one. */
+  unsigned long long *cursors;    /* For each part: zeros, then its start, and at last its end. */
+  uint8_t *parts;                 /* For each item. */
+  int64_t rows;
+  int64_t sample_step; /* Between splitters. */
+  int bits;
+  unsigned blocks; /* For each segment. */
+
+  __device__ unsigned segment() const { return blockIdx.x / blocks; }
+  __device__ int64_t begin() const { return segment() ? ends[segment() - 1] : 0; }
+  __device__ int64_t end() const { return ends ? ends[segment()] : rows; }
+
+  /* Calls visit(first, live) for the block's tiles. A thread's items are `blockDim.x` apart. */
+  template <typename Visit> __device__ void each_tile(Visit visit) const {
+    const int tile = blockDim.x * ITEMS;
+    const int64_t stop = end();
+    for (int64_t start = begin() + (int64_t)(blockIdx.x % blocks) * tile; start < stop;
+         start += (int64_t)blocks * tile) {
+      const int left = (int)min_i64(stop - start, tile) - (int)threadIdx.x;
+      unsigned live = 0;
+      FOR_ITEMS(k) live |= (k * (int)blockDim.x < left) << k;
+      visit(start + threadIdx.x, live);
     }
-    store_integer(to, width, place, row);
   }
+
+  __device__ void load_words(int64_t first, unsigned live, uint64_t (&words)[ITEMS]) const {
+    const uint64_t *values = from.words.values + first;
+    FOR_ITEMS(k) words[k] = has_item(live, k) ? __ldcs(values + k * blockDim.x) : 0;
+    if (from.words.physical == PHYSICAL_F64)
+      FOR_ITEMS(k) words[k] = source_word(&from.words, words[k]);
+    else
+      FOR_ITEMS(k) words[k] ^= source_word(&from.words, 0);
+  }
+};
+
+template <typename Row>
+static __global__ void sample_items_kernel(const item_source<Row> from, int64_t stretch,
+                                           int64_t count, const item_array<Row> out) {
+  const int64_t index = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+  if (index >= count) return;
+  const int64_t at = sample_position(index, stretch);
+  out.set(index, {source_word(&from.words, from.words.values[at]), from.row(at)});
 }
 
-template <typename Index>
-static cln_status sort_rows(call_scope *call, uint64_t *words, int64_t rows, int bits,
-                            const row_keys *ties, Index *out) {
-  cub::DoubleBuffer<uint64_t> keys(words, nullptr);
-  cub::DoubleBuffer<Index> order(out, nullptr);
-  TRY(call_memory(call, rows, sizeof(uint64_t), &keys.d_buffers[1]));
-  TRY(call_memory(call, rows, sizeof(Index), &order.d_buffers[1]));
-  const sequence_args numbering = {{rows}, 0, 1, out, sizeof(Index)};
-  TRY(gpu_rows_sequence(call, &numbering, 1));
-  if (bits) {
-    const cudaStream_t stream = gpu_of(call)->stream;
-    void *scratch = nullptr;
-    size_t bytes = 0;
-    GPU_TRY(
-        cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, order, (Index)rows, 0, bits, stream));
-    TRY(call_memory(call, (int64_t)bytes, 1, &scratch));
-    call_count_launch(call);
-    GPU_TRY(
-        cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, order, (Index)rows, 0, bits, stream));
-    call_free(call, scratch);
-  }
-  for (int64_t size = 1; ties && size < rows; size *= 2, order.selector ^= 1)
-    TRY(launch(call, merge_ties_kernel, blocks_for(call, ceil_div(rows, MERGE_THREADS), 64),
-               MERGE_THREADS, 0, *ties, keys.Current(), order.Current(), order.Alternate(),
-               (int)sizeof(Index), size));
-  const piece_job copy = {order.Current(), out, 0, 0, rows * (int64_t)sizeof(Index)};
-  if (order.Current() != out) TRY(gpu_copy_pieces(call, &copy, 1));
-  call_free(call, keys.d_buffers[1]);
-  call_free(call, order.d_buffers[1]);
+/* Finds each item's part by its word alone, and reads its row only if a splitter has that word. */
+template <typename Row>
+static __global__ void __launch_bounds__(COUNT_THREADS, 5)
+    count_parts_kernel(const sort_level<Row> level) {
+  __shared__ uint64_t tree_words[FAN];
+  __shared__ Row tree_rows[FAN];
+  __shared__ unsigned counts[FAN];
+  const splitter_tree<Row> tree = {{tree_words, tree_rows}, level.bits};
+  const int own = threadIdx.x, fan = 1 << level.bits;
+  const int64_t part = (int64_t)level.segment() * fan + own;
+  if (own < fan)
+    tree.nodes.set(own ? tree.node_of(own) : 0, level.samples.get(part * level.sample_step));
+  counts[own] = 0;
+  __syncthreads();
+  level.each_tile([&](int64_t first, unsigned live) {
+    uint64_t words[ITEMS];
+    int nodes[ITEMS];
+    level.load_words(first, live, words);
+    FOR_ITEMS(k) nodes[k] = 1;
+    for (int step = 0; step < level.bits; step++)
+      FOR_ITEMS(k) nodes[k] += nodes[k] + (tree_words[nodes[k]] < words[k]);
+    FOR_ITEMS(k) {
+      if (!has_item(live, k)) continue;
+      const int64_t at = first + k * COUNT_THREADS;
+      const int next_splitter = nodes[k] >> __ffs(~nodes[k]);
+      const int found = tree_words[next_splitter] == words[k]
+                            ? tree.part_of({words[k], level.from.row(at)})
+                            : nodes[k] - fan;
+      level.parts[at] = (uint8_t)found;
+      atomicAdd(&counts[found], 1);
+    }
+  });
+  __syncthreads();
+  int64_t total, before = block_sum_before((int64_t)counts[own], &total);
+  if (blockIdx.x % level.blocks == 0) before += level.begin();
+  if (own < fan && before) atomicAdd(&level.cursors[part], before);
+}
+
+template <typename Row>
+static __global__ void __launch_bounds__(SCATTER_THREADS, 2)
+    scatter_items_kernel(const sort_level<Row> level) {
+  extern __shared__ uint64_t shared[];
+  tile_scatter scatter(shared, 1 << level.bits);
+  level.each_tile([&](int64_t first, unsigned live) {
+    unsigned parts[ITEMS];
+    uint64_t words[ITEMS];
+    Row rows[ITEMS];
+    FOR_ITEMS(k) if (has_item(live, k)) parts[k] = level.parts[first + k * blockDim.x];
+    FOR_ITEMS(k) if (has_item(live, k)) rows[k] = level.from.row(first + k * blockDim.x);
+    level.load_words(first, live, words);
+    scatter.rank(parts, live, level.cursors + ((int64_t)level.segment() << level.bits));
+    scatter.send(words, live, [&](int, int64_t at, uint64_t word) { level.to.words[at] = word; });
+    FOR_ITEMS(k) words[k] = rows[k];
+    scatter.send(words, live, [&](int, int64_t at, uint64_t row) { level.to.rows[at] = (Row)row; });
+  });
+}
+
+template <typename Row>
+static cln_status new_items(call_scope *call, int64_t rows, item_array<Row> *items) {
+  if (!items->words) TRY(call_memory(call, rows, sizeof *items->words, &items->words));
+  return items->rows ? CLN_OK : call_memory(call, rows, sizeof(Row), &items->rows);
+}
+
+template <typename Row> static void free_items(call_scope *call, item_array<Row> items) {
+  call_free(call, items.rows);
+  call_free(call, items.words);
+}
+
+template <typename Row> static item_source<Row> source_of(item_array<Row> items) {
+  return {{items.words, 0, PHYSICAL_U64}, items.rows};
+}
+
+static int bucket_bits(const sort_shape &shape, int64_t rows) {
+  return bit_length((uint64_t)ceil_div(rows, shape.bucket_rows) - 1);
+}
+
+static int level_count(const sort_shape &shape, int64_t rows) {
+  return (int)ceil_div(bucket_bits(shape, rows), shape.level_bits);
+}
+
+template <typename Row>
+static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t segments) {
+  const int threads = max(WARP, tile_scatter::threads_within(knob("ST", SCATTER_THREADS), FAN,
+                                                             gpu_shared_bytes(call, 1)));
+  const auto share = [&](int tile, int per_processor) {
+    level.blocks = (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor),
+                                      segments);
+    return (unsigned)(level.blocks * segments);
+  };
+  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 40));
+  TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
+  const unsigned scattering = share(threads * ITEMS, knob("SB", 64));
+  return launch(call, scatter_items_kernel<Row>, scattering, threads,
+                tile_scatter::shared_bytes(threads, FAN), level);
+}
+
+template <typename Row>
+static cln_status sort_items(call_scope *, const sort_shape &, item_source<Row>, int64_t,
+                             item_array<Row>, item_array<Row>, bool);
+
+template <typename Row>
+static cln_status sort_sample(call_scope *call, const sort_shape &shape, item_source<Row> from,
+                              int64_t rows, int64_t count, item_array<Row> *sorted) {
+  item_array<Row> spare = {};
+  TRY(new_items(call, count, sorted));
+  TRY(new_items(call, count, &spare));
+  const item_array<Row> drawn = level_count(shape, count) % 2 ? spare : *sorted;
+  TRY(launch(call, sample_items_kernel<Row>, (unsigned)ceil_div(count, FAN), FAN, 0, from,
+             rows / count, count, drawn));
+  TRY(sort_items(call, shape, source_of(drawn), count, *sorted, spare, true));
+  free_items(call, spare);
   return CLN_OK;
 }
 
-cln_status gpu_sort(call_scope *call, uint64_t *words, int64_t rows, int bits, const row_keys *ties,
-                    void *out, int32_t width) {
-  if (!rows) return CLN_OK;
-  return width == 4 ? sort_rows(call, words, rows, bits, ties, (uint32_t *)out)
-                    : sort_rows(call, words, rows, bits, ties, (uint64_t *)out);
+/* Levels write to `out` and `spare` in turn, and the last to `out`. So `from` may be `spare` if the
+ * levels are odd, and otherwise `out`, which it must be if there are none. */
+template <typename Row>
+static cln_status sort_items(call_scope *call, const sort_shape &shape, item_source<Row> from,
+                             int64_t rows, item_array<Row> out, item_array<Row> spare,
+                             bool wants_words) {
+  const int bits = bucket_bits(shape, rows);
+  const int64_t buckets = 1LL << bits;
+  sort_level<Row> level = {from};
+  level.rows = rows;
+  unsigned long long *cursors = nullptr;
+  if (bits) {
+    TRY(sort_sample(call, shape, from, rows, buckets * shape.oversampling, &level.samples));
+    TRY(call_zeroed_memory(call, 2 * buckets, sizeof *cursors, &cursors));
+    TRY(call_memory(call, rows, 1, &level.parts));
+  }
+  for (int left = level_count(shape, rows), done = 0; left; left--) {
+    level.bits = (bits - done) / left;
+    const int64_t segments = 1LL << done, parts = segments << level.bits;
+    level.to = left % 2 ? out : spare;
+    level.cursors = cursors + parts;
+    level.sample_step = buckets / parts * shape.oversampling;
+    TRY(run_level(call, level, segments));
+    level.from = source_of(level.to);
+    level.ends = level.cursors;
+    done += level.bits;
+  }
+  const bucket_job<Row> job = {out,  spare,      level.samples, level.ends,
+                               rows, shape.oversampling, shape.room,    wants_words};
+  TRY(launch(call, sort_buckets_kernel<Row>, (unsigned)buckets, BUCKET_THREADS,
+             shape.room * ITEM_BYTES<Row>, job));
+  call_free(call, level.parts);
+  call_free(call, cursors);
+  free_items(call, level.samples);
+  return CLN_OK;
+}
+
+template <typename Row> static cln_status sort_rows(call_scope *call, const sort_job *job) {
+  constexpr int BUCKET_SHARED_BYTES = 32 * 1024; /* With the bins, the most that needs no opting in. */
+  sort_shape shape = {knob("BR", 1600), knob("OS", 8), LEVEL_BITS, 0};
+  if (call->context->forced.tiny_tiles) shape = {TINY_FEW_ROWS, 2, 2, 0};
+  shape.room = (int)min_i64(shape.bucket_rows * knob("RM", 16) / 10,
+                            min(BUCKET_SHARED_BYTES, gpu_shared_bytes(call, 1)) / ITEM_BYTES<Row>);
+  item_array<Row> out = {nullptr, (Row *)job->order}, spare = {};
+  if (job->consumes)
+    (level_count(shape, job->rows) % 2 ? spare : out).words = (uint64_t *)job->source.values;
+  TRY(new_items(call, job->rows, &out));
+  TRY(new_items(call, job->rows, &spare));
+  TRY(sort_items<Row>(call, shape, {job->source, nullptr}, job->rows, out, spare, job->words));
+  free_items(call, spare);
+  if (job->words)
+    *job->words = out.words;
+  else
+    call_free(call, out.words);
+  return CLN_OK;
+}
+
+cln_status gpu_sort_words(call_scope *call, const sort_job *job) {
+  return job->width == 4 ? sort_rows<uint32_t>(call, job) : sort_rows<uint64_t>(call, job);
 }

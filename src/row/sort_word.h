@@ -1,10 +1,29 @@
-/* A word that orders a row by its leading keys: their digits side by side, cut to 64 bits. Rows
- * with different words are ordered as the comparer orders them. */
+/* A word that orders a row by its keys: their digits side by side from the top bit, as far as 64
+ * bits reach or up to a string. Rows with different words are ordered as the comparer orders them.
+ * Every key is flat or a string. */
 #ifndef CLN_ROW_SORT_WORD_H
 #define CLN_ROW_SORT_WORD_H
 
 #include "row/kernel.h"
 #include "row/keys.h"
+
+/* 8-byte values that are read as words. */
+typedef struct word_source {
+  const uint64_t *values;
+  uint64_t flip;    /* All ones to descend. */
+  int32_t physical; /* PHYSICAL_U64, PHYSICAL_I64 or PHYSICAL_F64 */
+} word_source;
+
+ROW_FN uint64_t source_word(const word_source *source, uint64_t value) {
+  return ordinal_of(value, source->physical) ^ source->flip;
+}
+
+/* A position within the `index`th stretch of `stretch` rows. Its jitter defeats periodic data. */
+ROW_FN int64_t sample_position(int64_t index, int64_t stretch) {
+  return index * stretch + (int64_t)hash_slot(hash_word((uint64_t)index + 1), (uint64_t)stretch);
+}
+
+ROW_FN bool is_text(const key_node *node) { return node->view.physical == PHYSICAL_BYTES; }
 
 /* From 0 to 65, as null may need a digit of its own. */
 ROW_FN int sort_digit_bits(const key_node *node) {
@@ -18,40 +37,50 @@ ROW_FN uint64_t reverse_bytes(uint64_t word) {
   return word << 32 | word >> 32;
 }
 
-/* Exact for a value that fits a word. Larger ones may share a digit. */
-ROW_FN uint64_t sort_digit(const key_node *node, int64_t row) {
+/* The digit of a value whose ordinal less the lowest is `number`, or of a null. */
+ROW_FN uint128 directed_digit(const key_node *node, bool missing, uint64_t number) {
+  if (missing) return node->null_digit && !node->nulls_first ? (uint128)node->last_digit + 1 : 0;
+  return (uint128)(node->descending ? node->last_digit - number : number) +
+         (node->null_digit && node->nulls_first);
+}
+
+/* Exact for a flat value. A string's is its eight bytes from `offset`. */
+ROW_FN uint128 sort_digit(const key_node *node, int64_t row, int64_t offset, bool nan_is_null) {
   const column_view *view = &node->view;
-  if (view->physical == PHYSICAL_BYTES) return reverse_bytes(span_word(view_bytes(view, row), 0));
-  if (view->physical == PHYSICAL_I128) {
-    const int128 value = view_wide(view, row);
-    if (wide_fits(value, PHYSICAL_I64)) return (uint64_t)value ^ SIGN_BIT;
-    return value < 0 ? 0 : ~0ULL;
+  if (!view_valid(view, row)) return directed_digit(node, true, 0);
+  if (is_text(node))
+    return directed_digit(node, false, reverse_bytes(span_word(view_bytes(view, row), offset)));
+  const uint64_t word = view_word(view, row);
+  return directed_digit(node, nan_is_null && is_float(view->physical) && word_is_nan(word),
+                        ordinal_of(word, view->physical) - node->lowest);
+}
+
+/* The low `bits` bits of a digit, from 1 to 65, as they lie in a word after `used` others. */
+ROW_FN uint64_t place_digit(uint128 digit, int bits, int used) {
+  return (bits > 64 ? (uint64_t)(digit >> 1) : (uint64_t)digit << (64 - bits)) >> used;
+}
+
+/* The word that starts `offset` bytes into the digit or string of `column`. */
+ROW_FN uint64_t sort_word_from(const row_keys *keys, int64_t row, int column, int64_t offset) {
+  const key_node *nodes = key_nodes(keys);
+  uint64_t word = 0;
+  for (int used = 0; column < keys->node_count && used < 64; column++, offset = 0) {
+    const key_node *node = &nodes[column];
+    const int bits = sort_digit_bits(node) - (is_text(node) ? 0 : 8 * (int)offset);
+    if (bits) word |= place_digit(sort_digit(node, row, offset, keys->nan_is_null), bits, used);
+    used += bits;
   }
-  return ordinal_of(view_word(view, row), view->physical) - node->lowest;
+  return word;
 }
 
 typedef struct sort_word_args {
   row_job job;
   row_keys keys;
   uint64_t *out;
-  int32_t columns; /* Only the last may be nested, or be cut. */
-  int32_t cut_bits;
 } sort_word_args;
 
 ROW_FN int64_t sort_word_row(const sort_word_args *args, int64_t row) {
-  const key_node *nodes = key_nodes(&args->keys);
-  uint128 word = 0;
-  for (const key_node *node = nodes; node < nodes + args->columns; node++) {
-    word <<= sort_digit_bits(node);
-    if (!view_missing(&node->view, row, args->keys.nan_is_null)) {
-      const uint64_t digit = sort_digit(node, row);
-      word += node->descending ? node->last_digit - digit : digit;
-      word += node->null_digit && node->nulls_first;
-    } else if (node->null_digit && !node->nulls_first) {
-      word += (uint128)node->last_digit + 1;
-    }
-  }
-  args->out[row] = (uint64_t)(word >> args->cut_bits);
+  args->out[row] = sort_word_from(&args->keys, row, 0, 0);
   return 1;
 }
 

@@ -1,0 +1,102 @@
+/* Brings sort keys to the forms that sort words are made of: flat columns and strings. */
+#include "ops/order.h"
+
+/* A dictionary is sorted by the ranks of its keys if it has this many rows for each. */
+enum { ROWS_PER_RANKED_KEY = 4 };
+
+static bool ranks_pay(const call_scope *call, const cln_column *column) {
+  if (!type_is(column->type, CLN_DICTIONARY) || column->length <= few_rows(call)) return false;
+  const cln_column *keys = column->children[0];
+  return !keys->type->info.child_count && keys->length <= column->length / ROWS_PER_RANKED_KEY;
+}
+
+cln_status undictionaried_keys(call_scope *call, const cln_column *const *keys, int64_t count,
+                               bool nan_is_null, const cln_column ***out) {
+  const cln_rank_options dense = {.method = CLN_RANK_DENSE, .nan_is_null = nan_is_null};
+  const cln_column **ranked = NULL;
+  CALL_ARRAY(call, ranked, count);
+  for (int64_t i = 0; i < count; i++) {
+    ranked[i] = keys[i];
+    if (!ranks_pay(call, keys[i])) continue;
+    const cln_column *ranks = NULL;
+    TRY(rank_column(call, keys[i]->children[0], NULL, 0, &dense, &ranks));
+    TRY(dictionary_lookup(call, keys[i], ranks, &ranked[i]));
+  }
+  return decode_dictionaries(call, ranked, count, out);
+}
+
+static cln_status spell_as_bytes(call_scope *call, const cln_column *column, const key_rules *rules,
+                                 const cln_column **out) {
+  const int64_t rows = column->length;
+  int64_t total = 0;
+  key_bytes_args spelling = {.job = {.rows = rows, .total = &total}};
+  TRY(keys_describe(call, &column, 1, rules, &spelling.keys));
+  TRY(call_memory(call, rows, sizeof *spelling.sizes, &spelling.sizes));
+  TRY(EACH_ROW(call, key_bytes, &spelling, 1));
+  TRY(call_wait(call));
+
+  cln_column *bytes = NULL;
+  TRY(column_new(call, cln_type_of(CLN_BINARY), rows, &bytes));
+  TRY(column_allocate_offsets(call, bytes, total));
+  TRY(column_allocate(call, bytes, BUFFER_VALUES, total, NULL));
+  TRY(column_copy_nulls(call, bytes, column));
+  const scan_job offsets = {spelling.sizes, (void *)bytes->offsets, rows, 8, bytes->offset_width};
+  TRY(call->backend->scan(call, &offsets, 1));
+  call_free(call, spelling.sizes);
+  spelling.sizes = NULL;
+  spelling.job.total = NULL;
+  spelling.out = column_view_of(bytes);
+  *out = bytes;
+  return EACH_ROW(call, key_bytes, &spelling, 1);
+}
+
+int sort_word_bits(const key_plan *plan, int64_t columns) {
+  int bits = 0;
+  for (const key_node *node = plan->nodes; node < plan->nodes + columns && bits <= 64; node++)
+    bits += sort_digit_bits(node) + is_text(node);
+  return bits;
+}
+
+/* Narrows the flat keys' digits to their ranges, so that a word holds more of them. */
+static cln_status narrow_digits(call_scope *call, key_plan *plan) {
+  key_plan flat = {.keys = plan->keys};
+  flat.keys.node_count = 0;
+  for (int32_t i = 0; i < plan->keys.node_count; i++)
+    if (fits_word(plan->nodes[i].view.physical))
+      CALL_PUSH(call, flat.nodes, flat.keys.node_count, plan->nodes[i]);
+  if (!flat.nodes) return CLN_OK;
+  TRY(keys_measure(call, &flat));
+  for (int32_t i = 0; i < plan->keys.node_count; i++)
+    if (fits_word(plan->nodes[i].view.physical)) plan->nodes[i] = *flat.nodes++;
+  return CLN_OK;
+}
+
+static cln_status choose_digits(call_scope *call, key_plan *plan) {
+  for (key_node *node = plan->nodes; node < plan->nodes + plan->keys.node_count; node++) {
+    const bool real = is_float(node->view.physical);
+    /* A NaN that is null needs no digit of its own if it belongs at the greatest end anyway. */
+    const bool nans_move = node->nulls_first != node->descending || plan->keys.node_count > 1;
+    node->null_digit = node->view.validity || (real && plan->keys.nan_is_null && nans_move);
+    if (is_text(node)) node->last_digit = ~0ULL;
+    /* No float has the greatest ordinal, which leaves room for null. */
+    if (real) node->last_digit = ~0ULL - 1;
+    if (real && plan->keys.node_count == 1 && !node->null_digit) plan->keys.nan_is_null = false;
+  }
+  return sort_word_bits(plan, plan->keys.node_count) > 64 ? narrow_digits(call, plan) : CLN_OK;
+}
+
+cln_status plan_sort_keys(call_scope *call, const cln_column *const *keys, int64_t count,
+                          const cln_sort_key *order, bool nan_is_null, key_plan *out) {
+  const key_rules rules = sort_rules(order, nan_is_null);
+  const bool by_words = count && keys[0]->length > few_rows(call);
+  const cln_column **columns = NULL;
+  TRY(undictionaried_keys(call, keys, count, nan_is_null, &columns));
+  for (int64_t i = 0; by_words && i < count; i++) {
+    const key_rules own = sort_rules(order ? &order[i] : NULL, nan_is_null);
+    if (type_is_nested(columns[i]->type) || columns[i]->type->physical == PHYSICAL_I128)
+      TRY(spell_as_bytes(call, columns[i], &own, &columns[i]));
+  }
+  TRY(keys_flatten(call, columns, NULL, count, &rules, out));
+  if (by_words) TRY(choose_digits(call, out));
+  return keys_commit(call, out);
+}
