@@ -1,9 +1,16 @@
-/* sort. */
+/* sort, on the inputs of the targets and on shapes that trouble sorts. */
 #include "bench.h"
 
-typedef enum sort_kind { SORT_I64, SORT_F64, SORT_TWO, SORT_STR } sort_kind;
+/* clang-format off */
+#define SORT_KINDS \
+  "i64|f64|two|str|equal|few|repeats|sorted|reversed|shifted|hot|head|scales|ids|word|long"
+typedef enum sort_kind {
+  SORT_I64, SORT_F64, SORT_TWO, SORT_STR, SORT_EQUAL, SORT_FEW, SORT_REPEATS, SORT_SORTED,
+  SORT_REVERSED, SORT_SHIFTED, SORT_HOT, SORT_HEAD, SORT_SCALES, SORT_IDS, SORT_WORD, SORT_LONG
+} sort_kind;
+/* clang-format on */
 
-enum { FIRST_KEY_VALUES = 1000, LONGEST_TEXT = 32 };
+enum { FIRST_KEY_VALUES = 1000, LONGEST_TEXT = 32, ROWS_PER_VALUE = 100, HEAD_ROWS = 1000000 };
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -14,32 +21,62 @@ static int compare_text(const int64_t *offsets, int64_t a, int64_t b) {
   return ORDER(offsets[a + 1] - i, offsets[b + 1] - j);
 }
 
-static int compare_numbers(sort_kind kind, int64_t a, int64_t b) {
-  if (kind == SORT_I64) return ORDER((int64_t)random_word(1, a), (int64_t)random_word(1, b));
-  if (kind == SORT_F64) return ORDER(random_unit(1, a), random_unit(1, b));
-  const int first =
-      ORDER(random_below(1, a, FIRST_KEY_VALUES), random_below(1, b, FIRST_KEY_VALUES));
-  return first ? first : ORDER(random_unit(2, a), random_unit(2, b));
+/* The first key, or the number that a word spells. */
+static int64_t leading_key(sort_kind kind, int64_t rows, int64_t i) {
+  const uint64_t word = random_word(1, i);
+  switch (kind) {
+  case SORT_I64: return (int64_t)word;
+  case SORT_TWO: return (int64_t)(word % FIRST_KEY_VALUES);
+  case SORT_FEW: return (int64_t)(word % 10 * GOLDEN_RATIO);
+  case SORT_REPEATS:
+  case SORT_IDS: return (int64_t)(word % (uint64_t)(rows / ROWS_PER_VALUE + 1) * GOLDEN_RATIO);
+  case SORT_SORTED: return i;
+  case SORT_REVERSED: return rows - i;
+  case SORT_SHIFTED: return (int64_t)(word << 32);
+  case SORT_HOT: return random_below(3, i, 2) ? (int64_t)word : 7;
+  case SORT_HEAD: return (int64_t)(i < HEAD_ROWS ? word : word >> 36);
+  case SORT_SCALES: return (int64_t)word >> random_below(3, i, 64);
+  case SORT_WORD:
+  case SORT_LONG: return (int64_t)(word % (uint64_t)rows);
+  default: return 0;
+  }
+}
+
+static bool has_float_key(sort_kind kind) {
+  return kind == SORT_F64 || kind == SORT_TWO || kind == SORT_IDS;
+}
+
+static uint64_t float_stream(sort_kind kind) { return kind == SORT_F64 ? 1 : 2; }
+
+static int compare_numbers(sort_kind kind, int64_t rows, int64_t a, int64_t b) {
+  const int64_t x = leading_key(kind, rows, a), y = leading_key(kind, rows, b);
+  if (x != y || !has_float_key(kind)) return ORDER(x, y);
+  return ORDER(random_unit(float_stream(kind), a), random_unit(float_stream(kind), b));
 }
 
 static const cln_table *sort_keys(sort_kind kind, int64_t rows) {
   const cln_column *keys[2];
-  if (kind == SORT_I64) keys[0] = word_column(1, rows);
-  if (kind == SORT_F64) keys[0] = unit_column(1, rows, (null_rule){0});
-  if (kind == SORT_STR) keys[0] = text_column(rows, LONGEST_TEXT);
-  if (kind != SORT_TWO) return table_of(keys, 1);
-  int32_t *first = host_array(rows, sizeof *first);
-  PARALLEL
-  for (int64_t i = 0; i < rows; i++) first[i] = (int32_t)random_below(1, i, FIRST_KEY_VALUES);
-  keys[0] = keep_column(flat_column(CLN_INT32, rows, first, (null_rule){0}));
-  keys[1] = unit_column(2, rows, (null_rule){0});
-  return table_of(keys, 2);
+  int64_t count = 0;
+  if (kind == SORT_STR) {
+    keys[count++] = text_column(rows, LONGEST_TEXT);
+  } else if (kind != SORT_F64) {
+    int64_t *numbers = host_array(rows, sizeof *numbers);
+    PARALLEL
+    for (int64_t i = 0; i < rows; i++) numbers[i] = leading_key(kind, rows, i);
+    const key_form form = kind == SORT_TWO    ? DENSE_32
+                          : kind == SORT_WORD ? WORD
+                          : kind == SORT_LONG ? LONG_WORD
+                                              : DENSE_64;
+    keys[count++] = keep_column(key_column(form, rows, numbers, (null_rule){0}));
+  }
+  if (has_float_key(kind)) keys[count++] = unit_column(float_stream(kind), rows, (null_rule){0});
+  return table_of(keys, count);
 }
 
 /* Rows that are in range and strictly ascend by key and number are also all different. */
 double bench_sort(void) {
   read_choice("sort");
-  const sort_kind kind = (sort_kind)read_choice("i64|f64|two|str");
+  const sort_kind kind = (sort_kind)read_choice(SORT_KINDS);
   const int64_t rows = read_number(0);
   const cln_table *keys = sort_keys(kind, rows);
   while (next_run()) must(cln_sorted_order(context, keys, NULL, false, &result.column));
@@ -54,7 +91,7 @@ double bench_sort(void) {
   PARALLEL_SUM(wrong)
   for (int64_t i = 1; i < rows; i++) {
     const int64_t a = order[i - 1], b = order[i];
-    const int sign = offsets ? compare_text(offsets, a, b) : compare_numbers(kind, a, b);
+    const int sign = offsets ? compare_text(offsets, a, b) : compare_numbers(kind, rows, a, b);
     wrong += sign > 0 || (sign == 0 && a >= b);
   }
   expect_equal("rows out of order", wrong, 0);

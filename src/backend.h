@@ -212,10 +212,6 @@ typedef struct backend {
    * rows without a word count as 0. The order within a part is unspecified. */
   cln_status (*partition)(call_scope *call, const row_keys *keys, bool by_hash, uint64_t base,
                           int shift, const partition_job *jobs, int64_t count);
-  /* Writes the row numbers in the order of `words`, whose low `bits` bits may be set and which it
-   * may overwrite. Ties go by `ties` if that is not NULL, then by row number. */
-  cln_status (*sort)(call_scope *call, uint64_t *words, int64_t rows, int bits,
-                     const row_keys *ties, void *out, int32_t width);
 
   /* Families of primitives, each in a header of its own. */
   const struct text_backend *text;

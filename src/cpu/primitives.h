@@ -7,7 +7,7 @@
 /* clang-format off */
 #define CPU_PRIMITIVES(X) \
   X(each_row) X(count_bits) X(select) X(take) X(scan) X(copy_spans) X(copy_pieces) \
-  X(build_set) X(probe_set) X(group) X(fold_groups) X(fold_columns) X(partition) X(sort)
+  X(build_set) X(probe_set) X(group) X(fold_groups) X(fold_columns) X(partition)
 /* clang-format on */
 
 #define DECLARE_PRIMITIVE(name) __typeof__(*((backend *)NULL)->name) cpu_##name;

@@ -154,7 +154,6 @@ const backend *cuda_backend(void) {
       .fold_groups = gpu_fold_groups,
       .fold_columns = gpu_fold_columns,
       .partition = gpu_partition,
-      .sort = gpu_sort,
       .text = &cuda_text_backend,
       .join = &cuda_join_backend,
       .order = &cuda_order_backend,

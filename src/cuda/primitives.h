@@ -27,8 +27,6 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
 cln_status gpu_fold_columns(call_scope *call, int64_t rows, const fold_job *jobs, int64_t count);
 cln_status gpu_partition(call_scope *call, const row_keys *keys, bool by_hash, uint64_t base,
                          int shift, const partition_job *jobs, int64_t count);
-cln_status gpu_sort(call_scope *call, uint64_t *words, int64_t rows, int bits, const row_keys *ties,
-                    void *out, int32_t width);
 
 CLN_END_C
 #endif

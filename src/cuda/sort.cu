@@ -64,11 +64,11 @@ template <typename Row> struct sort_level {
 };
 
 template <typename Row>
-static __global__ void sample_items_kernel(const item_source<Row> from, int64_t stretch,
-                                           int64_t count, const item_array<Row> out) {
+static __global__ void sample_items_kernel(const item_source<Row> from, int64_t rows, int64_t count,
+                                           const item_array<Row> out) {
   const int64_t index = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= count) return;
-  const int64_t at = sample_position(index, stretch);
+  const int64_t at = sample_position(index, count, rows);
   out.set(index, {source_word(&from.words, from.words.values[at]), from.row(at)});
 }
 
@@ -157,8 +157,8 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
   const int threads = max(WARP, tile_scatter::threads_within(knob("ST", SCATTER_THREADS), FAN,
                                                              gpu_shared_bytes(call, 1)));
   const auto share = [&](int tile, int per_processor) {
-    level.blocks = (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor),
-                                      segments);
+    level.blocks =
+        (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
     return (unsigned)(level.blocks * segments);
   };
   const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 40));
@@ -179,8 +179,8 @@ static cln_status sort_sample(call_scope *call, const sort_shape &shape, item_so
   TRY(new_items(call, count, sorted));
   TRY(new_items(call, count, &spare));
   const item_array<Row> drawn = level_count(shape, count) % 2 ? spare : *sorted;
-  TRY(launch(call, sample_items_kernel<Row>, (unsigned)ceil_div(count, FAN), FAN, 0, from,
-             rows / count, count, drawn));
+  TRY(launch(call, sample_items_kernel<Row>, (unsigned)ceil_div(count, FAN), FAN, 0, from, rows,
+             count, drawn));
   TRY(sort_items(call, shape, source_of(drawn), count, *sorted, spare, true));
   free_items(call, spare);
   return CLN_OK;
@@ -213,8 +213,8 @@ static cln_status sort_items(call_scope *call, const sort_shape &shape, item_sou
     level.ends = level.cursors;
     done += level.bits;
   }
-  const bucket_job<Row> job = {out,  spare,      level.samples, level.ends,
-                               rows, shape.oversampling, shape.room,    wants_words};
+  const bucket_job<Row> job = {
+      out, spare, level.samples, level.ends, rows, shape.oversampling, shape.room, wants_words};
   TRY(launch(call, sort_buckets_kernel<Row>, (unsigned)buckets, BUCKET_THREADS,
              shape.room * ITEM_BYTES<Row>, job));
   call_free(call, level.parts);
@@ -224,7 +224,8 @@ static cln_status sort_items(call_scope *call, const sort_shape &shape, item_sou
 }
 
 template <typename Row> static cln_status sort_rows(call_scope *call, const sort_job *job) {
-  constexpr int BUCKET_SHARED_BYTES = 32 * 1024; /* With the bins, the most that needs no opting in. */
+  constexpr int BUCKET_SHARED_BYTES =
+      32 * 1024; /* With the bins, the most that needs no opting in. */
   sort_shape shape = {knob("BR", 1600), knob("OS", 8), LEVEL_BITS, 0};
   if (call->context->forced.tiny_tiles) shape = {TINY_FEW_ROWS, 2, 2, 0};
   shape.room = (int)min_i64(shape.bucket_rows * knob("RM", 16) / 10,

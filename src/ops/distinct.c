@@ -76,6 +76,20 @@ cln_status cln_duplicated(cln_context *context, const cln_table *keys, cln_keep 
   RUN_CALL(context, mark_duplicates(call, keys, keep, nan_is_null, out));
 }
 
+/* `out` gets the groups' keys and then their sizes. */
+static cln_status count_groups(call_scope *call, const cln_table *keys,
+                               const cln_groupby_options *options, const cln_column **out) {
+  cln_table *values = NULL, *sizes = NULL;
+  TRY(cln_groupby(call->context, keys, NULL, &(cln_aggregate){.op = CLN_SIZE}, 1, options, &values,
+                  &sizes));
+  const cln_status owned = call_own(call, &values->header);
+  TRY(call_own(call, &sizes->header));
+  TRY(owned);
+  memcpy(out, values->columns, (size_t)keys->count * sizeof *out);
+  out[keys->count] = sizes->columns[0];
+  return CLN_OK;
+}
+
 static cln_status count_values(call_scope *call, const cln_table *keys, cln_count_order order,
                                const cln_groupby_options *options, cln_table **out_keys,
                                cln_column **out_counts) {
@@ -85,8 +99,7 @@ static cln_status count_values(call_scope *call, const cln_table *keys, cln_coun
   const int64_t count = keys->count;
   const cln_column **columns = NULL;
   CALL_ARRAY(call, columns, count + 1);
-  TRY(group_aggregate(call, keys->columns, count, NULL, &(cln_aggregate){.op = CLN_SIZE}, 1,
-                      options, columns));
+  TRY(count_groups(call, keys, options, columns));
   const int64_t groups = columns[count]->length;
   if (order != CLN_COUNTS_UNSORTED) {
     const cln_sort_key direction = {.descending = order == CLN_COMMONEST_FIRST};

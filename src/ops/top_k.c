@@ -43,13 +43,12 @@ static cln_status find_candidates(call_scope *call, const top_search *top, int64
   const cln_type *type = index_type(call_index_width(call, top->rows));
   const int64_t stretch = max_i64(LEAST_STRETCH, ceil_div(top->rows, MOST_SAMPLES));
   const int64_t samples = top->rows / stretch, expected = k / stretch;
-  const int64_t spare = call->context->forced.tiny_tiles
-                            ? 0
-                            : SPARE_SAMPLES + 4 * (int64_t)sqrt((double)expected);
+  const int64_t spare =
+      call->context->forced.tiny_tiles ? 0 : SPARE_SAMPLES + 4 * (int64_t)sqrt((double)expected);
   if (top->rows > few_rows(call) && expected + spare < samples / 2) {
     cln_column *sample = NULL;
     TRY(column_new_flat(call, type, samples, &sample));
-    const sample_row_args sampling = {{.rows = samples}, list_of_column(sample), stretch};
+    const sample_row_args sampling = {{.rows = samples}, list_of_column(sample), top->rows};
     TRY(EACH_ROW(call, sample_row, &sampling, 1));
     const cln_column *pivots = sample;
     TRY(sort_chosen(call, top, ties, &pivots));

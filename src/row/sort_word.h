@@ -18,9 +18,12 @@ ROW_FN uint64_t source_word(const word_source *source, uint64_t value) {
   return ordinal_of(value, source->physical) ^ source->flip;
 }
 
-/* A position within the `index`th stretch of `stretch` rows. Its jitter defeats periodic data. */
-ROW_FN int64_t sample_position(int64_t index, int64_t stretch) {
-  return index * stretch + (int64_t)hash_slot(hash_word((uint64_t)index + 1), (uint64_t)stretch);
+/* One row from the `index`th of `samples` even stretches. Its jitter defeats periodic data. */
+ROW_FN int64_t sample_position(int64_t index, int64_t samples, int64_t rows) {
+  const int64_t stretch = rows / samples, rest = rows % samples;
+  const uint64_t size = (uint64_t)(stretch + (index * rest % samples + rest >= samples));
+  return index * stretch + index * rest / samples +
+         (int64_t)hash_slot(hash_word((uint64_t)index + 1), size);
 }
 
 ROW_FN bool is_text(const key_node *node) { return node->view.physical == PHYSICAL_BYTES; }

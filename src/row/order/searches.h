@@ -8,11 +8,11 @@
 typedef struct sample_row_args {
   row_job job;
   row_list out;
-  int64_t stretch;
+  int64_t source_rows;
 } sample_row_args;
 
 ROW_FN int64_t sample_row_row(const sample_row_args *args, int64_t index) {
-  list_row(&args->out, index, sample_position(index, args->stretch));
+  list_row(&args->out, index, sample_position(index, args->job.rows, args->source_rows));
   return 1;
 }
 
@@ -72,7 +72,8 @@ typedef struct toggle_kept_args {
 
 ROW_FN int64_t toggle_kept_row(const toggle_kept_args *args, int64_t group) {
   const uint64_t row = view_word(&args->kept, group);
-  if (!view_valid(&args->kept, group) || (args->last.values && view_word(&args->last, group) != row))
+  if (!view_valid(&args->kept, group) ||
+      (args->last.values && view_word(&args->last, group) != row))
     return 0;
 #ifdef __CUDA_ARCH__
   atomicXor((unsigned long long *)args->bits + row / 64, 1ULL << row % 64);

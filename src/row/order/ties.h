@@ -13,11 +13,11 @@ typedef struct shares_prefix_args {
 } shares_prefix_args;
 
 ROW_FN int64_t shares_prefix_row(const shares_prefix_args *args, int64_t index) {
-  const int64_t stretch = args->keys.rows / (2 * args->job.rows);
+  const int64_t pairs = args->job.rows;
   uint64_t difference = 0;
-  for (int half = 0; half < 2; half++)
-    difference ^= sort_word_from(&args->keys,
-                                 sample_position(index + half * args->job.rows, stretch), 0, 0);
+  for (; index < 2 * pairs; index += pairs)
+    difference ^=
+        sort_word_from(&args->keys, sample_position(index, 2 * pairs, args->keys.rows), 0, 0);
   return difference >> 40 == 0;
 }
 
