@@ -12,10 +12,8 @@ from colonnade import _interop
 from colonnade._aggregates import Plan
 from colonnade._base import Base
 from colonnade._cast import caster, fill_column, fill_scalar
-from colonnade._categories import codes_of
 from colonnade._columns import alone, map_columns, nulls
 from colonnade._construct import adopted
-from colonnade._core import Column
 from colonnade._dtypes import NUMBERS, is_category
 from colonnade._frame import Frame
 from colonnade._grouping import Grouping
@@ -28,30 +26,6 @@ from colonnade.index import index_of_labels
 
 class Leftovers(Base):
     __slots__ = ()
-
-    def _sorted(
-        self, keys: list[Column], ascending: Any, kind: str, na_position: str, ignore_index: bool
-    ) -> Self:
-        """Every sort is stable, which any `kind` allows."""
-        directions = (
-            list(ascending) if isinstance(ascending, list | tuple) else [ascending] * len(keys)
-        )
-        if len(directions) != len(keys):
-            raise ValueError(
-                f"Length of ascending ({len(directions)}) != length of by ({len(keys)})"
-            )
-        if na_position not in ("first", "last"):
-            raise ValueError(f"invalid na_position: {na_position}")
-        if kind not in ("quicksort", "mergesort", "heapsort", "stable"):
-            raise ValueError(f"invalid sort kind: {kind}")
-        if not keys:
-            return self._without_index() if ignore_index else self.copy()
-        context = self._table.context
-        table = core.table_create(context, map(codes_of, keys))
-        order = [(not up, na_position == "first") for up in directions]
-        return self._gather_rows(
-            core.sorted_order(context, table, order, nan_is_null=True), ignore_index
-        )
 
     def isna(self) -> Self:
         return self._map(partial(core.is_null, self._table.context, nan_is_null=True))

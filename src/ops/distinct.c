@@ -13,9 +13,9 @@ static cln_status fold_kept_rows(call_scope *call, const grouping *groups, cln_k
   const cln_column *rows[2] = {NULL, NULL};
   aggregation plan;
   fold_plan folding = {.ids = groups->ids, .hints = groups->hints};
-  TRY(aggregation_plan(call, NULL, 0, ends, keep == CLN_KEEP_NONE ? 2 : 1, false, true, &plan));
-  TRY(aggregation_fold(call, &plan, &folding, plan.needs_sizes, false));
-  TRY(aggregation_finish(call, &plan, &(group_choice){.sizes = folding.sizes}, groups->ids.groups,
+  TRY(aggregation_plan(call, NULL, 0, ends, keep == CLN_KEEP_NONE ? 2 : 1, false, false, &plan));
+  TRY(aggregation_fold(call, &plan, &folding, false, false));
+  TRY(aggregation_finish(call, &plan, &(group_choice){0}, groups->ids.groups,
                          NULL, rows));
   out->kept = column_view_of(rows[0]);
   if (rows[1]) out->last = column_view_of(rows[1]);

@@ -51,7 +51,9 @@ def test_counts_and_codes(strained, rng):
         rules = {"nan_is_null": nan_is_null, "drop_null_keys": drop}
         table, columns, groups = random_groups(strained, rng, rows, nan_is_null)
         if drop:
-            groups = [g for g in groups if not any(is_missing(c[g[0]], nan_is_null) for c in columns)]
+            groups = [
+                g for g in groups if not any(is_missing(c[g[0]], nan_is_null) for c in columns)
+            ]
         keys = keys_of(columns, nan_is_null)
         for by_count, sign in {"commonest": -1, "rarest": 1, "unsorted": 0}.items():
             ordered = sorted(groups, key=lambda group, sign=sign: sign * len(group))

@@ -62,7 +62,7 @@ ROW_FN int64_t search_sorted_row(const search_sorted_args *args, int64_t row) {
   return 1;
 }
 
-/* Flips the bit of the row that a group keeps, which is null if the group is empty. */
+/* Flips the bit of the row that a group keeps, which is -1 if the group is empty. */
 typedef struct toggle_kept_args {
   row_job job;
   column_view kept;
@@ -72,7 +72,7 @@ typedef struct toggle_kept_args {
 
 ROW_FN int64_t toggle_kept_row(const toggle_kept_args *args, int64_t group) {
   const uint64_t row = view_word(&args->kept, group);
-  if (!view_valid(&args->kept, group) ||
+  if ((int64_t)row < 0 ||
       (args->last.values && view_word(&args->last, group) != row))
     return 0;
 #ifdef __CUDA_ARCH__

@@ -1,0 +1,71 @@
+"""Ranks, of whole columns or within groups."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from colonnade import _core as core
+from colonnade._categories import codes_of
+from colonnade._columns import converted, table_of
+from colonnade._core import Column, Table, Type
+from colonnade._dtypes import NUMBERS
+from colonnade._frame import Frame
+from colonnade._unsupported import require_row_axis
+
+
+def _comparable(column: Column) -> Column:
+    """Categories without an order are ranked by their values."""
+    return codes_of(column) if column.kind == "dictionary" and column.type.ordered else column
+
+
+def ranked(
+    values: Table,
+    keys: Table | None,
+    method: str,
+    ascending: bool,
+    na_option: str,
+    pct: bool,
+    drop_null_keys: bool = False,
+) -> list[Column]:
+    """pandas' float64 ranks of each column, within each group of `keys`."""
+    if na_option not in ("keep", "top", "bottom"):
+        raise ValueError("na_option must be one of 'keep', 'top', or 'bottom'")
+    context = values.context
+    ranks = core.rank(
+        context,
+        table_of(context, list(map(_comparable, values.columns)), values.rows),
+        keys,
+        method=method,
+        descending=not ascending,
+        nulls_first=na_option == "top",
+        rank_nulls=na_option != "keep",
+        fraction=pct,
+        drop_null_keys=drop_null_keys,
+        nan_is_null=True,
+    )
+    return [converted(column, Type("float64")) for column in ranks.columns]
+
+
+class Ranking(Frame):
+    __slots__ = ()
+
+    def _numeric_part(self) -> Self:
+        return self._take_columns(
+            [i for i, kind in enumerate(self._data_kinds()) if kind in NUMBERS]
+        )
+
+    def rank(
+        self,
+        axis: Any = 0,
+        method: str = "average",
+        numeric_only: bool = False,
+        na_option: str = "keep",
+        ascending: bool = True,
+        pct: bool = False,
+    ) -> Self:
+        require_row_axis("rank", axis)
+        if numeric_only and self.ndim == 1 and self._data_kinds()[0] not in NUMBERS:
+            raise TypeError("Series.rank does not allow numeric_only=True with non-numeric dtype.")
+        source = self._numeric_part() if numeric_only else self
+        values = source._without_index()._table
+        return source._with_data(ranked(values, None, method, ascending, na_option, pct))
