@@ -1,7 +1,8 @@
-"""What each engine runs for each case. A case's name gives its family and then its sizes."""
+"""What each engine runs for each case."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_fields
 from itertools import product
 from math import isqrt
 from typing import Any
@@ -29,18 +30,26 @@ class Case:
     sql_keys: Sequence[int] = field(default_factory=list)  # The same for DuckDB alone.
 
 
-def membership(how: str, *shape: str) -> Case:
+def join_keys(*shape: str) -> list[pa.Array]:
     rows, right_rows = map(int, shape[-2:])
     sides = [inputs.left_keys(rows, right_rows), inputs.right_keys(right_rows)]
     if shape[0] in ("str", "longstr"):
-        columns = [inputs.words(keys, shape[0]) for keys in sides]
-    else:
-        width, density, percent = shape[:3]
-        stored = [inputs.spread(keys) if density == "sparse" else keys for keys in sides]
-        columns = [
-            inputs.with_nulls(keys.astype(f"int{width[1:]}"), int(percent), number)
-            for keys, number in zip(stored, (3, 4), strict=True)
+        return [inputs.words(keys, shape[0]) for keys in sides]
+    if shape[0] == "dup":
+        sides = [
+            inputs.left_keys(rows, right_rows // 8),
+            inputs.below(5, right_rows, right_rows // 8),
         ]
+    width, density, percent = ("i64", "sparse", "0") if shape[0] == "dup" else shape[:3]
+    stored = [inputs.spread(keys) if density == "sparse" else keys for keys in sides]
+    return [
+        inputs.with_nulls(keys.astype(f"int{width[1:]}"), int(percent), number)
+        for keys, number in zip(stored, (3, 4), strict=True)
+    ]
+
+
+def membership(how: str, *shape: str) -> Case:
+    columns = join_keys(*shape)
     # As in pandas, a null key would match a null key, so Colonnade drops those of the right side.
     drops_nulls = columns[1].null_count > 0
     return Case(
@@ -93,6 +102,15 @@ def grouped(keys: dict[str, Any], values: dict[str, Any], aggregates: list[str])
     )
 
 
+def group_medians(key: Any, values: dict[str, Any]) -> Case:
+    """pyarrow's median is approximate, so pandas gives the expected one."""
+    return replace_fields(
+        grouped({"k": key}, values, ["median"]),
+        pyarrow=None,
+        expected=lambda a: pa.table(a.to_pandas().groupby("k", as_index=False).median()),
+    )
+
+
 def wide_groupby(aggregates: str, size: str = "2592001") -> Case:
     rows = int(size)
     key = (inputs.below(1, rows, 151) + inputs.below(2, rows, 151)).astype(np.int64) + 850
@@ -110,6 +128,8 @@ def groupby(kind: str, size: str, groups: str = "1000000") -> Case:
         pair = {f"k{n}": inputs.below(n, rows, isqrt(int(groups))).astype(np.int32) for n in (1, 3)}
         return grouped(pair, values, ["sum", "mean", "max"])
     key = inputs.below(1, rows, int(groups))
+    if kind == "median":
+        return group_medians(key.astype(np.int32), values)
     if kind == "skew":
         key *= inputs.below(3, rows, 2)
     if kind in ("str", "longstr"):
@@ -275,56 +295,3 @@ def upper(*shape: str) -> Case:
         "SELECT upper(s) FROM t0",
         lambda a: pc.utf8_upper(a["s"]),
     )
-
-
-FAMILIES: dict[str, Callable[..., Case]] = {
-    "semi": lambda *shape: membership("semi", *shape),
-    "anti": lambda *shape: membership("anti", *shape),
-    "contains": contains,
-    "groupby": groupby,
-    "reduce": reduce,
-    "explode": explode,
-    "split": split,
-    "filter": filter_rows,
-    "gather": gather,
-    "replace": replace,
-    "find": find,
-    "upper": upper,
-}
-
-
-def build(name: str) -> Case:
-    family, *shape = name.split("/")
-    return FAMILIES[family](*shape)
-
-
-def names(*parts: Any) -> list[str]:
-    choices = (part if isinstance(part, list) else [part] for part in parts)
-    return ["/".join(map(str, choice)) for choice in product(*choices)]
-
-
-LARGE = 10_000_000
-JOIN_SIZES = [f"{a}/{b}" for a, b in product([1000, 100_000, LARGE], repeat=2) if a >= b]
-TEXT_SIZES = ["4096/32", "4096/8192", "32768/8192", "262144/128", "262144/2048"]
-TEXT_SIZES += ["2097152/32", "2097152/512", f"{LARGE}/32"]
-
-# The cases of colonnade-bench, cut to 10 million rows and about 1 GB.
-STANDARD = [
-    *names(["semi", "anti"], ["i32", "i64"], ["dense", "sparse"], [0, 75], JOIN_SIZES),
-    *names("semi", ["str", "longstr"], LARGE, [100_000, LARGE]),
-    *names("contains", ["i32/10000", "list/1000000"]),
-    *names("contains", ["i32", "nulls", "list"], LARGE),
-    *names("groupby/wide", ["mean", "four"], 480_000),
-    *names("groupby", ["dense", "sparse"], "10000/100"),
-    *names("groupby", ["dense", "sparse"], LARGE, [100, 10_000, 1_000_000, 5_000_000]),
-    *names("groupby/str", LARGE, [100, 1_000_000]),
-    *names("groupby", [f"longstr/{LARGE}/1000000", f"two/{LARGE}/10000", f"skew/{LARGE}"]),
-    *names("reduce", ["dict_any", "dict_all"], [1_000_000, LARGE]),
-    *names("reduce", ["sum", "min", "mean", "std"], [10_000, LARGE]),
-    *names("explode", ["narrow/1000000", "nested/10000", "nested/400000"]),
-    "split/1000000/1000",
-    *names(["filter", "gather"], [10_000, LARGE]),
-    *names("replace", ["drop", "grow", "multi"], TEXT_SIZES),
-    "replace/skew/2097152",
-    *names(["find", "upper"], ["262144/2048", f"{LARGE}/32"]),
-]

@@ -16,6 +16,7 @@ from typing import Any
 
 import answers
 import cases
+import catalogue
 import pyarrow as pa
 
 import colonnade as cl
@@ -76,7 +77,7 @@ def milliseconds(run: Callable[[], Any], seconds: float) -> float:
 
 
 def measure(name: str, peers: list[str], threads: int, seconds: float) -> dict[str, float]:
-    case = cases.build(name)
+    case = catalogue.build(name)
     reference = case.expected or case.pyarrow
     assert reference is not None
     expected = answers.sorted_table(reference(*case.tables), case.keys)
@@ -116,7 +117,9 @@ def main() -> None:
     print("case", "colonnade", *peers, *["ratio"][: len(peers)], sep="\t")
     ratios: dict[str, float] = {}
     for pattern in options.cases:
-        for name in [name for name in cases.STANDARD if fnmatchcase(name, pattern)] or [pattern]:
+        for name in [name for name in catalogue.STANDARD if fnmatchcase(name, pattern)] or [
+            pattern
+        ]:
             times = measure(name, peers, options.threads, options.seconds)
             cells = [f"{times[e]:.3f}" if e in times else "-" for e in ["colonnade", *peers]]
             own = times.pop("colonnade")

@@ -161,9 +161,9 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
         (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
     return (unsigned)(level.blocks * segments);
   };
-  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 40));
+  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 10));
   TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
-  const unsigned scattering = share(threads * ITEMS, knob("SB", 64));
+  const unsigned scattering = share(threads * ITEMS, knob("SB", 1000));
   return launch(call, scatter_items_kernel<Row>, scattering, threads,
                 tile_scatter::shared_bytes(threads, FAN), level);
 }

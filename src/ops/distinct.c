@@ -15,8 +15,7 @@ static cln_status fold_kept_rows(call_scope *call, const grouping *groups, cln_k
   fold_plan folding = {.ids = groups->ids, .hints = groups->hints};
   TRY(aggregation_plan(call, NULL, 0, ends, keep == CLN_KEEP_NONE ? 2 : 1, false, false, &plan));
   TRY(aggregation_fold(call, &plan, &folding, false, false));
-  TRY(aggregation_finish(call, &plan, &(group_choice){0}, groups->ids.groups,
-                         NULL, rows));
+  TRY(aggregation_finish(call, &plan, &(group_choice){0}, groups->ids.groups, NULL, rows));
   out->kept = column_view_of(rows[0]);
   if (rows[1]) out->last = column_view_of(rows[1]);
   return CLN_OK;
@@ -76,20 +75,6 @@ cln_status cln_duplicated(cln_context *context, const cln_table *keys, cln_keep 
   RUN_CALL(context, mark_duplicates(call, keys, keep, nan_is_null, out));
 }
 
-/* `out` gets the groups' keys and then their sizes. */
-static cln_status count_groups(call_scope *call, const cln_table *keys,
-                               const cln_groupby_options *options, const cln_column **out) {
-  cln_table *values = NULL, *sizes = NULL;
-  TRY(cln_groupby(call->context, keys, NULL, &(cln_aggregate){.op = CLN_SIZE}, 1, options, &values,
-                  &sizes));
-  const cln_status owned = call_own(call, &values->header);
-  TRY(call_own(call, &sizes->header));
-  TRY(owned);
-  memcpy(out, values->columns, (size_t)keys->count * sizeof *out);
-  out[keys->count] = sizes->columns[0];
-  return CLN_OK;
-}
-
 static cln_status count_values(call_scope *call, const cln_table *keys, cln_count_order order,
                                const cln_groupby_options *options, cln_table **out_keys,
                                cln_column **out_counts) {
@@ -99,7 +84,8 @@ static cln_status count_values(call_scope *call, const cln_table *keys, cln_coun
   const int64_t count = keys->count;
   const cln_column **columns = NULL;
   CALL_ARRAY(call, columns, count + 1);
-  TRY(count_groups(call, keys, options, columns));
+  TRY(group_aggregate(call, keys->columns, count, NULL, &(cln_aggregate){.op = CLN_SIZE}, 1,
+                      options, columns));
   const int64_t groups = columns[count]->length;
   if (order != CLN_COUNTS_UNSORTED) {
     const cln_sort_key direction = {.descending = order == CLN_COMMONEST_FIRST};
