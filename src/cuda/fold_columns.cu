@@ -12,7 +12,17 @@ DEVICE_FN void fold_tile(const fold_job &job, const uint64_t (&words)[ITEMS], un
 #pragma unroll
   for (int i = 0; i < fold_cells(FOLD, KIND); i++) cells[i] = first[i * REDUCE_THREADS];
   const auto update = [&](int k) { fold_update(&job, FOLD, KIND, cells, 1, words[k], 0, false); };
-  if (present == ALL_ITEMS && !job.values.validity) {
+  if ((FOLD == FOLD_MIN || FOLD == FOLD_MAX) && KIND == VALUE_FLOAT) {
+    /* Doubles compare in fewer steps than their ordinals. NaN is the greatest. */
+    double best = FOLD == FOLD_MIN ? NAN : -INFINITY;
+    FOR_ITEMS(k) {
+      const double value = double_of_bits(words[k]);
+      const bool better =
+          FOLD == FOLD_MIN ? value < best || isnan(best) : value > best || isnan(value);
+      if (has_item(present, k) && better) best = value;
+    }
+    if (present) fold_update(&job, FOLD, KIND, cells, 1, bits_of_double(best), 0, false);
+  } else if (present == ALL_ITEMS && !job.values.validity) {
     FOR_ITEMS(k) update(k);
   } else {
     FOR_ITEMS(k) if (has_item(present, k)) update(k);

@@ -8,75 +8,11 @@
  *
  * Other rows update device memory. The first column's blocks also count the groups' sizes.
  */
-#include "cuda/fold.cuh"
+#include "cuda/fold_block.cuh"
 
-constexpr int FOLD_THREADS = 1024, MIXED_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int MIXED_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
 constexpr int FEW_ROWS = 1 << 15;
 constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
-constexpr unsigned NO_GROUP = ~0U;
-
-enum holding { HOLD_NONE, HOLD_ALL, HOLD_HOT, HOLD_RUNS };
-
-struct fold_layout {
-  holding hold;
-  int held, replica_bits; /* A held group has 2^replica_bits slots. */
-  int cells;              /* Of the widest job. */
-  int seen_words;         /* The block's own copy of `seen`, if there is room. */
-  int shares;
-  bool counts_rows;
-
-  __host__ __device__ int slots() const { return held << replica_bits; }
-  __host__ __device__ int tag_count() const { return hold == HOLD_ALL ? 0 : held; }
-  size_t shared_bytes() const {
-    return (size_t)slots() * (8 * cells + 4 * counts_rows) + 4 * (size_t)(tag_count() + seen_words);
-  }
-};
-
-DEVICE_FN bool reads_mostly(int fold) {
-  return fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_TRUTH;
-}
-
-/* A block's view of its shared memory. A slot's cells lie `slots` apart. */
-struct fold_block {
-  const fold_job &job;
-  const fold_plan &plan;
-  const fold_layout &layout;
-  uint64_t *cells;
-  bool counts_rows;
-
-  __device__ unsigned *sizes() const { return (unsigned *)(cells + layout.slots() * layout.cells); }
-  __device__ unsigned *tags() const {
-    return sizes() + layout.slots() * layout.counts_rows;
-  } /* Group plus 1. */
-  __device__ unsigned *seen() const { return tags() + layout.tag_count(); }
-
-  /* Sums spread over the replicas. An extreme mostly reads, and gains from seeing every row. */
-  __device__ unsigned slot_of(unsigned held, int fold) const {
-
-    return held << layout.replica_bits |
-           ((reads_mostly(fold) ? held : threadIdx.x) & ((1U << layout.replica_bits) - 1));
-  }
-
-  __device__ void count_in_device(unsigned group, unsigned rows) const {
-    if (plan.sizes) cell_add(&plan.sizes[group], rows, true);
-    if (plan.seen) set_seen((unsigned *)plan.seen, group / 32, 1U << group % 32);
-  }
-
-  static __device__ void set_seen(unsigned *words, unsigned at, unsigned bits) {
-    if (bits & ~words[at]) atomicOr(&words[at], bits);
-  }
-
-  __device__ void merge_slots(int to, int from) const {
-    merge_state<false>(job, job.folds, cells + to, layout.slots(), cells + from, layout.slots());
-    if (counts_rows) sizes()[to] += sizes()[from];
-  }
-
-  __device__ void write_back(int slot, unsigned group) const {
-    merge_state<true>(job, job.folds, job.states + (int64_t)group * job.cells, 1, cells + slot,
-                      layout.slots());
-    if (counts_rows && sizes()[slot]) count_in_device(group, sizes()[slot]);
-  }
-};
 
 /* Gives a warp's replicas to another group. The whole warp calls it. */
 DEVICE_FN void start_run(const fold_block &block, unsigned group) {
@@ -162,11 +98,11 @@ DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS
       }
     else if (block.layout.seen_words)
       FOR_ITEMS(k) {
-        if (has_item(rows, k)) block.set_seen(block.seen(), groups[k] / 32, 1U << groups[k] % 32);
+        if (has_item(rows, k)) set_seen(block.seen(), groups[k] / 32, 1U << groups[k] % 32);
       }
     else
       FOR_ITEMS(k) {
-        if (has_item(rows, k)) block.count_in_device(groups[k], 1);
+        if (has_item(rows, k)) count_group(block.plan, groups[k], 1);
       }
   }
   if ((folds & FOLD_BIT(FOLD_MISSING)) && (rows & ~present)) {
@@ -179,61 +115,11 @@ DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS
   WITH_UNROLLED_FOLDS(job, fold_tile<HELD, FOLD, KIND>(block, groups, words, rows & present));
 }
 
-/* One row on the slow path. `held` says that `group` is a place in shared memory. */
-DEVICE_FN void fold_one(const fold_block &block, unsigned folds, unsigned group, bool held,
-                        int64_t row) {
-  const fold_job &job = block.job;
-  fold_row(job, folds,
-           held ? block.cells + block.slot_of(group, FOLD_SUM)
-                : job.states + (int64_t)group * job.cells,
-           held ? block.layout.slots() : 1, row);
-}
-
-/* Sets each row's group, and gives the lane mask of those that have one. */
-template <typename Id>
-DEVICE_FN unsigned read_groups(const group_ids &ids, int64_t row, unsigned (&groups)[ITEMS],
-                               bool *stray) {
-  const Id *stored = (const Id *)ids.view.values + ids.view.offset + row;
-  Id words[ITEMS];
-  FOR_ITEMS(k) words[k] = sizeof(Id) > 2 ? __ldcs(stored + k * WARP) : stored[k * WARP];
-  unsigned live = 0;
-  FOR_ITEMS(k) {
-    const Id id = words[k] - (Id)ids.base;
-    const bool inside = sizeof(Id) == 8 ? id < ids.limit : id < (unsigned)ids.limit;
-    groups[k] = inside ? (unsigned)id : NO_GROUP;
-    live |= inside << k;
-  }
-  const unsigned valid =
-      ids.view.validity ? tile_bits<ITEMS>(ids.view.validity, ids.view.offset + row) : ALL_ITEMS;
-  *stray |= (valid & ~live) != 0;
-  if (valid == ALL_ITEMS) return live;
-  FOR_ITEMS(k) if (!has_item(valid, k)) groups[k] = (unsigned)ids.null_group;
-  return ids.null_group < 0 ? live & valid : live | (valid ^ ALL_ITEMS);
-}
-
-DEVICE_FN void write_back_block(const fold_block &block) {
-  const fold_layout &layout = block.layout;
-  for (int bits = layout.replica_bits - 1; bits >= 0; bits--) {
-    __syncthreads();
-    for (int i = threadIdx.x; i < layout.held << bits; i += blockDim.x) {
-      const int slot = i >> bits << layout.replica_bits | (i & ((1 << bits) - 1));
-      block.merge_slots(slot, slot + (1 << bits));
-    }
-  }
-  __syncthreads();
-  for (int i = threadIdx.x; i < layout.held; i += blockDim.x) {
-    const unsigned group = layout.hold == HOLD_ALL ? i : block.tags()[i] - 1;
-    if (group != NO_GROUP) block.write_back(i << layout.replica_bits, group);
-  }
-  for (int i = threadIdx.x; block.counts_rows && i < layout.seen_words; i += blockDim.x)
-    block.set_seen((unsigned *)block.plan.seen, i, block.seen()[i]);
-}
-
 /* A kernel with both paths needs more registers, so it has fewer threads. */
 template <bool IN_SHARED, bool IN_DEVICE>
 static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS : FOLD_THREADS)
     fold_groups_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
-                       IN_PLACE fold_layout layout, int shared_words, const tally counts) {
+                       IN_PLACE fold_layout layout, int shared_words) {
   extern __shared__ uint64_t shared[];
   const fold_block block = {share_job(jobs, blockIdx.x / layout.shares), plan, layout, shared,
                             layout.counts_rows && blockIdx.x < layout.shares};
@@ -241,23 +127,16 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
   __syncthreads();
   const fold_job &job = block.job;
   const group_ids &ids = plan.ids;
-  const int share = blockIdx.x % layout.shares, id_width = physical_width(ids.view.physical);
+  const int share = blockIdx.x % layout.shares;
   const int64_t step = (int64_t)layout.shares * blockDim.x * ITEMS;
   bool stray = false;
   for (int64_t first = ((int64_t)share * blockDim.x + threadIdx.x) / WARP * TILE_ROWS;
        first + TILE_ROWS <= ids.rows; first += step) {
     const int64_t row = first + lane_id();
-    unsigned groups[ITEMS], live;
+    unsigned groups[ITEMS];
     uint64_t words[ITEMS];
     const unsigned valid = read_values(job, row, words);
-    if (id_width == 1)
-      live = read_groups<uint8_t>(ids, row, groups, &stray);
-    else if (id_width == 2)
-      live = read_groups<uint16_t>(ids, row, groups, &stray);
-    else if (id_width == 4)
-      live = read_groups<uint32_t>(ids, row, groups, &stray);
-    else
-      live = read_groups<uint64_t>(ids, row, groups, &stray);
+    const unsigned live = read_groups(ids, row, groups, &stray);
     const unsigned held = !IN_DEVICE ? live : IN_SHARED ? find_held(block, groups, live) : 0;
     const unsigned present = drop_nans(job, words, valid);
     if (IN_SHARED) fold_rows<true>(block, groups, words, held, present);
@@ -265,28 +144,9 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
     if (const unsigned rest = job.folds & ~unrolled_folds(job)) FOR_ITEMS(k)
     if (has_item(live, k)) fold_one(block, rest, groups[k], has_item(held, k), row + k * WARP);
   }
-  for (int64_t row = ids.rows / TILE_ROWS * TILE_ROWS + threadIdx.x;
-       share == layout.shares - 1 && row < ids.rows; row += blockDim.x) {
-    const int64_t group = group_of_row(&ids, row);
-    stray |= group < 0 && view_valid(&ids.view, row);
-    if (group < 0) continue;
-    if (block.counts_rows) block.count_in_device((unsigned)group, 1);
-    fold_one(block, job.folds, (unsigned)group, false, row);
-  }
+  if (share == layout.shares - 1) fold_last_rows(block, ids.rows / TILE_ROWS * TILE_ROWS, &stray);
   write_back_block(block);
-  if (stray && counts.cells) counts.cells[0] = 1;
-  tally_publish(counts);
-}
-
-/* Holds `held` groups with as many replicas as fit, up to `most`. False if not even one does. */
-static bool fit_layout(fold_layout *layout, holding hold, int64_t held, int64_t most,
-                       size_t bytes) {
-  if (held * (8 * layout->cells + 4 * layout->counts_rows) > (int64_t)bytes) return false;
-  layout->hold = hold;
-  layout->held = (int)held;
-  layout->replica_bits = bit_length((uint64_t)max_i64(1, most)) - 1;
-  while (layout->replica_bits && layout->shared_bytes() > bytes) layout->replica_bits--;
-  return layout->shared_bytes() <= bytes;
+  report_strays(plan, stray);
 }
 
 static void choose_holding(const call_scope *call, const fold_plan *plan, int threads,
@@ -320,10 +180,9 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
     *layout = unheld;
 }
 
-cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_job *jobs,
-                           int64_t count) {
-  REQUIRE(plan->ids.groups < NO_GROUP, CLN_NOT_SUPPORTED,
-          "a GPU aggregates fewer than 2^32 - 1 groups at once");
+static cln_status fold_any_columns(call_scope *call, const fold_plan *plan, const fold_job *jobs,
+                                   int64_t count) {
+
   static const fold_job no_column = {};
   if (!count) jobs = &no_column, count = 1;
   const int64_t rows = plan->ids.rows;
@@ -335,19 +194,14 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
       shares_per_job(call, count, FOLD_THREADS / threads, ceil_div(rows, threads * ITEMS));
   layout.shares =
       (int)max_i64(layout.shares, ceil_div(rows, INT32_MAX)); /* A block counts in 32 bits. */
+
   choose_holding(call, plan, threads, &layout);
   if (!layout.shared_bytes() && plan->ids.groups * 8 > gpu_of(call)->cache_bytes) {
     /* Short-lived blocks start in order, so partitioned rows update one part at a time. */
     threads = 256;
     layout.shares = (int)min_i64(ceil_div(rows, threads * ITEMS) + 1, INT32_MAX / count);
   }
-
-  tally counts = {};
   job_list<fold_job> list;
-  if (plan->strays) {
-    TRY(tally_open(call, 1, &counts));
-    TRY(tally_deliver(call, &counts, 0, 1, plan->strays));
-  }
   TRY(list_jobs(call, jobs, count, &list));
   const int shared_words = (int)ceil_div(layout.shared_bytes(), 8);
   const bool mixed = layout.hold == HOLD_HOT || layout.hold == HOLD_RUNS;
@@ -356,5 +210,16 @@ cln_status gpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
                                                 : fold_groups_kernel<false, true>;
   return launch(call, kernel, (unsigned)(count * layout.shares),
                 mixed ? min(threads, MIXED_THREADS) : threads, shared_words * 8, list, *plan,
-                layout, shared_words, counts);
+                layout, shared_words);
+}
+
+cln_status gpu_fold_groups(call_scope *call, const fold_plan *given, const fold_job *jobs,
+                           int64_t count) {
+  REQUIRE(given->ids.groups < NO_GROUP, CLN_NOT_SUPPORTED,
+          "a GPU aggregates fewer than 2^32 - 1 groups at once");
+  fold_plan plan = *given;
+  TRY(gpu_open_report(call, given->strays, 0, &plan.strays));
+  const int64_t all = count;
+  TRY(fold_many_columns(call, &plan, &jobs, &count));
+  return count || !all ? fold_any_columns(call, &plan, jobs, count) : CLN_OK;
 }

@@ -94,11 +94,14 @@ DEVICE_FN void tally_lowest(const tally &counts, int64_t cell, int64_t number) {
   cell_raise((uint64_t *)&counts.cells[cell], ~(uint64_t)number, true);
 }
 
+DEVICE_FN void prefetch_line(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /* Starts fetching the cells, which a short kernel would otherwise wait for at its end. */
 DEVICE_FN void tally_warm(const tally &counts) {
   if (counts.cells && blockIdx.x == 0 && threadIdx.x * 4 <= counts.count + 3)
-    asm volatile(
-        "prefetch.global.L2 [%0];" ::"l"(counts.cells + min_i64(threadIdx.x * 4, counts.count)));
+    prefetch_line(counts.cells + min_i64(threadIdx.x * 4, counts.count));
 }
 
 /* Every thread of the grid ends with this. The last block sends the cells and clears them. A tally

@@ -123,6 +123,13 @@ cln_status tally_deliver_lowest(call_scope *call, const tally *counts, int64_t c
       call, (delivery){.from = counts->host + cell, .to = to, .count = 1, .complemented = true});
 }
 
+cln_status gpu_open_report(call_scope *call, int64_t *to, int64_t initial, int64_t **out) {
+  if (!to) return CLN_OK;
+  TRY(gpu_mailbox(call, sizeof **out, (void **)out));
+  **out = initial;
+  return deliver(call, (delivery){.from = (unsigned long long *)*out, .to = to, .count = 1});
+}
+
 cln_status gpu_wait(call_scope *call) {
   station *own = call->device_state;
   const delivery *entry = own->deliveries;

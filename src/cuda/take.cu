@@ -209,13 +209,7 @@ static bool is_few(const call_scope *call, const take_batch &batch) {
   return few;
 }
 
-cln_status open_report(call_scope *call, int64_t *host, int64_t **out) {
-  if (!host) return CLN_OK;
-  TRY(gpu_mailbox(call, sizeof **out, (void **)out));
-  **out = -1;
-  const tally report = {nullptr, (unsigned long long *)*out, 1};
-  return tally_deliver(call, &report, 0, 1, host);
-}
+
 
 static cln_status describe_mask(call_scope *call, const row_mask &mask, take_task *task) {
   const int64_t words = ceil_div(mask.rows, 64);
@@ -240,8 +234,8 @@ static cln_status add_task(call_scope *call, const take_batch &batch, int64_t fi
   take_task task = {
       {map.indices, nullptr, map.rows, map.source_rows, map.first_offset, map.width, map.repeats}};
   if (map.mask) TRY(describe_mask(call, *map.mask, &task));
-  TRY(open_report(call, map.fault, &task.fault));
-  TRY(open_report(call, map.selected, &task.selected));
+  TRY(gpu_open_report(call, map.fault, -1, &task.fault));
+  TRY(gpu_open_report(call, map.selected, -1, &task.selected));
   const int64_t tiles = ceil_div(map.rows, TAKE_TILE);
   const int64_t warps =
       call->context->forced.tiny_tiles ? 1 : gpu_of(call)->processors * RESIDENT_WARPS;

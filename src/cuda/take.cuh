@@ -14,9 +14,7 @@ struct ranked_mask {
 
 cln_status rank_mask(call_scope *call, const ranked_mask &job);
 
-/* A number that kernels may store to, and that `host` gets at the next wait. It starts as -1. It
- * is for a result that needs no atomics, and spares the kernel a tally. `host` may be NULL. */
-cln_status open_report(call_scope *call, int64_t *host, int64_t **out);
+
 
 /* Moves the values that a large random gather does better to interleave, and leaves the rest of the
  * work in `batch`. */

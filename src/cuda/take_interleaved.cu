@@ -137,7 +137,7 @@ cln_status take_interleaved(call_scope *call, take_batch *batch) {
   const bundle *staged = nullptr;
   TRY(gpu_stage(call, bundles, bundle_count * sizeof *bundles, (const void **)&staged));
   int64_t *fault = nullptr;
-  TRY(open_report(call, map.fault, &fault));
+  TRY(gpu_open_report(call, map.fault, -1, &fault));
   TRY(run_bundles<false>(call, staged, bundle_count, map, fault));
   TRY(run_bundles<true>(call, staged, bundle_count, map, fault));
   for (int64_t i = 0; i < bundle_count; i++) call_free(call, bundles[i].rows);

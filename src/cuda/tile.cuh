@@ -75,10 +75,6 @@ DEVICE_FN void store_tile(void *out, int width, int64_t row, int64_t rows,
     store(uint64_t{});
 }
 
-DEVICE_FN void prefetch_line(const void *address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 /* For strings, one to a lane: asks for the bytes of the next tile, and the offsets of the one
  * after. */
 DEVICE_FN void prefetch_text(const column_view &view, int64_t first, int64_t step, int64_t rows) {

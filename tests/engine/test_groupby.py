@@ -55,6 +55,28 @@ def check_grouping(context, keys, choices=plans.PLANS, **options):
     check_groupby(context, keys, [values], [(0, "sum", {}), (0, "size", {})], choices, **options)
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize("nan_is_null", [False, True])
+def test_many_float_columns_into_few_groups(context, rng, nan_is_null):
+    rows = 900
+    keys = pa.array([rng.choice([None, 0, 0, 0, 1, 2, 5, 9]) for _ in range(rows)], pa.int32())
+    odd = [[], [None], [math.nan, None], [math.inf, -0.0]]
+
+    def column(rare, share, type):
+        cells = [rng.randint(-99, 99) / 4 for _ in range(rows + 3)]
+        cells = [rng.choice(rare) if rare and rng.random() < share else cell for cell in cells]
+        return pa.array(cells, type)[3:]
+
+    kinds = [(0.01, pa.float64()), (0.98, pa.float32())]
+    values = [column(rare, share, type) for rare in odd for share, type in kinds]
+    values.append(pa.array(range(rows)))
+    requests = [(c, op, {}) for c in range(len(values)) for op in ["min", "max", "count", "mean"]]
+    for drop in [False, True]:
+        check_groupby(
+            context, [keys], values, requests, nan_is_null=nan_is_null, drop_null_keys=drop
+        )
+
+
 @pytest.mark.parametrize("type", data.ALL_TYPES, ids=str)
 def test_every_key_type(context, rng, type):
     for order, nulls in zip(ORDERS, rng.sample([0, 0.1, 0.3], 3), strict=True):
