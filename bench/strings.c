@@ -40,13 +40,15 @@ static text_input read_text(void) {
 #define FUNCTION_NAMES                                                                      \
   "drop|grow|multi|overlap|limit|upper|lower|replace_slice|slice|get|strip|pad|zfill|join|" \
   "concatenate|fill_null|contains|starts_with|ends_with|like|ignore_case|isalnum|islower|"  \
+  "isdigit|istitle|"                                                                        \
   "length|byte_length|find|count|split|split_space|split_columns"
 
 /* clang-format off */
 typedef enum text_function {
   DROP, GROW, MULTI, OVERLAP, LIMIT, UPPER, LOWER, REPLACE_SLICE, SLICE, GET, STRIP, PAD, ZFILL,
   JOIN, CONCATENATE, FILL_NULL,
-  CONTAINS, STARTS_WITH, ENDS_WITH, LIKE, IGNORE_CASE, ISALNUM, ISLOWER,
+  CONTAINS, STARTS_WITH, ENDS_WITH, LIKE, IGNORE_CASE, ISALNUM, ISLOWER, ISDIGIT, ISTITLE,
+
   LENGTH, BYTE_LENGTH, FIND, COUNT,
   SPLIT, SPLIT_SPACE, SPLIT_COLUMNS
 } text_function;
@@ -90,6 +92,8 @@ static cln_status apply(text_function function, const cln_column *text, const cl
     return cln_text_matches(context, text, &(cln_pattern){targets + 1, 1, true}, out);
   case ISALNUM: return cln_text_is(context, text, CLN_IS_ALNUM, out);
   case ISLOWER: return cln_text_is(context, text, CLN_IS_LOWER, out);
+  case ISDIGIT: return cln_text_is(context, text, CLN_IS_DIGIT, out);
+  case ISTITLE: return cln_text_is(context, text, CLN_IS_TITLE, out);
   case LENGTH: return cln_text_length(context, text, out);
   case BYTE_LENGTH: return cln_text_byte_length(context, text, out);
   case FIND: return cln_text_find(context, text, comma, false, out);
@@ -159,10 +163,11 @@ static char *expected_text(text_function function, const char *row, int64_t size
 }
 
 static int64_t expected_number(text_function function, const char *row, int64_t size) {
-  int64_t alnum = 0, lower = 0, upper = 0, commas = 0, pluses = 0, words = 0;
+  int64_t alnum = 0, lower = 0, upper = 0, commas = 0, pluses = 0, words = 0, misplaced = 0;
   for (int64_t i = 0; function >= ISALNUM && i < size; i++) {
     alnum += isalnum(row[i]) != 0, lower += islower(row[i]) != 0, upper += isupper(row[i]) != 0;
     commas += row[i] == ',', pluses += row[i] == '+';
+    misplaced += i && isalpha(row[i - 1]) ? isupper(row[i]) != 0 : islower(row[i]) != 0;
     words += row[i] != ' ' && (!i || row[i - 1] == ' ');
   }
   switch (function) {
@@ -174,6 +179,8 @@ static int64_t expected_number(text_function function, const char *row, int64_t 
     return strstr(row, "ab") || strstr(row, "aB") || strstr(row, "Ab") || strstr(row, "AB");
   case ISALNUM: return size && alnum == size;
   case ISLOWER: return lower && !upper;
+  case ISDIGIT: return size && (int64_t)strspn(row, "0123456789") == size;
+  case ISTITLE: return upper && !misplaced;
   case FIND: return commas ? (int64_t)strcspn(row, ",") : -1;
   case COUNT: return pluses;
   case SPLIT: return commas + 1;

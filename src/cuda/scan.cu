@@ -3,20 +3,30 @@
  * in order, so those that one waits for are already running. */
 #include "cuda/take.cuh"
 
-constexpr int SCAN_THREADS = 256, SCAN_ITEMS = 4, SCAN_TILE = WARP * SCAN_ITEMS;
+constexpr int SCAN_THREADS = 256, SCAN_ITEMS = 8, SCAN_TILE = WARP * SCAN_ITEMS;
 constexpr unsigned long long POSTED = SIGN_BIT;
 
 ROW_FN int64_t scan_rows(const scan_job &job) { return job.rows; }
-DEVICE_FN int64_t scan_length(const scan_job &job, int64_t row) {
-  return load_index(job.lengths, job.length_width, row);
+/* The width is settled before the loads, which can then all be in flight. */
+DEVICE_FN void scan_lengths(const scan_job &job, int64_t row, int64_t end,
+                            int64_t (&out)[SCAN_ITEMS]) {
+  const auto load = [&](const auto *lengths) {
+#pragma unroll
+    for (int i = 0; i < SCAN_ITEMS; i++)
+      out[i] = row + i * WARP < end ? __ldg(lengths + row + i * WARP) : 0;
+  };
+  job.length_width == 4 ? load((const int32_t *)job.lengths) : load((const int64_t *)job.lengths);
 }
 DEVICE_FN void scan_store(const scan_job &job, int64_t row, int64_t total) {
-  store_integer(job.offsets, job.offset_width, row, total);
+  store_integer(job.offsets, job.offset_width == 4 ? 4 : 8, row, total);
 }
 
 ROW_FN int64_t scan_rows(const ranked_mask &job) { return (job.mask.rows + 63) / 64; }
-DEVICE_FN int64_t scan_length(const ranked_mask &job, int64_t word) {
-  return count_ones(mask_word(&job.mask, word));
+DEVICE_FN void scan_lengths(const ranked_mask &job, int64_t word, int64_t end,
+                            int64_t (&out)[SCAN_ITEMS]) {
+#pragma unroll
+  for (int i = 0; i < SCAN_ITEMS; i++, word += WARP)
+    out[i] = word < end ? count_ones(mask_word(&job.mask, word)) : 0;
 }
 DEVICE_FN void scan_store(const ranked_mask &job, int64_t word, int64_t total) {
   store_integer(job.ranks, job.rank_width, word, total);
@@ -38,7 +48,7 @@ DEVICE_FN int64_t sum_of_earlier_blocks(const tally &posts, unsigned first_block
 }
 
 template <typename Job>
-static __global__ void __launch_bounds__(SCAN_THREADS)
+static __global__ void __launch_bounds__(SCAN_THREADS, 4)
     scan_kernel(IN_PLACE share_list<Job> list, const tally posts) {
   const job_share<Job> share = own_share(list);
   const int64_t rows = scan_rows(share.job);
@@ -46,20 +56,18 @@ static __global__ void __launch_bounds__(SCAN_THREADS)
   const int64_t first = share_thread(share) / WARP * run, end = min_i64(first + run, rows + 1);
   const int64_t lengths_end = min_i64(end, rows);
   int64_t own = 0, block_total;
-#pragma unroll 4
-  for (int64_t row = first + lane_id(); row < lengths_end; row += WARP)
-    own += scan_length(share.job, row);
+  int64_t lengths[SCAN_ITEMS];
+  for (int64_t tile = first; tile < lengths_end; tile += SCAN_TILE) {
+    scan_lengths(share.job, tile + lane_id(), lengths_end, lengths);
+#pragma unroll
+    for (int i = 0; i < SCAN_ITEMS; i++) own += lengths[i];
+  }
   int64_t total = __shfl_sync(ALL_LANES, block_sum_before(own, &block_total), 0);
   if (share.blocks > 1) total += sum_of_earlier_blocks(posts, share.first_block, block_total);
   tally_publish(posts);
 
   for (int64_t tile = first; tile < end; tile += SCAN_TILE) {
-    int64_t lengths[SCAN_ITEMS];
-#pragma unroll
-    for (int i = 0; i < SCAN_ITEMS; i++) {
-      const int64_t row = tile + i * WARP + lane_id();
-      lengths[i] = row < lengths_end ? scan_length(share.job, row) : 0;
-    }
+    scan_lengths(share.job, tile + lane_id(), lengths_end, lengths);
 #pragma unroll
     for (int i = 0; i < SCAN_ITEMS; i++) {
       const int64_t row = tile + i * WARP + lane_id(), running = warp_running_sum(lengths[i]);
@@ -71,7 +79,7 @@ static __global__ void __launch_bounds__(SCAN_THREADS)
 
 template <typename Job>
 static cln_status scan_all(call_scope *call, const Job *jobs, int64_t count) {
-  const int tile = call->context->forced.tiny_tiles ? 4 : SCAN_THREADS * SCAN_ITEMS * 2;
+  const int tile = call->context->forced.tiny_tiles ? 4 : SCAN_THREADS * SCAN_ITEMS;
   share_plan<Job> plan = {};
   for (int64_t i = 0; i < count; i++)
     TRY(add_share(call, &plan, jobs[i], blocks_for(call, ceil_div(scan_rows(jobs[i]), tile), 4)));

@@ -64,12 +64,14 @@ template <typename Job> DEVICE_FN int64_t share_threads(const job_share<Job> &sh
   return (int64_t)share.blocks * blockDim.x;
 }
 
-/* row_of_position, by a whole warp, which narrows the range 32 times with each read. */
+/* row_of_position, by a whole warp, which narrows the range 32 times with each read. Each row
+ * before it adds `row_weight` to an offset. */
 DEVICE_FN int64_t warp_row_of_position(const void *offsets, int width, int64_t low, int64_t high,
-                                       int64_t position) {
+                                       int64_t position, int row_weight = 0) {
   while (low < high) {
     const int64_t step = (high - low + WARP - 1) >> 5, probe = low + (lane_id() + 1) * step;
-    const bool reached = probe <= high && load_index(offsets, width, probe) <= position;
+    const bool reached =
+        probe <= high && load_index(offsets, width, probe) + row_weight * probe <= position;
     low += __popc(__ballot_sync(ALL_LANES, reached)) * step;
     high = min_i64(high, low + step - 1);
   }

@@ -1,71 +1,48 @@
-/* Fills new string columns, split by output bytes. A warp finds the rows of its tile, and a thread
- * assembles 16 bytes from as many of them as it takes. */
-#include "cuda/shares.cuh"
+/* Fills new string columns from one span of a source for each row. */
+#include "cuda/assemble.cuh"
 
-constexpr int SPAN_THREADS = 256, SPAN_VECTOR = 16, SPAN_TILE = 4 * WARP * SPAN_VECTOR;
-
-/* A place in the output, and the row that holds it. */
-struct span_cursor {
-  int64_t position, row, last_row, row_end;
-  const uint8_t *from;
+struct span_task {
+  new_text text;
+  const uint8_t *source, *limit;
+  const int64_t *starts;
 };
 
-DEVICE_FN void seek_row(const span_copy_job &job, span_cursor &at) {
-  at.row = row_of_position(job.offsets, job.offset_width, at.row, at.last_row, at.position);
-  at.row_end = load_index(job.offsets, job.offset_width, at.row + 1);
-  at.from = job.source + job.starts[at.row] +
-            (at.position - load_index(job.offsets, job.offset_width, at.row));
-}
+struct span_pieces {
+  static constexpr bool REPEATS = false;
+  const span_task &task;
+  int64_t row;
 
-DEVICE_FN void next_row(const span_copy_job &job, span_cursor &at) {
-  at.row++;
-  at.row_end = load_index(job.offsets, job.offset_width, at.row + 1);
-  at.from = job.source + job.starts[at.row];
-  if (at.row_end == at.position) seek_row(job, at);
-}
+  __device__ void start(int64_t first_row) { row = first_row + lane_id(); }
 
-DEVICE_FN uint64_t next_word(const span_copy_job &job, span_cursor &at) {
-  uint64_t word = 0;
-  for (int filled = 0; filled < 8 && at.position < job.bytes;) {
-    if (at.position == at.row_end) next_row(job, at);
-    const int count = (int)min_i64(8 - filled, at.row_end - at.position);
-    word |= load_bytes(at.from, count, job.source + job.source_size) << (8 * filled);
-    filled += count;
-    at.position += count;
-    at.from += count;
-  }
-  return word;
-}
-
-static __global__ void __launch_bounds__(SPAN_THREADS)
-    spans_kernel(IN_PLACE share_list<span_copy_job> list) {
-  const job_share<span_copy_job> share = own_share(list);
-  const span_copy_job &job = share.job;
-  for (int64_t tile = share_thread(share) / WARP * SPAN_TILE; tile < job.bytes;
-       tile += share_threads(share) / WARP * SPAN_TILE) {
-    const int64_t end = min_i64(tile + SPAN_TILE, job.bytes);
-    span_cursor at;
-    at.row = warp_row_of_position(job.offsets, job.offset_width, 0, job.rows - 1, tile);
-    at.last_row =
-        warp_row_of_position(job.offsets, job.offset_width, at.row, job.rows - 1, end - 1);
-    for (int64_t first = tile + lane_id() * SPAN_VECTOR; first < end; first += WARP * SPAN_VECTOR) {
-      at.position = first;
-      seek_row(job, at);
-      const uint64_t low = next_word(job, at), high = next_word(job, at);
-      if (first + SPAN_VECTOR <= end)
-        *(ulonglong2 *)(job.out + first) = make_ulonglong2(low, high);
-      else
-        for (int i = 0; first + i < end; i++)
-          job.out[first + i] = (uint8_t)((i < 8 ? low : high) >> (i % 8 * 8));
+  __device__ placed_piece next() {
+    const new_text &text = task.text;
+    placed_piece piece = {{task.source, task.limit}, row};
+    if (row < text.rows) {
+      piece.source.data += task.starts[row];
+      piece.start = load_index(text.offsets, text.offset_width, row);
+      piece.source.size = load_index(text.offsets, text.offset_width, row + 1) - piece.start;
     }
+    row += WARP;
+    return piece;
   }
+};
+
+static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 4)
+    spans_kernel(IN_PLACE share_list<span_task> list) {
+  const job_share<span_task> share = own_share(list);
+  assemble_stint(share.job.text, share_thread(share) / WARP, span_pieces{share.job});
 }
 
 cln_status gpu_copy_spans(call_scope *call, const span_copy_job *jobs, int64_t count) {
-  share_plan<span_copy_job> plan = {};
-  for (int64_t i = 0; i < count; i++) {
-    const int64_t tiles = ceil_div(jobs[i].bytes, SPAN_TILE * (SPAN_THREADS / WARP));
-    if (tiles) TRY(add_share(call, &plan, jobs[i], blocks_for(call, tiles, 256)));
+  share_plan<span_task> plan = {};
+  for (const span_copy_job *job = jobs; job < jobs + count; job++) {
+    if (!job->bytes) continue;
+    span_task task = {{job->offsets, job->out, job->rows, job->offset_width},
+                      job->source,
+                      job->source + job->source_size,
+                      job->starts};
+    const int64_t blocks = plan_stints(call, &task.text, job->bytes);
+    TRY(add_share(call, &plan, task, blocks));
   }
-  return launch_shares(call, spans_kernel, plan, SPAN_THREADS);
+  return launch_shares(call, spans_kernel, plan, ASSEMBLE_THREADS);
 }

@@ -10,6 +10,7 @@ constexpr int UNIT = 16;     /* Bytes in a vector. */
 constexpr int ROUNDS = 4;    /* Vectors that a thread has in flight. */
 constexpr int ROWS_EACH = 4; /* Rows that it has. */
 
+cln_status gpu_write_parts(call_scope *call, const parts_job *job);
 cln_status gpu_rewrite(call_scope *call, const text_edits *edits, const edit_output *out);
 
 /* The bytes from `at` that are before `end`, at any alignment. */

@@ -1,4 +1,4 @@
-/* Building strings from parts: measure each row, sum the sizes, and write the bytes in chunks. */
+/* Building strings from parts: measure each row, sum the sizes, and write the bytes. */
 #include "ops/text/text.h"
 
 text_part part_of_column(const call_scope *call, const cln_column *strings, part_kind kind) {
@@ -41,14 +41,8 @@ cln_status build_strings(call_scope *call, const cln_type *type, int64_t rows,
   TRY(call->backend->scan(call, &offsets, 1));
   call_free(call, measure.sizes);
 
-  write_parts_args write = {
-      .result = flat_text_of(call, column),
-      .parts = measure.parts,
-      .part_count = count,
-      .out = (uint8_t *)column->values,
-      .chunk = call->context->forced.tiny_tiles ? 8 : call->backend->text->chunk_bytes};
-  write.job.rows = ceil_div(column->span_end, write.chunk);
-  TRY(make_row_finder(call, &write.result, rows, &write.finder));
+  const parts_job write = {measure.parts, column->offsets,  (uint8_t *)column->values, count,
+                           rows,          column->span_end, column->offset_width};
   *out = column;
-  return EACH_ROW(call, write_parts, &write, 1);
+  return call->backend->text->write_parts(call, &write);
 }

@@ -1,5 +1,4 @@
-/* Row kernels that build each row from parts, such as other columns' rows and padding. The bytes
- * are written in chunks of the result, so the work is even whatever the rows' lengths. */
+/* Row kernels that build each row from parts, such as other columns' rows and padding. */
 #ifndef CLN_ROW_TEXT_BUILD_KERNELS_H
 #define CLN_ROW_TEXT_BUILD_KERNELS_H
 
@@ -12,7 +11,7 @@ typedef enum part_kind {
   PART_CONSTANT /* `constant`, as many times as `counts` says, or once. */
 } part_kind;
 
-enum { SHORT_COPY = 32, REPEAT_SLACK = SHORT_COPY };
+enum { SHORT_COPY = 32, REPEAT_SLACK = 2 * SHORT_COPY };
 
 typedef struct text_part {
   flat_text text;
@@ -29,6 +28,12 @@ typedef struct part_bytes {
   const uint8_t *data, *limit;
   int64_t size, period;
 } part_bytes;
+
+/* Where byte `index` of a part is. A repeating part can be read for REPEAT_SLACK bytes from it. */
+ROW_FN const uint8_t *part_byte(const part_bytes *part, int64_t index) {
+  if (part->period && index >= part->period) index = part->period == 1 ? 0 : index % part->period;
+  return part->data + index;
+}
 
 /* The size is negative for a null. */
 ROW_FN part_bytes bytes_of_part(const text_part *part, int64_t row) {
@@ -65,80 +70,6 @@ ROW_FN int64_t measure_parts_row(const measure_parts_args *args, int64_t row) {
   }
   args->sizes[row] = max_i64(size, 0);
   return size + 1;
-}
-
-/* Writes a chunk from left to right. A GPU thread gathers whole words first. */
-typedef struct chunk_writer {
-  uint8_t *out;
-  int64_t at, stop;
-  uint64_t pending;
-} chunk_writer;
-
-/* Appends at least one and at most `count` bytes. */
-ROW_FN void append_some(chunk_writer *writer, const uint8_t *from, int64_t count,
-                        const uint8_t *limit) {
-#ifdef __CUDA_ARCH__
-  const int used = (int)(writer->at & 7), taken = (int)min_i64(count, 8 - used);
-  writer->pending |= load_bytes(from, taken, limit) << (8 * used);
-  writer->at += taken;
-  if (used + taken < 8) return;
-  *(uint64_t *)(writer->out + writer->at - 8) = writer->pending;
-  writer->pending = 0;
-#else
-  count = min_i64(count, limit - from);
-  /* A fixed size needs no call, and what it writes too many is written over. */
-  if (count <= SHORT_COPY && min_i64(limit - from, writer->stop - writer->at) >= SHORT_COPY)
-    memcpy(writer->out + writer->at, from, SHORT_COPY);
-  else
-    memcpy(writer->out + writer->at, from, (size_t)count);
-  writer->at += count;
-#endif
-}
-
-ROW_FN void finish_chunk(const chunk_writer *writer) {
-#ifdef __CUDA_ARCH__
-  if (writer->at & 7) *(uint64_t *)(writer->out + (writer->at & ~7LL)) = writer->pending;
-#else
-  (void)writer;
-#endif
-}
-
-typedef struct write_parts_args {
-  row_job job;
-  flat_text result;
-  row_finder finder;
-  const text_part *parts;
-  int64_t part_count;
-  uint8_t *out;
-  int64_t chunk; /* Bytes: whole words. */
-} write_parts_args;
-
-/* Writes what the chunk has of a row. */
-ROW_FN void write_row(const write_parts_args *args, int64_t row, chunk_writer *writer) {
-  int64_t start = row_start(&args->result, row);
-  for (int64_t i = 0; i < args->part_count && writer->at < writer->stop; i++) {
-    const part_bytes part = bytes_of_part(&args->parts[i], row);
-    const int64_t end = min_i64(start + part.size, writer->stop);
-    while (writer->at < end) {
-      int64_t done = writer->at - start;
-      if (part.period && done >= part.period) done = part.period == 1 ? 0 : done % part.period;
-      append_some(writer, part.data + done, end - writer->at, part.limit);
-    }
-    start += part.size;
-  }
-}
-
-ROW_FN int64_t write_parts_row(const write_parts_args *args, int64_t chunk) {
-  const int64_t first = chunk * args->chunk;
-  chunk_writer writer = {args->out, first, min_i64(first + args->chunk, args->result.end), 0};
-  for (int64_t row = -1; writer.at < writer.stop; row++) {
-    /* A search passes any number of empty rows at once. */
-    if (row < 0 || row_start(&args->result, row + 1) == writer.at)
-      row = row_holding(&args->result, &args->finder, writer.at);
-    write_row(args, row, &writer);
-  }
-  finish_chunk(&writer);
-  return 1;
 }
 
 typedef enum padding_kind {

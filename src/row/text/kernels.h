@@ -16,7 +16,7 @@
   X(limit_marks) X(spread_reach)                                                            \
   X(has_affix) X(find_mark) X(test_chars) X(break_title) X(confirm_like) X(like_step)       \
   X(cut_slice) X(cut_ends) X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list)   \
-  X(measure_parts) X(write_parts) X(count_padding) X(open_lists) X(close_lists)
+  X(measure_parts) X(count_padding) X(open_lists) X(close_lists)
 
 #define TEXT_KERNELS(X) MARK_READERS(X) OTHER_TEXT_KERNELS(X)
 /* clang-format on */
