@@ -40,58 +40,41 @@ ROW_FN void read_plain_keys(const row_keys *keys, int form, key_block *restrict 
   }
 }
 
-ROW_FN void read_each_key(const row_keys *keys, int form, key_block *restrict block) {
-  for (int64_t at = 0; at < block->count; at += 64) {
-    uint64_t present = 0, nulls = 0;
-    for (int64_t i = 0; i < min_i64(64, block->count - at); i++) {
-      uint64_t word = 0;
-      const key_class kind = key_read(keys, form, block->first + at + i, &word);
-      block->words[at + i] = word;
-      present |= (uint64_t)(kind == KEY_PRESENT) << i;
-      nulls |= (uint64_t)(kind == KEY_NULL) << i;
-    }
-    block->present[at / 64] = present;
-    block->nulls[at / 64] = nulls;
-  }
-}
-
-ROW_FN void add_digits(const row_keys *keys, key_node node, int physical,
+/* Adds one column to the block's words. */
+ROW_FN void add_column(const row_keys *keys, int form, const key_node *node, int root,
                        key_block *restrict block) {
-  node.view.physical = (uint8_t)physical;
-  node.view.validity = node.comparable = NULL;
   for (int64_t at = 0; at < block->count; at += 64) {
     const int64_t first = block->first + at, count = min_i64(64, block->count - at);
-    uint64_t present = 0;
-    for (int64_t i = 0; i < count; i++)
-      present |=
-          (uint64_t)(key_pack_digit(keys, &node, first + i, &block->words[at + i]) == KEY_PRESENT)
-          << i;
+    uint64_t present = 0, nulls = 0;
+    for (int64_t i = 0; i < count; i++) {
+      uint64_t *word = &block->words[at + i];
+      const key_class kind = form == KEYS_PACKED
+                                 ? key_pack_digit(keys, node, first + i, word)
+                                 : key_hash_column(keys, node, root, first + i, word);
+      present |= bit_if(kind == KEY_PRESENT, i);
+      nulls |= bit_if(kind == KEY_NULL, i);
+    }
     block->present[at / 64] &= present;
+    block->nulls[at / 64] |= nulls;
   }
 }
 
-ROW_FN bool has_only_full_integers(const row_keys *keys) {
-  const key_node *nodes = key_nodes(keys);
-  for (int i = 0; i < keys->node_count; i++)
-    if (!is_integer(nodes[i].view.physical) || nodes[i].view.validity || nodes[i].comparable)
-      return false;
-  return true;
-}
-
-ROW_FN void pack_by_column(const row_keys *keys, key_block *block) {
+ROW_FN void read_by_column(const row_keys *given, int form, key_block *restrict block) {
+  const row_keys keys = *given;
   memset(block->words, 0, (size_t)block->count * sizeof *block->words);
   memset(block->nulls, 0, sizeof block->nulls);
   read_bitmap(NULL, 0, block->count, block->present);
-  const key_node *nodes = key_nodes(keys);
-  for (int i = 0; i < keys->node_count; i++) {
-    switch (nodes[i].view.physical) {
-#define DIGITS_CASE(physical, type) \
-  case physical: add_digits(keys, nodes[i], physical, block); break;
-      INTEGER_PHYSICALS(DIGITS_CASE)
-#undef DIGITS_CASE
-    default: break;
+  for (int i = 0; i < keys.node_count; i = key_nodes(given)[i].end) {
+    key_node node = key_nodes(given)[i];
+    if (node.view.validity || node.comparable) {
+      WITH_LAYOUT(node.view.physical, add_column(&keys, form, &node, i, block));
+    } else {
+      node.view.validity = node.comparable = NULL;
+      WITH_LAYOUT(node.view.physical, add_column(&keys, form, &node, i, block));
     }
   }
+  for (int64_t i = 0; form == KEYS_HASHED && i < block->count; i++)
+    block->words[i] = key_finish_hash(&keys, block->words[i]);
 }
 
 CPU_CLONES static void read_keys(const row_keys *keys, key_block *block) {
@@ -99,12 +82,8 @@ CPU_CLONES static void read_keys(const row_keys *keys, key_block *block) {
   case KEYS_WORD32: read_plain_keys(keys, KEYS_WORD32, block); break;
   case KEYS_WORD64: read_plain_keys(keys, KEYS_WORD64, block); break;
   case KEYS_TEXT: read_plain_keys(keys, KEYS_TEXT, block); break;
-  case KEYS_HASHED: read_each_key(keys, KEYS_HASHED, block); break;
-  default:
-    if (has_only_full_integers(keys))
-      pack_by_column(keys, block);
-    else
-      read_each_key(keys, KEYS_PACKED, block);
+  case KEYS_HASHED: read_by_column(keys, KEYS_HASHED, block); break;
+  default: read_by_column(keys, KEYS_PACKED, block);
   }
 }
 

@@ -151,37 +151,74 @@ ROW_FN void next_round(const searcher *s, row_list *pending, row_list *likely) {
   for (int64_t at = 0; at < kept; at++) step_on(s, pending->rows[at]);
 }
 
-ROW_FN void fetch_strings(const row_keys *owner, const uint64_t *entries, int64_t count) {
-  const column_view *text = &owner->few[0].view;
+ROW_FN void fetch_strings(const column_view *text, const int64_t *rows, int64_t count) {
   for (int64_t at = 0; at < count; at++)
     __builtin_prefetch((const char *)text->offsets +
-                       (text->offset + (int64_t)(entries[at] & owner->row_mask)) *
-                           text->offset_width);
+                       (text->offset + rows[at]) * text->offset_width);
   for (int64_t at = 0; at < count; at++) {
-    const byte_span span = view_bytes(text, (int64_t)(entries[at] & owner->row_mask));
+    const byte_span span = view_bytes(text, rows[at]);
     __builtin_prefetch(span.data);
     __builtin_prefetch(span.data + span.size);
   }
 }
 
+/* Rows whose hash matched, beside the rows in the table. */
+typedef struct candidates {
+  int64_t others[BLOCK_ROWS];
+  bool equal[BLOCK_ROWS];
+} candidates;
+
+ROW_FN void compare_flat(const key_node *own, key_node other, int64_t first, const row_list *likely,
+                         candidates *restrict pairs) {
+  other.view.physical = own->view.physical;
+  for (int64_t at = 0; at < likely->count; at++)
+    pairs->equal[at] &=
+        nodes_equal(own, first + likely->rows[at], &other, pairs->others[at], false);
+}
+
+ROW_FN void compare_column(const searcher *s, int root, const row_list *likely, candidates *pairs) {
+  key_node own = key_nodes(s->keys)[root], other = key_nodes(s->owner)[root];
+  const int64_t first = s->block->first;
+  if (own.view.physical == PHYSICAL_BYTES && outgrows_cache(&s->table))
+    fetch_strings(&other.view, pairs->others, likely->count);
+  /* Rows with a word are null only beside other columns. Two NaNs are equal, null or not. */
+  const bool gaps = own.view.validity || other.view.validity || own.comparable;
+  if (node_is_nested(&own) || own.view.physical != other.view.physical ||
+      (gaps && s->keys->form != KEYS_TEXT)) {
+    for (int64_t at = 0; at < likely->count; at++)
+      pairs->equal[at] &=
+          key_column_equal(s->keys, first + likely->rows[at], s->owner, pairs->others[at], root);
+    return;
+  }
+  own.view.validity = other.view.validity = own.comparable = NULL;
+  if (own.view.physical == PHYSICAL_BYTES && own.view.offset_width == 4 &&
+      other.view.offset_width == 4) {
+    own.view.physical = PHYSICAL_BYTES;
+    own.view.offset_width = other.view.offset_width = 4;
+    compare_flat(&own, other, first, likely, pairs);
+    return;
+  }
+  WITH_LAYOUT(own.view.physical, compare_flat(&own, other, first, likely, pairs));
+}
+
 /* Compares the keys of rows whose hash matched, and puts those that differ back in `pending`. */
-ROW_FN void confirm(const searcher *s, int form, bool narrow, row_list *likely, row_list *pending) {
-  row_keys keys = *s->keys, owner = s->inserts ? keys : *s->owner;
-  if (narrow) keys.few[0].view.offset_width = owner.few[0].view.offset_width = 4;
-  const int64_t count = likely->count, first = s->block->first;
-  uint64_t entries[BLOCK_ROWS];
-  for (int64_t at = 0; at < count; at++)
-    entries[at] = entry_at(s, s->search->cells[likely->rows[at]]);
-  if (form == KEYS_TEXT && outgrows_cache(&s->table)) fetch_strings(&owner, entries, count);
-  for (int64_t at = 0; at < count; at++) {
-    const uint16_t i = likely->rows[at];
-    if (__builtin_expect(key_confirm(&keys, form, first + i, &owner, entries[at]), 1)) {
-      mark_found(s, i, true);
-    } else {
+ROW_FN void confirm(const searcher *s, row_list *likely, row_list *pending) {
+  candidates pairs;
+  for (int64_t at = 0; at < likely->count; at++) {
+    pairs.others[at] =
+        (int64_t)(entry_at(s, s->search->cells[likely->rows[at]]) & s->keys->row_mask);
+    pairs.equal[at] = true;
+  }
+  for (int i = 0; i < s->keys->node_count; i = key_nodes(s->keys)[i].end)
+    compare_column(s, i, likely, &pairs);
+  if (!s->inserts || memchr(pairs.equal, false, (size_t)likely->count))
+    for (int64_t at = 0; at < likely->count; at++) {
+      const uint16_t i = likely->rows[at];
+      mark_found(s, i, pairs.equal[at]);
+      if (pairs.equal[at]) continue;
       step_on(s, i);
       pending->rows[pending->count++] = i;
     }
-  }
   likely->count = 0;
 }
 
@@ -192,13 +229,7 @@ ROW_FN void search_block(searcher s, bool hashed, bool inserts) {
   first_round(&s, &pending, &likely);
   do {
     while (pending.count) next_round(&s, &pending, &likely);
-    if (!hashed) break;
-    if (s.keys->form != KEYS_TEXT)
-      confirm(&s, KEYS_HASHED, false, &likely, &pending);
-    else if (s.keys->few[0].view.offset_width == 4 && s.owner->few[0].view.offset_width == 4)
-      confirm(&s, KEYS_TEXT, true, &likely, &pending);
-    else
-      confirm(&s, KEYS_TEXT, false, &likely, &pending);
+    if (hashed) confirm(&s, &likely, &pending);
   } while (pending.count);
 }
 

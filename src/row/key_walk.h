@@ -121,6 +121,15 @@ ROW_FN int nodes_compare(const key_node *a, int64_t a_row, const key_node *b, in
   return node_direct(a, values_compare(&a->view, a_row, &b->view, b_row));
 }
 
+/* The same where only equality matters, which is quicker for strings. */
+ROW_FN bool nodes_equal(const key_node *a, int64_t a_row, const key_node *b, int64_t b_row,
+                        bool nan_is_null) {
+  int order = 0;
+  if (!nodes_both_present(a, a_row, b, b_row, nan_is_null, &order)) return !order;
+  if (a->view.physical != PHYSICAL_BYTES) return !values_compare(&a->view, a_row, &b->view, b_row);
+  return bytes_equal(view_bytes(&a->view, a_row), view_bytes(&b->view, b_row));
+}
+
 /* Neither row is null. */
 ROW_FN int flat_list_compare(const key_node *a, int64_t a_row, const key_node *b, int64_t b_row,
                              bool nan_is_null) {

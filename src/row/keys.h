@@ -101,18 +101,27 @@ ROW_FN uint64_t key_finish_hash(const row_keys *keys, uint64_t hash) {
   return (hash_word(hash) & keys->hash_mask & ~keys->row_mask) | (keys->row_mask + 1);
 }
 
+/* Adds the value of column `root` to a running hash. `node` is that column's node, or a copy. */
+ROW_FN key_class key_hash_column(const row_keys *keys, const key_node *node, int root, int64_t row,
+                                 uint64_t *hash) {
+  const key_class kind = key_classify(keys, node, row, true);
+  if (kind == KEY_ABSENT || (kind == KEY_NULL && !root && node->end == keys->node_count))
+    return kind;
+  if (kind == KEY_NULL)
+    *hash = hash_step(*hash, NULL_HASH);
+  else if (node_is_nested(node))
+    *hash = nested_hash(key_nodes(keys), root, row, keys->nan_is_null, *hash);
+  else
+    *hash = value_hash(&node->view, row, *hash);
+  return KEY_PRESENT;
+}
+
 ROW_FN key_class key_hash_columns(const row_keys *keys, int64_t row, uint64_t *word) {
   const key_node *nodes = key_nodes(keys);
   uint64_t hash = 0;
   for (int i = 0; i < keys->node_count; i = nodes[i].end) {
-    const key_class kind = key_classify(keys, &nodes[i], row, true);
-    if (kind == KEY_ABSENT || (kind == KEY_NULL && nodes[0].end == keys->node_count)) return kind;
-    if (kind == KEY_NULL)
-      hash = hash_step(hash, NULL_HASH);
-    else if (node_is_nested(&nodes[i]))
-      hash = nested_hash(nodes, i, row, keys->nan_is_null, hash);
-    else
-      hash = value_hash(&nodes[i].view, row, hash);
+    const key_class kind = key_hash_column(keys, &nodes[i], i, row, &hash);
+    if (kind != KEY_PRESENT) return kind;
   }
   *word = key_finish_hash(keys, hash);
   return KEY_PRESENT;
@@ -160,6 +169,13 @@ ROW_FN int keys_compare(const row_keys *a, int64_t a_row, const row_keys *b, int
   return 0;
 }
 
+ROW_FN bool key_column_equal(const row_keys *a, int64_t a_row, const row_keys *b, int64_t b_row,
+                             int root) {
+  const key_node *x = key_nodes(a), *y = key_nodes(b);
+  if (node_is_nested(&x[root])) return !nested_compare(x, a_row, y, b_row, root, a->nan_is_null);
+  return nodes_equal(&x[root], a_row, &y[root], b_row, a->nan_is_null);
+}
+
 /* Whether an entry may be the key that has `word`. For an exact form, it then is. */
 ROW_FN bool key_may_match(const row_keys *keys, int form, uint64_t word, uint64_t entry) {
   return form_is_hashed(form) ? !((entry ^ word) & ~keys->row_mask) : entry == word;
@@ -170,8 +186,11 @@ ROW_FN bool key_confirm(const row_keys *keys, int form, int64_t row, const row_k
                         uint64_t entry) {
   if (!form_is_hashed(form)) return true;
   const int64_t other = (int64_t)(entry & keys->row_mask);
-  if (form == KEYS_HASHED) return keys_compare(keys, row, owner, other) == 0;
-  return bytes_equal(view_bytes(&keys->few[0].view, row), view_bytes(&owner->few[0].view, other));
+  if (form == KEYS_TEXT)
+    return bytes_equal(view_bytes(&keys->few[0].view, row), view_bytes(&owner->few[0].view, other));
+  for (int i = 0; i < keys->node_count; i = key_nodes(keys)[i].end)
+    if (!key_column_equal(keys, row, owner, other, i)) return false;
+  return true;
 }
 
 ROW_FN bool key_matches(const row_keys *keys, int form, int64_t row, uint64_t word,
