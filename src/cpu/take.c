@@ -1,6 +1,7 @@
 /* Gathers. A block of the map is resolved once, into row numbers that are safe to read, and then
  * serves every node from the L1 cache. */
 #include "cpu/primitives.h"
+#include "cpu/records.h"
 #include "cpu/select.h"
 #include "cpu/stream.h"
 
@@ -18,6 +19,7 @@ typedef struct map_block {
   int64_t first, count;
   int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
+  size_t record_bytes; /* If the values have been interleaved. */
   bool any_present, cached, streams;
   bool sorted, ascending; /* The second is only a hint. */
 } map_block;
@@ -106,28 +108,30 @@ ROW_FN void mark_all_present(map_block *block) {
   block->any_present = true;
 }
 
-ROW_FN void fetch_and_take(const char *values, const map_block *block, int64_t first, int64_t count,
-                           size_t width, char *restrict out) {
+ROW_FN void fetch_and_take(const char *values, size_t stride, const map_block *block, int64_t first,
+                           int64_t count, size_t width, char *restrict out) {
   /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
   const int64_t *rows = block->rows + first, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
   const char *next =
       values +
-      (block->ascending ? (size_t)(block->rows[block->count - 1] - block->rows[0]) * width : 0);
+      (block->ascending ? (size_t)(block->rows[block->count - 1] - block->rows[0]) * stride : 0);
 #pragma GCC unroll 4
   for (int64_t i = 0; i < count; i++) {
-    __builtin_prefetch(next + (size_t)ahead[i] * width);
-    memcpy(out + (size_t)i * width, values + (size_t)rows[i] * width, width);
+    __builtin_prefetch(next + (size_t)ahead[i] * stride);
+    memcpy(out + (size_t)i * width, values + (size_t)rows[i] * stride, width);
   }
 }
 
 ROW_FN void take_width(const take_job *job, const map_block *block, size_t width) {
-  const char *values = (const char *)job->values + (size_t)job->offset * width;
+  const char *values =
+      (const char *)job->values + (block->record_bytes ? 0 : (size_t)job->offset * width);
   char *restrict out = (char *)job->out + (size_t)block->first * width;
   const int64_t count = block->count;
+  const size_t stride = block->record_bytes ? block->record_bytes : width;
   if (block->cached) {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
-      memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * width, width);
+      memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * stride, width);
     return;
   }
   _Alignas(CACHE_LINE) char staged[STAGED_BYTES];
@@ -135,11 +139,11 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
     const int64_t step = STAGED_BYTES / (int64_t)width;
     for (int64_t at = 0; at < count; at += step) {
       const int64_t length = min_i64(step, count - at);
-      fetch_and_take(values, block, at, length, width, staged);
+      fetch_and_take(values, stride, block, at, length, width, staged);
       stream_bytes(out + (size_t)at * width, staged, (size_t)length * width);
     }
   } else {
-    fetch_and_take(values, block, 0, count, width, out);
+    fetch_and_take(values, stride, block, 0, count, width, out);
   }
 }
 
@@ -211,6 +215,7 @@ typedef struct take_pass {
   take_batch batch; /* Its map has the true number of rows. */
   mask_index index;
   int64_t row_bytes; /* Of output, in the whole batch. */
+  size_t record_bytes;
 } take_pass;
 
 CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
@@ -223,6 +228,7 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   map_block block;
   block.streams = map.rows * pass->row_bytes > STREAMED_BYTES;
   block.cached = (map.mask ? map.mask->rows : map.source_rows) <= CACHED_SOURCE_ROWS;
+  block.record_bytes = pass->record_bytes;
   block.sorted = map.mask || map.repeats;
   block.ascending = block.sorted || map.ascending;
   for (block.first = tile.begin; block.first < tile.end; block.first += BLOCK_ROWS) {
@@ -259,9 +265,11 @@ static cln_status start_pass(call_scope *call, take_pass *pass) {
   return CLN_OK;
 }
 
-/* Random reads of a large source go one node at a time, which then has the cache to itself. */
-static bool goes_by_node(const row_map *map) {
-  return !map->mask && !map->repeats && !map->ascending && map->source_rows > CACHED_SOURCE_ROWS;
+/* Random reads of a large source go one node or record at a time, which then has the cache to
+ * itself. */
+static bool goes_by_node(const call_scope *call, const row_map *map) {
+  return !map->mask && !map->repeats && !map->ascending &&
+         (map->source_rows > CACHED_SOURCE_ROWS || call->context->forced.tiny_tiles);
 }
 
 cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) {
@@ -272,14 +280,21 @@ cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) 
   for (const take_batch *batch = batches; batch < batches + count; batch++) {
     take_pass pass = {.batch = *batch};
     TRY(start_pass(call, &pass));
-    const int64_t parts = goes_by_node(&batch->map) ? max_i64(1, batch->count) : 1;
-    pass.batch.count /= parts;
-    rows += parts * pass.batch.map.rows;
-    widest = max_i64(widest, pass.batch.count);
-    for (int64_t i = 0; i < parts; i++) {
-      if (i) pass.batch.jobs++;
+    const bool by_node = goes_by_node(call, &batch->map);
+    take_job *jobs = NULL;
+    if (by_node) TRY(cpu_order_for_records(call, batch, &jobs));
+    int64_t done = 0;
+    do {
+      if (by_node && batch->count) {
+        pass.batch.jobs = jobs + done;
+        TRY(cpu_interleave(call, &batch->map, jobs + done, batch->count - done, &pass.batch.count,
+                           &pass.record_bytes));
+      }
+      rows += pass.batch.map.rows;
+      widest = max_i64(widest, pass.batch.count);
       CALL_PUSH(call, passes, pass_count, pass);
-    }
+      done += pass.batch.count;
+    } while (done < batch->count);
   }
   const int64_t even = min_i64(TILE_ROWS, rows / TILES_PER_THREAD / cpu_thread_count(call));
   const int64_t size = round_up(max_i64(even, ceil_div(2L * TILE_ROWS, widest)), BLOCK_ROWS);
