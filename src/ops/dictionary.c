@@ -33,6 +33,19 @@ static cln_status dictionary_type(call_scope *call, cln_type_info info, const cl
   return type_make(call, &info, out);
 }
 
+/* Floats are told apart by their bits, so that a zero keeps its sign. */
+static cln_status distinct_keys(call_scope *call, const cln_column *all, const cln_column **codes,
+                                const cln_column **out) {
+  const cln_groupby_options options = {.order = CLN_FIRST_SEEN, .drop_null_keys = true};
+  if (!is_float(all->type->physical)) return group_rows(call, &all, 1, &options, codes, out);
+  cln_column *bits = NULL, *floats = NULL;
+  TRY(column_alias(call, all, index_type(physical_width(all->type->physical)), &bits));
+  TRY(distinct_keys(call, bits, codes, out));
+  TRY(column_alias(call, *out, all->type, &floats));
+  *out = floats;
+  return CLN_OK;
+}
+
 cln_status dictionary_unify(call_scope *call, const cln_column *const *columns, int64_t count,
                             const cln_column **out) {
   const cln_column **key_parts = NULL;
@@ -49,8 +62,7 @@ cln_status dictionary_unify(call_scope *call, const cln_column *const *columns, 
   }
   const cln_column *all_keys = NULL, *codes = NULL, *keys = NULL;
   TRY(concatenate_columns(call, key_parts, part_count, 1, &all_keys));
-  const cln_groupby_options options = {.order = CLN_FIRST_SEEN, .drop_null_keys = true};
-  TRY(group_rows(call, &all_keys, 1, &options, &codes, &keys));
+  TRY(distinct_keys(call, all_keys, &codes, &keys));
 
   cln_type_info info = columns[0]->type->info;
   info.index = widen_index(info.index, keys);

@@ -85,6 +85,14 @@ def test_create(context, rng):
             _core.dictionary_create(context, column_of(context, rng, pa.int8(), [0, bad]), keys)
 
 
+@pytest.mark.parametrize("kind", [pa.float32(), pa.float64()])
+def test_unifying_keeps_the_sign_of_a_zero(context, kind):
+    arrays = [pa.DictionaryArray.from_arrays([0], pa.array([zero], kind)) for zero in (-0.0, 0.0)]
+    columns = [_core.column_import(context, array) for array in arrays]
+    unified = _core.dictionary_unify(context, columns)
+    assert [str(read(column)) for column in unified] == ["[-0.0]", "[0.0]"]
+
+
 def test_bad_input(context):
     numbers = _core.sequence(context, 0, 1, 200)
     words = _core.column_import(context, numbered(["a"], pa.int8()))
