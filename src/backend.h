@@ -216,6 +216,8 @@ typedef struct backend {
   /* Families of primitives, each in a header of its own. */
   const struct text_backend *text;
   const struct join_backend *join;
+  const struct move_backend *move;
+
   const struct order_backend *order;
   const struct window_backend *window;
   const struct expression_backend *expression;

@@ -81,6 +81,10 @@ static void *fresh_memory(cln_context *context, size_t size) {
   return context->backend->allocate(context, size);
 }
 
+static void note_peak(cln_counters *counters) {
+  counters->peak_bytes = max_i64(counters->peak_bytes, counters->bytes_in_use);
+}
+
 /* Counts `size` as in use, and takes an idle block if there is one. `*spare` gets how many idle
  * bytes the limit still has room for. */
 static cln_status reserve(cln_context *context, size_t size, device_buffer **idle, size_t *spare) {
@@ -92,13 +96,14 @@ static cln_status reserve(cln_context *context, size_t size, device_buffer **idl
   if (allowed) {
     counters->allocations++;
     counters->bytes_in_use += (int64_t)size;
-    counters->peak_bytes = max_i64(counters->peak_bytes, counters->bytes_in_use);
+
     *spare = pool->limit - in_use - size;
     device_buffer **list = idle_list(pool, size);
     if (is_pooled(context, size) && *list) {
       *idle = *list;
       *list = (*idle)->next_idle;
       pool->idle_bytes -= size;
+      note_peak(counters);
     }
   }
   pthread_mutex_unlock(&pool->lock);
@@ -130,6 +135,9 @@ cln_status pool_allocate(cln_context *context, size_t bytes, device_buffer **out
                   bytes);
     }
     *buffer = (device_buffer){.data = data, .size = size, .context = context};
+    pthread_mutex_lock(&context->pool.lock);
+    note_peak(&context->counters);
+    pthread_mutex_unlock(&context->pool.lock);
   }
   buffer->header = (object){1, buffer_destroy};
   cln_context_retain(context);

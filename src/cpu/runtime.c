@@ -1,11 +1,13 @@
 /* The CPU as a device. Its memory is the host's and its work is never queued. */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "cpu/primitives.h"
 #include "expression_backend.h"
 #include "join_backend.h"
+#include "move_backend.h"
 #include "order_backend.h"
 #include "text_backend.h"
 #include "window_backend.h"
@@ -26,9 +28,18 @@ static cln_status open_device(cln_context *context, int ordinal, void *stream) {
   return CLN_OK;
 }
 
+/* The system grants more memory than it has, and kills the process that then writes to it. */
+static bool outgrows_machine(const cln_context *context) {
+  struct sysinfo machine;
+  return !sysinfo(&machine) &&
+         (uint64_t)cln_context_counters(context).bytes_in_use / machine.mem_unit >
+             machine.totalram + machine.totalswap;
+}
+
 /* Huge pages spare page faults, and address translation in random reads. */
 static void *allocate(cln_context *context, size_t bytes) {
-  (void)context;
+  if (bytes >= HUGE_PAGE && outgrows_machine(context)) return NULL;
+
   const bool huge = bytes >= HUGE_PAGE;
   void *memory = NULL;
   if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes)) return NULL;
@@ -116,6 +127,7 @@ const backend *cpu_backend(void) {
                                 .fill = fill,
                                 .text = &cpu_text_backend,
                                 .join = &cpu_join_backend,
+                                .move = &cpu_move_backend,
                                 .order = &cpu_order_backend,
                                 .window = &cpu_window_backend,
                                 .expression = &cpu_expression_backend,

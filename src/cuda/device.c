@@ -5,6 +5,7 @@
 #include "cuda/primitives.h"
 #include "expression_backend.h"
 #include "join_backend.h"
+#include "move_backend.h"
 #include "order_backend.h"
 #include "text_backend.h"
 #include "window_backend.h"
@@ -156,6 +157,7 @@ const backend *cuda_backend(void) {
       .partition = gpu_partition,
       .text = &cuda_text_backend,
       .join = &cuda_join_backend,
+      .move = &cuda_move_backend,
       .order = &cuda_order_backend,
       .window = &cuda_window_backend,
       .expression = &cuda_expression_backend,
