@@ -8,15 +8,17 @@ from typing import Any
 from colonnade import _openmp  # noqa: F401
 
 # isort: split
-from colonnade import _core, _unsupported, datasets
+from colonnade import _constants, _core, _unsupported, datasets
 from colonnade._combine import concat
 from colonnade._context import get_context, set_context
 from colonnade._core import Context, DeviceError
 from colonnade._csv import read_csv
 from colonnade._dates import *  # noqa: F403
 from colonnade._evaluating import *  # noqa: F403
+from colonnade._index_kinds import DatetimeIndex, MultiIndex, RangeIndex
 from colonnade._interop import from_arrow, from_pandas, read_parquet
 from colonnade._joining import *  # noqa: F403
+from colonnade._missing import isna, notna
 from colonnade._ordering import *  # noqa: F403
 from colonnade._reshaping import *  # noqa: F403
 from colonnade._times import to_datetime
@@ -27,19 +29,27 @@ from colonnade.groupby import NamedAgg
 from colonnade.index import Index
 from colonnade.series import Series
 
+isnull, notnull = isna, notna
 __version__ = _core.version()
 __all__ = [
     "Context",
     "DataFrame",
+    "DatetimeIndex",
     "DeviceError",
     "Index",
+    "MultiIndex",
     "NamedAgg",
+    "RangeIndex",
     "Series",
     "concat",
     "datasets",
     "from_arrow",
     "from_pandas",
     "get_context",
+    "isna",
+    "isnull",
+    "notna",
+    "notnull",
     "read_csv",
     "read_parquet",
     "set_context",
@@ -48,4 +58,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name in _constants.SHARED:
+        return _constants.shared(name)
     raise _unsupported.missing_attribute("colonnade", name, pandas_path="")

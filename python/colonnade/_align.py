@@ -7,13 +7,21 @@ from typing import Any, TypeVar
 
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import made_alike
 from colonnade._columns import alone, converted, take
-from colonnade._core import Column, Scalar, Table, Type
+from colonnade._core import Column, Scalar, Type
 from colonnade._host import upload
 from colonnade._labels import NO_LABELS, Labels, RowAxis
 from colonnade._lazy import pa
-from colonnade._lookup import comparable, is_among, no_rows, pairs, positions_of, sortable
+from colonnade._lookup import (
+    chained,
+    comparable,
+    is_among,
+    key_order,
+    no_rows,
+    pairs,
+    positions_of,
+    united,
+)
 from colonnade._unsupported import is_column_axis, unsupported
 from colonnade.index import index_of_labels
 
@@ -75,32 +83,6 @@ def align_all(parts: Sequence[Aligned], join: str = "outer", sort: bool = False)
 
 def _shared(names: Sequence[Hashable]) -> Hashable:
     return names[0] if len(set(names)) == 1 else None
-
-
-def key_order(keys: Table) -> Column:
-    return core.sorted_order(keys.context, sortable(keys), nan_is_null=True)
-
-
-def chained(each: Sequence[Table]) -> Table:
-    """Labels end to end. As in pandas, the type of an empty index does not count."""
-    each = [keys for keys in each if keys.rows] or each[:1]
-    context = each[0].context
-    if len(each) == 1:
-        return each[0]
-    levels = [
-        made_alike(list(level), "combining indexes")
-        for level in zip(*(keys.columns for keys in each), strict=True)
-    ]
-    return core.concatenate(
-        context, [core.table_create(context, row) for row in zip(*levels, strict=True)]
-    )
-
-
-def united(each: Sequence[Table], sort: bool) -> Table:
-    """The distinct labels."""
-    keys = chained(each)
-    keys = core.groupby(keys.context, keys, None, (), order="first_seen", nan_is_null=True)[0]
-    return core.gather(keys.context, keys, key_order(keys)) if sort else keys
 
 
 def _joined_rows(left: Base, right: Base, join: str) -> tuple[Base, Column | None, Column | None]:

@@ -13,7 +13,8 @@ from colonnade._host import cell
 from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
 from colonnade._lazy import pd
 from colonnade._lookup import positions_of
-from colonnade._unsupported import Partial, unsupported
+from colonnade._pickling import restored, to_stream
+from colonnade._unsupported import Partial, is_column_axis, unsupported
 
 Conformed = TypeVar("Conformed", bound="Base")
 
@@ -57,6 +58,14 @@ class Base(Partial):
         _set_table(self, other._table)
         _set_axis(self, other._axis)
         _set_labels(self, other._labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored, (type(self), to_stream(self._table), len(self), self._axis, self._labels)
+
+    def _copy(self, memo: Any = None) -> Self:
+        return self._make(self._table, self._axis, self._labels)
+
+    __copy__ = __deepcopy__ = _copy
 
     def __len__(self) -> int:
         return self._table.rows
@@ -104,8 +113,27 @@ class Base(Partial):
     def _take_columns(self, positions: Sequence[int]) -> Self:
         return self._make(self._selected(positions), self._axis, self._labels.take(positions))
 
+    def _spliced(self, begin: int, end: int, columns: Table | None, labels: Labels) -> Self:
+        """With `columns` in place of those from `begin` to `end`."""
+        table, width = self._table, self._axis.width
+        spans = [(table, 0, width + begin), (table, width + end, table.column_count)]
+        if columns is not None:
+            spans.insert(1, (columns, 0, columns.column_count))
+        return self._make(core.table_of_spans(table.context, spans), self._axis, labels)
+
     def _without_columns(self, dropped: set[int]) -> Self:
-        return self._take_columns([i for i in range(len(self._labels.values)) if i not in dropped])
+        values = self._labels.values
+        if len(dropped) != 1:
+            return self._take_columns([i for i in range(len(values)) if i not in dropped])
+        (i,) = dropped
+        return self._spliced(
+            i, i + 1, None, Labels(values[:i] + values[i + 1 :], self._labels.names)
+        )
+
+    def _is_label_axis(self, axis: Any) -> bool:
+        if is_column_axis(axis) and self.ndim == 1:
+            raise ValueError(f"No axis named {axis} for object type Series")
+        return is_column_axis(axis)
 
     # The index
 
@@ -129,10 +157,7 @@ class Base(Partial):
         return Base._make(self._selected(()), self._axis, NO_LABELS)
 
     def _with_level_names(self, names: tuple[Hashable, ...]) -> Self:
-        axis = self._axis
-        if names != axis.names:
-            axis = RowAxis(names, axis.range)
-            axis.facts = self._axis.facts
+        axis = self._axis if names == self._axis.names else self._axis.named(names)
         return self._make(self._table, axis, self._labels)
 
     def _reindexed(self, table: Table) -> Self:
@@ -151,6 +176,30 @@ class Base(Partial):
         if not -len(names) <= level < len(names):
             raise IndexError(f"Too many levels: Index has only {len(names)}, not {level + 1}")
         return level % len(names)
+
+    def _level_numbers(self, levels: Any) -> list[int]:
+        several = isinstance(levels, list | tuple) and levels not in self._axis.names
+        return [self._level_number(level) for level in (levels if several else [levels])]
+
+    def _with_levels(self, numbers: Sequence[int]) -> Self:
+        table, axis = self._table, self._axis
+        if list(numbers) == list(range(len(axis.names))):
+            return self._make(table, axis, self._labels)
+        spans = [(table, i, i + 1) for i in numbers] + [(table, axis.width, table.column_count)]
+        axis = RowAxis(tuple(axis.names[i] for i in numbers))
+        return self._make(core.table_of_spans(table.context, spans), axis, self._labels)
+
+    def _without_levels(self, numbers: Sequence[int]) -> Self:
+        kept = [i for i in range(len(self._axis.names)) if i not in numbers]
+        if not kept:
+            raise ValueError("Cannot remove every level of an index: at least one must be left")
+        return self._with_levels(kept)
+
+    def _swapping_levels(self, i: Any, j: Any) -> Self:
+        numbers = list(range(len(self._axis.names)))
+        i, j = self._level_number(i), self._level_number(j)
+        numbers[i], numbers[j] = j, i
+        return self._with_levels(numbers)
 
     def _row_label(self, row: int) -> Any:
         if self._axis.range is not None:

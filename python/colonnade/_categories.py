@@ -1,7 +1,16 @@
 """Categoricals: dictionary columns whose keys are distinct and never missing."""
 
 from colonnade import _core as core
-from colonnade._columns import alone, chain, converted, decoded, nulls, same_values, take
+from colonnade._columns import (
+    alone,
+    chain,
+    converted,
+    decoded,
+    nulls,
+    same_buffers,
+    same_values,
+    take,
+)
 from colonnade._core import Column, Table, Type
 from colonnade._dtypes import common_type
 from colonnade._unsupported import unsupported
@@ -89,7 +98,7 @@ def same_categories(left: Column, right: Column) -> bool:
         or len(keys) != len(others)
     ):
         return False
-    if left.type.ordered:
+    if left.type.ordered or same_buffers(keys, others):
         return same_values(keys, others)
     return not len(core.membership_join(left.context, alone(keys), alone(others), "anti"))
 

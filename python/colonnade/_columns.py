@@ -58,17 +58,18 @@ def all_true(mask: Column) -> bool:
     return core.column_reduce(mask.context, mask, "all").value is not False
 
 
+def same_buffers(left: Column, right: Column) -> bool:
+    """Takes columns of one length. If true, they are equal."""
+    shared = left.buffers == right.buffers and left.buffers.values
+    return bool(shared) and left.kind != "dictionary" and left.type == right.type
+
+
 def same_values(left: Column, right: Column) -> bool:
     """Whether the rows are equal in order, with missing equal to missing."""
     context = left.context
     if len(left) != len(right):
         return False
-    if (
-        left.buffers == right.buffers
-        and left.buffers.values
-        and left.kind != "dictionary"
-        and left.type == right.type
-    ):
+    if same_buffers(left, right):
         return True
     if not {value_type(left).kind, value_type(right).kind} & (NESTED | {"null"}):
         return _same_flat_values(left, right)

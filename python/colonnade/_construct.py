@@ -3,46 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import colonnade as cl
+from colonnade import _core as core
+from colonnade._align import align_all
 from colonnade._base import Base
+from colonnade._columns import worth_stacking
 from colonnade._context import get_context
 from colonnade._core import Column, Context
-from colonnade._host import is_scalar, repeated, upload
-from colonnade._labels import Labels
+from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_flat
+from colonnade._labels import Labels, numbered
 from colonnade._lazy import np, pd
 from colonnade._unsupported import unsupported
-from colonnade.index import Index, as_index, index_of
+from colonnade.index import Index, as_index
 
 
 def adopted(value: Any) -> Any:
     """A pandas series or frame as ours. Anything else is returned as it is."""
-    if isinstance(value, Base | list) or is_scalar(value):
+    if isinstance(value, Base | list | Column) or is_scalar(value):
         return value
     return cl.from_pandas(value) if isinstance(value, pd.Series | pd.DataFrame) else value
 
 
-def _unaligned(context: Context, value: Any) -> Column:
+def column_from(context: Context, value: Any) -> Column:
+    """A sequence or an index as a column, with no alignment."""
     if isinstance(value, cl.DataFrame) or (isinstance(value, Index) and value.nlevels > 1):
         raise unsupported(f"a {type(value).__name__} as the values of one column")
+    if isinstance(value, np.ndarray) and value.shape[1:] == (1,):
+        value = value[:, 0]
     return value._index_columns()[0] if isinstance(value, Index) else upload(context, value)
 
 
 def column_on(rows: Base, value: Any) -> Column:
     """A scalar, sequence or series as a column for the index of `rows`."""
     context = rows._table.context
-    value = adopted(value)
+    value = cl.Series(value) if isinstance(value, Mapping) else adopted(value)
     if isinstance(value, cl.Series):
         return rows._aligned(value)
     if isinstance(value, Column):
         column = value
     else:
         column = (
-            repeated(context, value, len(rows)) if is_scalar(value) else _unaligned(context, value)
+            repeated(context, value, len(rows)) if is_scalar(value) else column_from(context, value)
         )
-    if len(column) and not len(rows) and rows._labels.values:
-        raise unsupported("adding rows to an empty frame by setting a column")
     if len(column) != len(rows):
         raise ValueError(
             f"Length of values ({len(column)}) does not match length of index ({len(rows)})"
@@ -50,21 +55,29 @@ def column_on(rows: Base, value: Any) -> Column:
     return column
 
 
+def _united_index(series: list[cl.Series], sort: bool) -> Base:
+    same = all(map(series[0]._same_index, series))
+    return align_all([each._only_index() for each in series], sort=sort and not same)[0]
+
+
 def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
-    """A frame with a column for each value. The first series, if any, gives the default index."""
-    values = [adopted(value) for value in values]
-    series = next((value for value in values if isinstance(value, cl.Series)), None)
-    context = get_context() if series is None else series._table.context
+    """A frame with a column for each value. Series and dicts give the default index."""
+    values = list(values)
+    has_dicts = any(type(value) is dict for value in values)
+    values = [cl.Series(value) if type(value) is dict else adopted(value) for value in values]
+    series = [value for value in values if isinstance(value, cl.Series)]
+    context = series[0]._table.context if series else get_context()
     values = [
         value
         if isinstance(value, cl.Series | Column) or is_scalar(value)
-        else _unaligned(context, value)
+        else column_from(context, value)
         for value in values
     ]
+    rows: Base
     if index is not None:
         rows = as_index(context, index)
-    elif series is not None:
-        rows = index_of(series)
+    elif series:
+        rows = _united_index(series, sort=not has_dicts)
     else:
         lengths = {len(value) for value in values if isinstance(value, Column)}
         if len(lengths) > 1:
@@ -72,25 +85,36 @@ def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
         if values and not lengths:
             raise ValueError("If using all scalar values, you must pass an index")
         rows = as_index(context, range(max(lengths, default=0)))
-    return cl.DataFrame._on_index_of(rows, [column_on(rows, value) for value in values], labels)
+    count = len(rows)
+    columns = [
+        value if isinstance(value, Column) and len(value) == count else column_on(rows, value)
+        for value in values
+    ]
+    return cl.DataFrame._on_index_of(rows, columns, labels)
 
 
 def frame_from(data: Any, index: Any, columns: Any) -> cl.DataFrame:
-    data = adopted(data)
-    if isinstance(data, cl.Series):
-        data = data.to_frame()
-    elif not isinstance(data, Base) and hasattr(data, "__arrow_c_stream__"):
-        data = cl.from_arrow(data)
-    if isinstance(data, Base):
-        if index is not None or columns is not None or not isinstance(data, cl.DataFrame):
-            raise unsupported(f"DataFrame({type(data).__name__}) with index or columns")
-        return data
+    if not isinstance(data, dict):
+        data = adopted(data)
+        if isinstance(data, cl.Series | Index | pd.Index):
+            named = data.name is not None
+            data = {data.name if named else 0 if columns is None else next(iter(columns)): data}
+        elif not isinstance(data, Base) and hasattr(data, "__arrow_c_stream__"):
+            data = cl.from_arrow(data)
+    if isinstance(data, cl.DataFrame):
+        return (
+            data
+            if index is None and columns is None
+            else data.reindex(index=index, columns=columns)
+        )
     if data is None:
         data = {}
     elif is_scalar(data):
         if index is None or columns is None:
             raise ValueError("DataFrame constructor not properly called!")
         data = dict.fromkeys(columns, data)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
         labels = Labels.infer(data if columns is None else columns)
         if index is None and not any(label in data for label in labels.values):
@@ -102,33 +126,49 @@ def frame_from(data: Any, index: Any, columns: Any) -> cl.DataFrame:
             index,
         )
     if isinstance(data, np.ndarray):
-        if data.dtype.names or data.ndim > 2:
-            raise unsupported("DataFrame(data=a structured array, or one of three dimensions)")
-        return _from_columns([data] if data.ndim == 1 else list(data.T), len(data), index, columns)
+        return _from_array(data[:, None] if data.ndim == 1 else data, index, columns)
     return _from_rows(list(data), index, columns)
+
+
+def _from_array(data: Any, index: Any, columns: Any) -> cl.DataFrame:
+    if data.ndim != 2:
+        raise ValueError(f"Must pass 2-d input. shape={data.shape}")
+    rows, count = data.shape
+    if not is_flat_array(data) or not worth_stacking(count, rows):
+        return _from_columns(list(data.T), rows, index, columns)
+    context = get_context()
+    table = core.unstack_column(context, upload_flat(context, data.T.ravel()), count)
+    frame = cl.DataFrame._make(table, numbered(rows), _labels_for(count, columns))
+    return frame if index is None else frame.set_axis(index)
 
 
 def _from_rows(rows: list[Any], index: Any, columns: Any) -> cl.DataFrame:
     if not rows:
         return frame_from({}, index, columns)
+    if all(isinstance(row, cl.Series | pd.Series) for row in rows):
+        if index is None and all(row.name is not None for row in rows):
+            index = [row.name for row in rows]
+        rows = [row.to_dict() for row in rows]
     if all(isinstance(row, Mapping) for row in rows):
         labels = dict.fromkeys(key for row in rows for key in row) if columns is None else columns
         values = [[row.get(label) for row in rows] for label in labels]
         return _from_columns(values, len(rows), index, labels)
     if all(map(is_scalar, rows)):
         return _from_columns([rows], len(rows), index, columns)
-    if not all(
-        isinstance(row, list | tuple | np.ndarray) and len(row) == len(rows[0]) for row in rows
-    ):
-        raise unsupported("DataFrame(data=rows of different lengths or kinds)")
+    if not all(isinstance(row, list | tuple | np.ndarray) for row in rows):
+        raise unsupported("DataFrame(data=rows of different kinds)")
     columns = getattr(rows[0], "_fields", None) if columns is None else columns
-    return _from_columns(list(zip(*rows, strict=True)), len(rows), index, columns)
+    return _from_columns(list(zip_longest(*rows)), len(rows), index, columns)
+
+
+def _labels_for(count: int, columns: Any) -> Labels:
+    labels = Labels.infer(range(count) if columns is None else columns)
+    if len(labels.values) != count:
+        raise ValueError(f"{len(labels.values)} columns passed, passed data had {count} columns")
+    return labels
 
 
 def _from_columns(values: Sequence[Any], rows: int, index: Any, columns: Any) -> cl.DataFrame:
-    labels = Labels.infer(range(len(values)) if columns is None else columns)
-    if len(labels.values) != len(values):
-        raise ValueError(
-            f"{len(labels.values)} columns passed, passed data had {len(values)} columns"
-        )
-    return assemble(values, labels, range(rows) if index is None else index)
+    return assemble(
+        values, _labels_for(len(values), columns), range(rows) if index is None else index
+    )

@@ -1,26 +1,63 @@
-"""Text displays. pandas lays out the text, and only the rows that it shows are fetched."""
+"""Displays. pandas lays out the text, and only the cells that it shows are fetched."""
 
 from __future__ import annotations
 
+import shutil
 from typing import Any
 
 from colonnade._base import Base
 from colonnade._host import upload
-from colonnade._lazy import pd
+from colonnade._lazy import np, pd
+
+
+def _ends(count: int, limit: int | None) -> Any:
+    """One past the limit, taken from both ends, is cut just as the whole would be."""
+    if not limit or count <= limit + 1:
+        return None
+    return np.r_[: limit // 2 + 1, count - (limit + 1) // 2 : count]
+
+
+def _shown(source: Any, row_limit: int | None, column_limit: int | None) -> Any:
+    columns = _ends(len(source._labels.values), column_limit)
+    if columns is not None:
+        source = source._take_columns(columns.tolist())
+    rows = _ends(len(source), row_limit)
+    if rows is None:
+        return source.to_pandas()
+    shown = source._gather_rows(upload(source._table.context, rows)).to_pandas()
+    hides_nulls = source.ndim == 1 and source._labels.values and source._column.null_count
+    return shown.astype(source.dtype) if hides_nulls and shown.dtype.kind in "iub" else shown
+
+
+def _with_sizes(text: str, footers: tuple[str, ...], shown: Any, source: Any) -> str:
+    for footer in footers:
+        before, found, after = text.rpartition(footer.format(*shown.shape, 0))
+        if found and after.count("\n") <= 1:
+            return before + footer.format(*source.shape, 0) + after
+    return text
+
+
+def _row_limit() -> int | None:
+    limit: int | None = pd.get_option("display.max_rows")
+    return shutil.get_terminal_size().lines if limit == 0 else limit
 
 
 def text_of(source: Base) -> str:
-    rows = len(source)
-    is_index = not hasattr(type(source), "iloc")
-    limit = pd.get_option("display.max_seq_items" if is_index else "display.max_rows")
-    if not limit or rows <= limit + 1 or (is_index and source._axis.range is not None):
-        return repr(source.to_pandas())
-    # One row past the limit, taken from both ends, is cut just as the whole would be.
-    ends = [*range(limit // 2 + 1), *range(rows - (limit + 1) // 2, rows)]
-    shown: Any = source._gather_rows(upload(source._table.context, ends))
-    text = repr(shown.to_pandas())
-    for footer in ("[{} rows x ", "Length: {}", "length={}"):
-        before, found, after = text.rpartition(footer.format(len(ends)))
-        if found and after.count("\n") <= 1:
-            return before + footer.format(rows) + after
-    return text
+    if not hasattr(type(source), "iloc"):
+        limit = pd.get_option("display.max_seq_items") if source._axis.range is None else None
+        shown = _shown(source, limit, None)
+    else:
+        limit = pd.get_option("display.max_columns")
+        shown = _shown(
+            source, _row_limit(), shutil.get_terminal_size().columns if limit == 0 else limit
+        )
+    return _with_sizes(
+        repr(shown), ("[{} rows x {} columns]", "Length: {}", "length={}"), shown, source
+    )
+
+
+def html_of(source: Base) -> str | None:
+    """pandas escapes the cells and labels."""
+    shown = _shown(source, pd.get_option("display.max_rows"), pd.get_option("display.max_columns"))
+    html = shown._repr_html_()
+    return html and _with_sizes(html, ("<p>{} rows × {} columns</p>",), shown, source)

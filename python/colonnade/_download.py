@@ -9,6 +9,7 @@ from colonnade._core import Column, Scalar, Table, Type
 from colonnade._dtypes import FLOATS, NUMPY_KINDS, TIMES, pandas_dtype
 from colonnade._intervals import intervals_to_pandas, is_interval
 from colonnade._lazy import np, pa, pd
+from colonnade._unsupported import UNSET
 
 _NOT_A_TIME = -(2**63)
 
@@ -111,3 +112,38 @@ def download_column(column: Column) -> Any:
     out = np.empty(len(column), dtype)
     _copy_into(out, column)
     return out
+
+
+def as_array(values: Any, dtype: Any, na_value: Any) -> Any:
+    """`to_numpy` of one array or block. Integers with missing values become floats."""
+    if isinstance(values, np.ndarray) and na_value is UNSET:
+        return np.asarray(values, dtype)
+    options = {} if na_value is UNSET else {"na_value": na_value}
+    return pd.Series(values.ravel(), copy=False).to_numpy(dtype, **options).reshape(values.shape)
+
+
+def as_matrix(table: Table, dtype: Any, na_value: Any) -> Any:
+    parts = list(blocks(table))
+    if dtype is None:
+        each = [values.dtype for values, _ in parts]
+        each = [
+            np.dtype("float64") if of.kind in "iu" and not isinstance(of, np.dtype) else of
+            for of in each
+        ]
+        kinds = {of.kind if isinstance(of, np.dtype) else "O" for of in each}
+        if len(each) > 1:
+            dtype = (
+                np.result_type(*each)
+                if (len(kinds) == 1 and "O" not in kinds) or kinds <= set("iuf")
+                else object
+            )
+    if len(parts) == 1:
+        return np.atleast_2d(as_array(parts[0][0], dtype, na_value)).T
+    out = np.empty((table.column_count, table.rows), dtype)
+    for values, positions in parts:
+        boxed = out.dtype == object and values.dtype.kind in "mM"
+        if boxed:  # NumPy would give integers or datetimes, where pandas has its own scalars.
+            values = pd.array(values.ravel()).astype(object).reshape(values.shape)
+        plain = isinstance(values, np.ndarray) or values.dtype.kind in "iu"
+        out[positions] = as_array(values, None if plain else out.dtype, na_value)
+    return out.T

@@ -1,5 +1,6 @@
 """Kinds of column, and their pandas and Arrow types."""
 
+from functools import lru_cache
 from typing import Any
 
 from colonnade._core import Column, Type
@@ -88,3 +89,10 @@ def common_type(types: list[Type], method: str) -> Type:
         return max(known, key=lambda of: ("s", "ms", "us", "ns").index(of.unit or "s"))
     names = sorted({str(of.to_arrow()) for of in known})
     raise unsupported(f"{method} that mixes {' and '.join(names)} in one column")
+
+
+@lru_cache(maxsize=64)
+def selected_dtypes(dtypes: tuple[Any, ...], include: Any, exclude: Any) -> frozenset[Any]:
+    """Those that `select_dtypes` keeps. pandas decides, on a frame without rows."""
+    model = pd.DataFrame({i: pd.Series([], dtype=dtype) for i, dtype in enumerate(dtypes)})
+    return frozenset(dtypes[i] for i in model.select_dtypes(include, exclude))

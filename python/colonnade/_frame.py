@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -11,22 +11,43 @@ from colonnade import _core as core
 from colonnade import _indexing
 from colonnade._base import Base
 from colonnade._categories import normalized_table
-from colonnade._columns import all_true, map_columns
+from colonnade._columns import all_true
 from colonnade._compare import haystacks, isin
 from colonnade._core import Column
 from colonnade._display import text_of
 from colonnade._dtypes import FLOATS, INTEGERS, LISTS
-from colonnade._host import is_scalar
-from colonnade._labels import RowAxis, as_list
-from colonnade._lazy import np
+from colonnade._equality import same_tables
+from colonnade._host import cell, is_scalar, upload
+from colonnade._label_search import label_slice
+from colonnade._labels import RowAxis
+from colonnade._lazy import np, pd
+from colonnade._memory import write_info
+from colonnade._missing import rows_with
 from colonnade._operators import Operators
 from colonnade._reductions import Reductions
-from colonnade._unsupported import is_column_axis, refuse_others, require_row_axis, unsupported
+from colonnade._relabel import Relabelling
+from colonnade._sampling import drawn
+from colonnade._selection import take_rows
+from colonnade._unsupported import unsupported
 from colonnade.index import Index, as_index, index_of
 
 
-class Frame(Operators, Reductions):
+class Frame(Operators, Reductions, Relabelling):
     __slots__ = ()
+
+    # Dask makes its results through these, as it does with pandas.
+
+    @property
+    def _constructor(self) -> type[Self]:
+        return type(self)
+
+    @property
+    def _constructor_sliced(self) -> type[cl.Series]:
+        return cl.Series
+
+    @property
+    def _constructor_expanddim(self) -> type[cl.DataFrame]:
+        return cl.DataFrame
 
     # Looking
 
@@ -37,45 +58,76 @@ class Frame(Operators, Reductions):
     @index.setter
     def index(self, labels: Any) -> None:
         index = as_index(self._table.context, labels)
+        if not self._labels.values and not len(self):
+            self._become(self._make(index._table, index._axis, self._labels))
         if len(index) != len(self):
             raise ValueError(f"Length mismatch: Expected {len(self)} labels, got {len(index)}")
-        self._become(self._on_index_of(index, self._data(), self._labels))
+        self._become(self._beside_index(index, self._data_table(), self._labels))
+
+    @property
+    def axes(self) -> list[Any]:
+        return [self.index, self.columns] if self.ndim == 2 else [self.index]
+
+    def info(
+        self,
+        verbose: bool | None = None,
+        buf: Any = None,
+        max_cols: int | None = None,
+        memory_usage: bool | str | None = None,
+        show_counts: bool | None = None,
+    ) -> None:
+        write_info(self, verbose, buf, max_cols, memory_usage, show_counts)
+
+    def equals(self, other: Any) -> bool:
+        if isinstance(other, pd.Series | pd.DataFrame):
+            other = cl.from_pandas(other)
+        if not isinstance(other, Frame) or self.ndim != other.ndim:
+            return False
+        if self.ndim == 2 and self._labels.values != other._labels.values:
+            return False
+        if self._table is other._table and self._axis is other._axis:
+            return True
+        return self._same_index(other) and same_tables(self._data_table(), other._data_table())
+
+    def __repr__(self) -> str:
+        return text_of(self)
+
+    # Leaving
 
     @property
     def values(self) -> Any:
         return self.to_numpy()
-
-    def to_numpy(self, dtype: Any = None, **others: Any) -> Any:
-        refuse_others("to_numpy", others)
-        return self.to_pandas().to_numpy(dtype)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if copy is False:
             raise ValueError("a NumPy array of a series or frame is always a copy")
         return np.asarray(self.to_numpy(), dtype)
 
-    def __repr__(self) -> str:
-        return text_of(self)
+    def _host_parts(self) -> Iterator[Any]:
+        """pandas objects that grow in length, so that a loop that stops early fetches little."""
+        begin, size = 0, 1 << 10
+        while begin < len(self):
+            yield self._slice_rows(slice(begin, begin + size)).to_pandas()
+            begin, size = begin + size, min(4 * size, 1 << 18)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return cl.from_pandas, (self.to_pandas(),)
+    def to_string(self, *args: Any, **kwargs: Any) -> Any:
+        return self.to_pandas().to_string(*args, **kwargs)
 
     def copy(self, deep: bool = True) -> Self:
-        """Columns are immutable, so a deep copy shares them too."""
-        return self._make(self._table, self._axis, self._labels)
+        """Columns are immutable, so a deep copy shares them too.
 
-    def __copy__(self) -> Self:
-        return self.copy()
+        Its axis is a new object, by which groupby tells a column from a copy of it.
+        """
+        return self._make(
+            self._table, self._axis.named(self._axis.names) if deep else self._axis, self._labels
+        )
 
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self.copy()
-
-    def pipe(self, func: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        if not callable(func):
-            raise unsupported("pipe(func=tuple)")
+    def pipe(self, func: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(func, tuple):
+            return func[0](*args, **kwargs, **{func[1]: self})
         return func(self, *args, **kwargs)
 
-    # Choosing rows
+    # Choosing
 
     @property
     def iloc(self) -> _indexing.iloc:
@@ -84,6 +136,28 @@ class Frame(Operators, Reductions):
     @property
     def loc(self) -> _indexing.loc:
         return _indexing.loc(self)
+
+    @property
+    def iat(self) -> _indexing.iat:
+        return _indexing.iat(self)
+
+    @property
+    def at(self) -> _indexing.at:
+        return _indexing.at(self)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        try:
+            return self[key]  # type: ignore[index]
+        except (KeyError, ValueError, IndexError):
+            return default
+
+    def pop(self, item: Hashable) -> Any:
+        result = self[item]  # type: ignore[index]
+        self.__delitem__(item)
+        return result
+
+    def __delitem__(self, key: Hashable) -> None:
+        self._become(self.drop([key], axis=self.ndim - 1))
 
     def head(self, n: int = 5) -> Self:
         return self._slice_rows(slice(n))
@@ -96,15 +170,59 @@ class Frame(Operators, Reductions):
             indices = np.asarray(indices)
         if indices.ndim != 1 or indices.dtype.kind == "b":
             raise TypeError("take requires a sequence of integers")
-        if is_column_axis(axis) and self.ndim == 1:
-            raise ValueError(f"No axis named {axis} for a Series")
-        taken: Self = self.iloc[:, indices] if is_column_axis(axis) else self.iloc[indices]
+        taken: Self = self.iloc[:, indices] if self._is_label_axis(axis) else self.iloc[indices]
         return taken
 
-    def _slice_by_position(self, rows: slice) -> Self:
-        if not all(end is None or hasattr(end, "__index__") for end in (rows.start, rows.stop)):
-            raise unsupported("a slice of labels")
-        return self._slice_rows(rows)
+    def sample(
+        self,
+        n: int | None = None,
+        frac: float | None = None,
+        replace: bool = False,
+        weights: Any = None,
+        random_state: Any = None,
+        axis: Any = None,
+        ignore_index: bool = False,
+    ) -> Self:
+        on_labels = self._is_label_axis(axis or 0)
+        if isinstance(weights, str):
+            if self.ndim == 1 or on_labels:
+                raise ValueError("Strings can be weights only when sampling a DataFrame's rows")
+            weights = self._labelled(weights)
+        elif isinstance(weights, cl.Series | pd.Series):
+            weights = cl.Series(weights).reindex(self.axes[on_labels])
+        count = len(self._labels.values) if on_labels else len(self)
+        positions = drawn(count, n, frac, replace, weights, random_state)
+        if not on_labels:
+            return self._gather_rows(upload(self._table.context, positions), ignore_index)
+        result = self._take_columns(positions.tolist())
+        return result._without_index() if ignore_index else result
+
+    def squeeze(self, axis: Any = None) -> Any:
+        axes = range(self.ndim) if axis is None else [self._is_label_axis(axis)]
+        key = [0 if i in axes and size == 1 else slice(None) for i, size in enumerate(self.shape)]
+        return self.iloc[tuple(key)]
+
+    def _valid_label(self, last: bool) -> Any:
+        context, present = self._table.context, rows_with(1, self._data_table())
+        if present is None:
+            return self._row_label(len(self) - 1 if last else 0) if len(self) else None
+        rows = core.true_rows(context, present)
+        return self._row_label(cell(rows, len(rows) - 1 if last else 0)) if len(rows) else None
+
+    def first_valid_index(self) -> Any:
+        return self._valid_label(last=False)
+
+    def last_valid_index(self) -> Any:
+        return self._valid_label(last=True)
+
+    def _sliced_rows(self, key: slice) -> slice | Column:
+        """In `[]`, a slice of integers is of positions, and any other of labels."""
+        if all(end is None or hasattr(end, "__index__") for end in (key.start, key.stop)):
+            return key
+        return label_slice(self, key)
+
+    def _sliced(self, key: slice) -> Self:
+        return take_rows(self, self._sliced_rows(key))
 
     def _key_column(self, label: Hashable) -> Column:
         """The column with this label, or else the index level with this name."""
@@ -118,20 +236,6 @@ class Frame(Operators, Reductions):
         if self.ndim == 1:
             raise KeyError(label)
         return self._data_at(self._labels.find_one(label))
-
-    def sort_index(
-        self,
-        *,
-        axis: Any = 0,
-        ascending: Any = True,
-        kind: str = "quicksort",
-        na_position: str = "last",
-        ignore_index: bool = False,
-        **others: Any,
-    ) -> Self:
-        refuse_others("sort_index", others)
-        require_row_axis("sort_index", axis)
-        return self._sorted(self._index_columns(), ascending, kind, na_position, ignore_index)
 
     def _exploded(self, position: int, ignore_index: bool) -> Self:
         source = self._without_index() if ignore_index else self
@@ -151,39 +255,11 @@ class Frame(Operators, Reductions):
         """For results that bring nested dictionaries to the top."""
         return self._make(normalized_table(self._table), self._axis, self._labels)
 
-    # The index
-
-    def rename_axis(self, mapper: Any, **others: Any) -> Self:
-        refuse_others("rename_axis", others)
-        if callable(mapper) or isinstance(mapper, Mapping):
-            raise unsupported("rename_axis(mapper=dict or function)")
-        names = tuple(as_list(mapper))
-        if len(names) != len(self._axis.names):
-            raise ValueError(
-                f"Length of new names must be {len(self._axis.names)}, got {len(names)}"
-            )
-        return self._make(self._table, RowAxis(names, self._axis.range), self._labels)
-
-    # Values
-
     def _map_some(self, functions: Mapping[int, Callable[[Column], Column]]) -> Self:
         columns = self._data()
         for position, function in functions.items():
             columns[position] = function(columns[position])
         return self._with_data(columns)
-
-    def _without_missing(self, columns: list[Column], how: str, ignore_index: bool) -> Self:
-        if how not in ("any", "all"):
-            raise ValueError(f"invalid how option: {how}")
-        context = self._table.context
-        missing = map_columns(columns, partial(core.is_null, context, nan_is_null=True))
-        dropped = (
-            missing.pop() if missing else core.column_from_scalar(context, how == "all", len(self))
-        )
-        for mask in missing:
-            dropped = core.logic(context, dropped, "or" if how == "any" else "and", mask)
-        kept = self._filter_rows(core.logic(context, dropped, "not"))
-        return kept._without_index() if ignore_index else kept
 
     def _membership_test(self, values: Iterable[Any]) -> Callable[[Column], Column]:
         if is_scalar(values):
@@ -204,3 +280,11 @@ class Frame(Operators, Reductions):
             if cuts and not all_true(core.compare(before.context, before, "equal", after)):
                 raise ValueError("Trying to coerce float values to integers")
         return result
+
+    def _keeping(self, mask: Column | None, ignore_index: bool) -> Self:
+        """None keeps every row."""
+        if not ignore_index:
+            return self._copy() if mask is None else self._filter_rows(mask)
+        data = self._data_table()
+        data = data if mask is None else core.filter(data.context, data, mask)
+        return self._make(data, RowAxis((None,), range(data.rows)), self._labels)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Set
 from datetime import date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._categories import normalized
+from colonnade._categories import codes_of, normalized
 from colonnade._core import Column, Context, Scalar, Table
 from colonnade._download import download as download
 from colonnade._download import download_column
@@ -172,11 +172,39 @@ def repeated(context: Context, value: Any, rows: int) -> Column:
 
 def dtype_of(column: Column) -> Any:
     if column.kind == "dictionary":
-        categories = download_column(column.child(0))
+        categories = pd.Index(download_column(column.child(0)), copy=False)
         return pd.CategoricalDtype(categories, column.type.ordered)
     if column.kind in NUMPY_KINDS and not column.null_count:
         return np.dtype(column.kind)
-    return pandas_dtype(column.type.to_arrow(), column.null_count > 0)
+    return _plain_dtype(column.type, column.null_count > 0)
+
+
+@lru_cache(maxsize=256)
+def _plain_dtype(of: core.Type, has_nulls: bool) -> Any:
+    return pandas_dtype(of.to_arrow(), has_nulls)
+
+
+def dtypes_of(table: Table) -> Any:
+    """A NumPy array with each column's dtype."""
+    dtypes = np.empty(table.column_count, object)
+    for group in like_dtypes(table):
+        dtypes[group] = dtype_of(table.column(group[0]))
+    return dtypes
+
+
+def like_dtypes(table: Table) -> list[list[int]]:
+    """The positions of columns, in groups that are sure to share a dtype."""
+    groups: list[list[int]] = []
+    null_counts = table.null_counts
+    for group in core.alike_columns(table):
+        kind = table.column(group[0]).kind
+        if kind in ("dictionary", "null"):
+            groups += [[i] for i in group]
+        elif kind in NUMPY_KINDS - FLOATS and any(null_counts):
+            groups += [[i for i in group if bool(null_counts[i]) == has] for has in (False, True)]
+        else:
+            groups.append(group)
+    return [group for group in groups if group]
 
 
 def to_python(scalar: Scalar) -> Any:
@@ -187,6 +215,8 @@ def to_python(scalar: Scalar) -> Any:
         return pd.NaT if kind in TIMES else np.nan
     if kind in NUMPY_KINDS:
         return getattr(np, kind)(scalar.value)
+    if kind == "string":
+        return scalar.value.decode()
     if kind == "duration":
         return pd.Timedelta(np.array(scalar.value, f"m8[{of.unit}]")[()])
     if kind == "timestamp":
@@ -196,7 +226,15 @@ def to_python(scalar: Scalar) -> Any:
 
 
 def cell(column: Column, row: int) -> Any:
-    if column.kind in NESTED or column.kind in ("dictionary", "null"):
+    kind = column.kind
+    if kind in NUMPY_KINDS:
+        value = core.column_get(column.context, column, row).value
+        if value is not None:
+            return getattr(np, kind)(value)
+    if kind == "dictionary":
+        code = core.column_get(column.context, codes_of(column), row).value
+        return np.nan if code is None else cell(column.child(0), code)
+    if kind in NESTED or kind == "null":
         one = core.column_slice(column.context, column, row, row + 1)
         return download_column(one)[0]
     scalar = core.column_get(column.context, column, row)

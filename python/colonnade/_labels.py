@@ -23,6 +23,11 @@ class RowAxis:
         self.width = len(names) if numbers is None else 0
         self.facts: dict[str, bool] = {}  # What has been found out about the labels.
 
+    def named(self, names: tuple[Hashable, ...]) -> RowAxis:
+        axis = RowAxis(names, self.range)
+        axis.facts = self.facts
+        return axis
+
 
 def numbered(rows: int) -> RowAxis:
     return RowAxis((None,), range(rows))
@@ -31,7 +36,7 @@ def numbered(rows: int) -> RowAxis:
 class Labels:
     """Column labels. With several levels, each label is a tuple."""
 
-    __slots__ = ("_lent", "_names", "_pandas", "_positions", "values")
+    __slots__ = ("_lent", "_names", "_pandas", "_positions", "on_device", "values")
 
     def __init__(self, values: Iterable[Any], names: tuple[Hashable, ...] = (None,)) -> None:
         self.values = tuple(values)
@@ -39,6 +44,10 @@ class Labels:
         self._positions: dict[Hashable, int] | None = None
         self._pandas: Any = None
         self._lent: Any = None
+        self.on_device: Any = None  # These labels as an `Index`, once that has been made.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Labels, (self.values, self.names)
 
     @staticmethod
     def infer(source: Iterable[Any]) -> Labels:
@@ -85,7 +94,7 @@ class Labels:
     def lend(self) -> tuple[Labels, Any]:
         """A copy and a pandas index that it follows, so that `df.columns.name = ...` works."""
         copy = Labels(self.values, self.names)
-        copy._positions = self._positions
+        copy._positions, copy.on_device = self._positions, self.on_device
         copy._lent = self.to_pandas()
         return copy, copy._lent
 
@@ -127,7 +136,12 @@ class Labels:
 
     def take(self, positions: Iterable[int]) -> Labels:
         values = self.values
+        if isinstance(positions, range) and positions.step == 1:
+            return Labels(values[positions.start : positions.stop], self.names)
         return Labels([values[i] for i in positions], self.names)
+
+    def extended(self, label: Any) -> Labels:
+        return Labels((*self.values, self.padded(label)), self.names)
 
     def require_unique(self, method: str) -> None:
         if not self.is_unique:

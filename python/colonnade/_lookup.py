@@ -1,10 +1,25 @@
 """Finding row labels, which are tables with a column for each level."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
 from colonnade import _core as core
-from colonnade._categories import codes_of
-from colonnade._columns import converted
+from colonnade._categories import codes_of, made_alike
+from colonnade._columns import all_true, converted, side_by_side
 from colonnade._core import Column, Context, Scalar, Table
 from colonnade._dtypes import family, value_type
+from colonnade._unsupported import unsupported
+
+if TYPE_CHECKING:
+    from colonnade._base import Base
+
+# pandas converts between these, where it holds any other two families unequal.
+_CONVERTED = [{"string", time} for time in ("timestamp", "zoned timestamp", "duration")] + [
+    {"date", "timestamp"}
+]
 
 
 def no_rows(context: Context, count: int) -> Column:
@@ -30,7 +45,9 @@ def comparable(left: Table, right: Table) -> tuple[Table, Table] | None:
             mine[i] = converted(one, value_type(other))
         elif other.kind == "null":
             theirs[i] = converted(other, value_type(one))
-        elif _label_family(one) != _label_family(other):
+        elif len(families := {_label_family(one), _label_family(other)}) > 1:
+            if families in _CONVERTED and left.rows and right.rows:
+                raise unsupported(f"matching labels of {one.kind} with labels of {other.kind}")
             return None
     return core.table_create(left.context, mine), core.table_create(left.context, theirs)
 
@@ -85,3 +102,59 @@ def is_monotonic(keys: Table, descending: bool = False) -> bool:
 
 def is_unique(keys: Table) -> bool:
     return core.JoinIndex(keys.context, keys, nulls_match=True, nan_is_null=True).is_unique
+
+
+def key_order(keys: Table) -> Column:
+    return core.sorted_order(keys.context, sortable(keys), nan_is_null=True)
+
+
+def chained(each: Sequence[Table]) -> Table:
+    """Labels end to end. As in pandas, the type of an empty index does not count."""
+    each = [keys for keys in each if keys.rows] or each[:1]
+    context = each[0].context
+    if len(each) == 1:
+        return each[0]
+    levels = [
+        made_alike(list(level), "combining indexes")
+        for level in zip(*(keys.columns for keys in each), strict=True)
+    ]
+    return core.concatenate(
+        context, [core.table_create(context, row) for row in zip(*levels, strict=True)]
+    )
+
+
+def united(each: Sequence[Table], sort: bool) -> Table:
+    """The distinct labels."""
+    keys = chained(each)
+    keys = core.groupby(keys.context, keys, None, (), order="first_seen", nan_is_null=True)[0]
+    return core.gather(keys.context, keys, key_order(keys)) if sort else keys
+
+
+def product(each: Sequence[Table]) -> Table:
+    """Every combination of one row from each, with the last changing fastest."""
+    keys = each[0]
+    for more in each[1:]:
+        context = keys.context
+        left, right = core.join(context, keys, more, "cross", ordered=True)
+        keys = side_by_side(core.gather(context, keys, left), core.gather(context, more, right))
+    return keys
+
+
+def unique_labels(source: Base) -> bool:
+    """The answer is kept."""
+    axis = source._axis
+    if axis.range is None and "unique" not in axis.facts:
+        axis.facts["unique"] = is_unique(source._index_table())
+    return axis.facts.get("unique", True)
+
+
+def of_one_type(level: Column, labels: Column) -> tuple[Column, Column]:
+    """Takes comparable columns, and spares the first a cast if it can."""
+    if level.type == labels.type:
+        return level, labels
+    with suppress(OverflowError, ValueError):
+        cast = converted(labels, level.type)
+        if all_true(core.compare(level.context, cast, "equal", labels)):
+            return level, cast
+    level, labels = made_alike([level, labels], "searching an index")
+    return level, labels

@@ -26,6 +26,9 @@ _DEFAULTS: dict[str, Any] = {
 }
 
 
+UNSET: Any = object()  # For an argument whose None has a meaning.
+
+
 class MissingAttributeError(NotImplementedError, AttributeError):
     """Also an AttributeError, so that `hasattr` answers False."""
 

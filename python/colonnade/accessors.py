@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import code_kind, codes_of, normalized
-from colonnade._columns import alone, converted
+from colonnade._categories import code_kind, codes_of, normalized, with_categories
+from colonnade._columns import alone, converted, take
 from colonnade._core import Column, Scalar, Type
 from colonnade._dtypes import LISTS
-from colonnade._host import is_missing, to_arrow_array
+from colonnade._host import is_missing, to_arrow_array, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import pd
 from colonnade._unsupported import Partial, refusing, unsupported
@@ -38,10 +38,6 @@ class _Accessor(Partial):
 
 class CategoricalAccessor(_Accessor):
     _name, _kinds = "cat", ("dictionary",)
-    _pandas_names = (
-        "add_categories remove_categories remove_unused_categories "
-        "rename_categories reorder_categories"
-    )
 
     @property
     def categories(self) -> cl.Index:
@@ -62,20 +58,56 @@ class CategoricalAccessor(_Accessor):
             )
         return self._result(codes).rename(None)
 
+    def _relabelled(self, categories: Column, ordered: bool) -> cl.Series:
+        """Every code stays as it is."""
+        codes = codes_of(self._column)
+        needed = Type(code_kind(len(categories)))
+        if needed.to_arrow().bit_width > codes.type.to_arrow().bit_width:
+            codes = converted(codes, needed)
+        column = core.dictionary_create(self._context, codes, categories, ordered=ordered)
+        return self._series._with_column(column)
+
+    def _changed(self, method: str, argument: Any, **options: Any) -> Any:
+        """The dtype after a change of categories, which pandas checks without any rows."""
+        if isinstance(argument, cl.Series | cl.Index):
+            argument = argument.to_pandas()
+        model = pd.Categorical.from_codes([], dtype=self._series.dtype)
+        return getattr(model, method)(argument, **options).dtype
+
     def as_ordered(self) -> cl.Series:
-        return self._series.astype(pd.CategoricalDtype(ordered=True))
+        return self._relabelled(self._column.child(0), True)
 
     def as_unordered(self) -> cl.Series:
-        return self._series.astype(pd.CategoricalDtype(ordered=False))
+        return self._relabelled(self._column.child(0), False)
+
+    def add_categories(self, new_categories: Any) -> cl.Series:
+        categories = self._changed("add_categories", new_categories).categories
+        return self._relabelled(upload(self._context, categories), self.ordered)
+
+    def rename_categories(self, new_categories: Any) -> cl.Series:
+        categories = self._changed("rename_categories", new_categories).categories
+        return self._relabelled(upload(self._context, categories), self.ordered)
+
+    def remove_categories(self, removals: Any) -> cl.Series:
+        return self._series.astype(self._changed("remove_categories", removals))
+
+    def reorder_categories(self, new_categories: Any, ordered: bool | None = None) -> cl.Series:
+        return self._series.astype(
+            self._changed("reorder_categories", new_categories, ordered=ordered)
+        )
 
     def set_categories(
         self, new_categories: Any, ordered: bool | None = None, rename: bool = False
     ) -> cl.Series:
         if rename:
             raise unsupported("cat.set_categories(rename=True)")
-        return self._series.astype(
-            pd.CategoricalDtype(list(new_categories), self.ordered if ordered is None else ordered)
-        )
+        return self._series.astype(self._changed("set_categories", new_categories, ordered=ordered))
+
+    def remove_unused_categories(self) -> cl.Series:
+        codes = alone(codes_of(self._column))
+        used, _ = core.groupby(self._context, codes, None, (), order="key", drop_null_keys=True)
+        categories = take(self._column.child(0), used.column(0))
+        return self._series._with_column(with_categories(self._column, categories, self.ordered))
 
 
 class ListAccessor(_Accessor):

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import chain
 from typing import Any, Self
 
-from colonnade._construct import adopted, assemble, column_on, frame_from
+from colonnade._columns import alone
+from colonnade._construct import adopted, column_on, frame_from
+from colonnade._core import Column
 from colonnade._dates import FrameDates
-from colonnade._download import blocks
+from colonnade._display import html_of
+from colonnade._download import as_matrix, blocks
+from colonnade._dtypes import selected_dtypes
 from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
-from colonnade._host import dtype_of, is_scalar
-from colonnade._indexing import as_mask
+from colonnade._host import dtype_of, dtypes_of, is_scalar, like_dtypes
+from colonnade._inplace import with_inplace
 from colonnade._joining import FrameJoining
 from colonnade._labels import Labels, as_list
 from colonnade._lazy import np, pd, pd_internals
 from colonnade._leftovers import FrameLeftovers, FrameSummaries
-from colonnade._levels import Levels
+from colonnade._levels import FrameLevels
+from colonnade._memory import column_bytes, index_bytes
+from colonnade._missing import columns_with, least_present, rows_with
 from colonnade._ordering import FrameOrdering
 from colonnade._reshaping import FrameReshaping
-from colonnade._unsupported import is_column_axis, refuse_others, unsupported
+from colonnade._selection import as_mask
+from colonnade._setting import with_values
+from colonnade._unsupported import UNSET, is_column_axis, refuse_others, unsupported
 from colonnade._windows import FrameWindows
 from colonnade._writing import FrameWriting
 from colonnade.series import Series
@@ -34,7 +44,7 @@ class DataFrame(
     FrameWriting,
     FrameReshaping,
     FrameSummaries,
-    Levels,
+    FrameLevels,
     FrameLeftovers,
 ):
     """One table with an index and labels, on the device of the context that it was made in."""
@@ -49,19 +59,47 @@ class DataFrame(
         index: Any = None,
         columns: Any = None,
         dtype: Any = None,
-        **others: Any,
+        copy: bool | None = None,
     ) -> None:
-        refuse_others("DataFrame", others)
+        """The data is always copied, or else immutable."""
         self._become(frame_from(data, index, columns))
         if dtype is not None:
             self._become(self._constructed_as(dtype))
+
+    @classmethod
+    def from_dict(
+        cls, data: Any, orient: str = "columns", dtype: Any = None, columns: Any = None
+    ) -> Self:
+        if orient == "index":
+            return cls(list(data.values()), list(data), columns, dtype)
+        if orient != "columns":
+            raise unsupported(f"DataFrame.from_dict(orient={orient!r})")
+        if columns is not None:
+            raise ValueError("cannot use columns parameter with orient='columns'")
+        return cls(data, dtype=dtype)
+
+    @classmethod
+    def from_records(
+        cls, data: Any, index: Any = None, *, columns: Any = None, **others: Any
+    ) -> Self:
+        refuse_others("DataFrame.from_records", others)
+        if isinstance(data, Mapping):
+            raise unsupported("DataFrame.from_records(data=dict)")
+        frame = cls(data, columns=columns)
+        if index is None:
+            return frame
+        keys = as_list(index)
+        return (
+            frame.set_index(keys) if all(map(frame._labels.find, keys)) else frame.set_axis(index)
+        )
 
     # Looking
 
     @property
     def columns(self) -> Any:
         """A pandas index, since labels live on the host."""
-        self._labels, lent = self._labels.lend()
+        labels, lent = self._labels.lend()
+        object.__setattr__(self, "_labels", labels)
         return lent
 
     @columns.setter
@@ -76,7 +114,9 @@ class DataFrame(
     @property
     def dtypes(self) -> Any:
         """A pandas series, since dtypes live on the host."""
-        return pd.Series(list(map(dtype_of, self._data())), self._labels.to_pandas(), dtype=object)
+        return pd.Series(
+            dtypes_of(self._data_table()), self._labels.to_pandas(), object, copy=False
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -94,7 +134,37 @@ class DataFrame(
     def __contains__(self, label: Hashable) -> bool:
         return bool(self._labels.find(label))
 
+    def memory_usage(self, index: bool = True, deep: bool = False) -> Any:
+        """A pandas series. Columns hold no Python objects, so `deep` adds nothing."""
+        sizes, labels = column_bytes(self._data_table()), self._labels.to_pandas()
+        if index:
+            sizes = np.concatenate([[index_bytes(self)], sizes])
+            labels = labels.to_flat_index().insert(0, "Index").rename(None)
+        return pd.Series(sizes, labels, "int64", copy=False)
+
+    def _repr_html_(self) -> str | None:
+        return html_of(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return [label for label in self._labels.values if isinstance(label, str)]
+
     # Leaving
+
+    def to_numpy(self, dtype: Any = None, copy: bool = False, na_value: Any = UNSET) -> Any:
+        return as_matrix(self._data_table(), dtype, na_value)
+
+    def to_dict(self, *args: Any, **kwargs: Any) -> Any:
+        return self.to_pandas().to_dict(*args, **kwargs)
+
+    def to_html(self, *args: Any, **kwargs: Any) -> Any:
+        return self.to_pandas().to_html(*args, **kwargs)
+
+    def itertuples(self, index: bool = True, name: str | None = "Pandas") -> Iterator[Any]:
+        return chain.from_iterable(part.itertuples(index, name) for part in self._host_parts())
+
+    def iterrows(self) -> Iterator[tuple[Hashable, Any]]:
+        """The rows are pandas series, since they may mix types."""
+        return chain.from_iterable(part.iterrows() for part in self._host_parts())
 
     def to_pandas(self) -> Any:
         parts = [(values, np.array(places)) for values, places in blocks(self._data_table())]
@@ -129,9 +199,9 @@ class DataFrame(
         if isinstance(key, str | tuple):
             return self._labelled(key)
         if isinstance(key, slice):
-            return self._slice_by_position(key)
+            return self._sliced(key)
         if isinstance(key, DataFrame):
-            raise unsupported("DataFrame[DataFrame]")
+            return self.where(key)
         if callable(key):
             return self[key(self)]
         if isinstance(key, set | dict):
@@ -151,94 +221,116 @@ class DataFrame(
             return self._labelled(name)
         return super().__getattr__(name)
 
+    def select_dtypes(self, include: Any = None, exclude: Any = None) -> Self:
+        data = self._data_table()
+        wanted = [tuple(as_list(each)) if each is not None else None for each in (include, exclude)]
+        groups = like_dtypes(data)
+        models = [data.column(group[0]) for group in groups]
+        dtypes = tuple(
+            "category" if each.kind == "dictionary" else dtype_of(each) for each in models
+        )
+        distinct = tuple(dict.fromkeys(dtypes))
+        chosen = selected_dtypes(distinct, *wanted)
+        kept = [
+            i for group, dtype in zip(groups, dtypes, strict=True) if dtype in chosen for i in group
+        ]
+        return self._take_columns(sorted(kept))
+
     # Setting. It replaces this frame's table, so no other frame changes.
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, list) and as_mask(self, key) is None:
-            self._set_several(key, adopted(value))
-            return
-        if isinstance(key, slice) or not (is_scalar(key) or isinstance(key, tuple)):
-            raise unsupported("setting rows of a DataFrame")
-        if not self._table.column_count and not len(self) and not is_scalar(value):
-            self._become(
-                assemble([value], Labels([self._labels.padded(key)], self._labels.names), None)
+        key = key(self) if callable(key) else key
+        if isinstance(key, slice):
+            every = range(len(self._labels.values))
+            self._become(with_values(self, self._sliced_rows(key), every, value, by_label=False))
+        elif isinstance(key, tuple) or is_scalar(key):
+            self._set_column(key, value)
+        elif getattr(key, "ndim", 1) == 2:
+            self._become(self.mask(key, value))
+        elif as_mask(self, key) is not None:
+            self.loc[key] = value
+        else:
+            self._set_several(list(key), adopted(value))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and not hasattr(type(self), name) and name in self:
+            self[name] = value
+        else:
+            object.__setattr__(self, name, value)
+
+    def _ready_for(self, value: Any) -> tuple[Self, Column]:
+        """The value as a column, and this frame, which takes the value's rows if it has none."""
+        value = adopted(value)
+        if isinstance(value, DataFrame):
+            if len(value._labels.values) != 1:
+                raise ValueError("Cannot set a DataFrame with several columns to a single column")
+            value = value._series_at(0)
+        frame = self
+        if not len(self) and not is_scalar(value) and len(value := Series(value)):
+            frame = self.reindex(
+                value.index._with_level_names(self._axis.names)
+                if self.index.name is not None
+                else value.index
             )
-            return
-        columns, labels = self._data(), self._labels
-        column = column_on(self, value)
+        return frame, column_on(frame, value)
+
+    def _set_column(self, key: Hashable, value: Any) -> None:
+        labels = self._labels
         found = labels.find(key)
         if len(found) > 1 and not is_scalar(value):
             raise unsupported("setting several columns that share a label")
+        frame, column = self._ready_for(value)
         for position in found:
-            columns[position] = column
+            frame = frame._spliced(position, position + 1, alone(column), labels)
         if not found:
-            columns.append(column)
-            labels = Labels((*labels.values, labels.padded(key)), labels.names)
-        self._become(self._on_index_of(self, columns, labels))
+            end = len(labels.values)
+            frame = frame._spliced(end, end, alone(column), labels.extended(key))
+        self._become(frame)
 
     def _set_several(self, keys: list[Hashable], value: Any) -> None:
-        if isinstance(value, DataFrame):
-            values = [series for _, series in value.items()]
-        elif is_scalar(value):
+        if is_scalar(value):
             values = [value] * len(keys)
+        elif isinstance(value, DataFrame):
+            values = (self._conformed(value) if len(self) else value)._series_list()
+        elif getattr(value, "ndim", 1) == 1 and all(map(is_scalar, value)):
+            values = list(value)
         else:
-            raise unsupported("setting several columns from a sequence")
+            values = DataFrame(value, self.index if len(self) else None)._series_list()
         if len(values) != len(keys):
             raise ValueError("Columns must be same length as key")
-        result = self.copy()
-        for key, each in zip(keys, values, strict=True):
-            result[key] = each
+        labels = self._labels
+        if not len(self) or len(labels.names) > 1 or not labels.is_unique:
+            result = self._copy()
+            for key, each in zip(keys, values, strict=True):
+                result._set_column(key, each)
+        else:
+            made = {id(each): each for each in values}
+            made = {identity: column_on(self, each) for identity, each in made.items()}
+            columns = dict(zip(labels.values, self._data(), strict=True))
+            columns.update(zip(keys, (made[id(each)] for each in values), strict=True))
+            result = self._on_index_of(self, list(columns.values()), Labels(columns, labels.names))
         self._become(result)
 
-    def __delitem__(self, key: Hashable) -> None:
-        self._become(self.drop(columns=[key]))
+    def _series_list(self) -> list[Series]:
+        return list(map(self._series_at, range(len(self._labels.values))))
+
+    def insert(
+        self, loc: int, column: Hashable, value: Any, allow_duplicates: bool = False
+    ) -> None:
+        values, label = self._labels.values, self._labels.padded(column)
+        if not allow_duplicates and label in self._labels.positions:
+            raise ValueError(f"cannot insert {column}, already exists")
+        if not 0 <= operator.index(loc) <= len(values):
+            raise IndexError(f"loc must be an integer between 0 and {len(values)}")
+        frame, made = self._ready_for(value)
+        labels = Labels((*values[:loc], label, *values[loc:]), self._labels.names)
+        self._become(frame._spliced(loc, loc, alone(made), labels))
 
     def assign(self, **columns: Any) -> Self:
-        result = self.copy()
+        result = self._copy()
         for label, value in columns.items():
             result[label] = value(result) if callable(value) else value
         return result
-
-    def drop(
-        self,
-        labels: Any = None,
-        *,
-        axis: Any = 0,
-        columns: Any = None,
-        errors: str = "raise",
-        **others: Any,
-    ) -> Self:
-        refuse_others("DataFrame.drop", others)
-        if (labels is None) == (columns is None):
-            raise ValueError("Need to specify exactly one of 'labels' and 'columns'")
-        if columns is None and not is_column_axis(axis):
-            raise unsupported("DataFrame.drop(axis=0)")
-        wanted = as_list(labels if columns is None else columns)
-        if errors == "ignore":
-            wanted = [label for label in wanted if label in self]
-        return self._without_columns(set(self._labels.find_all(wanted)))
-
-    def rename(
-        self,
-        mapper: Any = None,
-        *,
-        columns: Any = None,
-        axis: Any = None,
-        errors: str = "ignore",
-        **others: Any,
-    ) -> Self:
-        refuse_others("DataFrame.rename", others)
-        if (mapper is None) == (columns is None):
-            raise TypeError("Need to specify exactly one of 'mapper' and 'columns'")
-        if columns is None and not is_column_axis(axis or 0):
-            raise unsupported("DataFrame.rename(axis=0)")
-        rule = mapper if columns is None else columns
-        if errors == "raise" and not callable(rule):
-            self._labels.find_all(rule.keys())
-        new = rule if callable(rule) else lambda label: rule.get(label, label)
-        old, names = self._labels.values, self._labels.names
-        values = [tuple(map(new, label)) for label in old] if len(names) > 1 else map(new, old)
-        return self._make(self._table, self._axis, Labels(values, names))
 
     # Rows and values
 
@@ -260,14 +352,26 @@ class DataFrame(
             }
         )
 
+    @with_inplace
     def dropna(
-        self, *, how: str = "any", subset: Any = None, ignore_index: bool = False, **others: Any
+        self,
+        *,
+        axis: Any = 0,
+        how: str | None = None,
+        thresh: int | None = None,
+        subset: Any = None,
+        ignore_index: bool = False,
     ) -> Self:
-        refuse_others("DataFrame.dropna", others)
         tested = self
         if subset is not None:
-            labels = subset if isinstance(subset, tuple) else as_list(subset)
-            tested = self._take_columns(self._labels.find_all(labels))
-        return self._without_missing(tested._data(), how, ignore_index)
-
-    # Summarising and combining
+            subset = list(subset) if isinstance(subset, tuple) else as_list(subset)
+        if is_column_axis(axis):
+            tested = self if subset is None else self.loc[subset]
+            kept = columns_with(least_present(len(tested), how, thresh), tested._data_table())
+            return self._take_columns(kept)._keeping(None, ignore_index)
+        if subset is not None:
+            tested = self._take_columns(self._labels.find_all(subset))
+        data = tested._data_table()
+        return self._keeping(
+            rows_with(least_present(data.column_count, how, thresh), data), ignore_index
+        )
