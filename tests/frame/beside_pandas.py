@@ -46,6 +46,9 @@ def assert_same(ours, theirs, exact_dtypes=True):
         assert pd.isna(ours)
     elif isinstance(theirs, float | np.floating):
         assert ours == pytest.approx(theirs, rel=1e-6)
+    elif isinstance(theirs, tuple) and isinstance(ours, tuple):
+        for pair in zip(ours, theirs, strict=True):
+            assert_same(*pair)
     else:
         assert ours == theirs
         assert type(ours) is type(theirs) or isinstance(theirs, int)
