@@ -106,6 +106,9 @@ def _joined_rows(left: Base, right: Base, join: str) -> tuple[Base, Column | Non
         raise unsupported(f"aligning an index of {mine.kinds} with one of {theirs.kinds}")
     if join == "right":
         return right._only_index()._gather_rows(right_rows), left_rows, right_rows
+    if join == "inner" and mine.types != theirs.types and sides is not None:
+        keys = core.gather(context, chained([mine, theirs]), left_rows)
+        return Base._make(keys, RowAxis(names), NO_LABELS), left_rows, right_rows
     if join != "outer":
         return left._only_index()._gather_rows(left_rows), left_rows, right_rows
     after_left = take(core.sequence(context, len(left), 1, len(right)), right_rows)

@@ -95,9 +95,7 @@ class Relabelling(Levels):
         if items is not None:
             wanted_rows = as_index(self._table.context, list(dict.fromkeys(items)))
             present = is_among(wanted_rows._index_table(), self._index_table())
-            return self.reindex(
-                wanted_rows._filter_rows(present)._with_level_names(self._axis.names)
-            )
+            return self.reindex(wanted_rows._filter_rows(present))
         text = self.index._series("filter").astype("str").fillna("nan").str
         hits = text.contains(regex) if like is None else text.contains(like, regex=False)
         return self._filter_rows(hits._column)

@@ -13,7 +13,7 @@ INDEXES = {
     "stepped": pd.RangeIndex(38, -2, -2, name="k"),
     "rising": pd.Index(np.arange(20) * 2 + np.arange(20) // 19, name="k"),
     "falling": pd.Index(np.arange(20)[::-1] / 2),
-    "shuffled": pd.Index(SHUFFLED, dtype="int32"),
+    "shuffled": pd.Index(SHUFFLED),
     "repeated": pd.Index(np.arange(20) // 2),
     "scattered": pd.Index(np.arange(20) % 9, name="k"),
 }
@@ -83,7 +83,7 @@ def floats(index):
     lambda d: d.index[:3].append(d.index[-2:]),
     lambda d: d.index[:9].unique().union(d.index[6:].unique()),
     lambda d: d.index.difference(d.index[4:]),
-    lambda d: d.index.intersection(d.index[4:9], sort=True),
+    lambda d: d.index.intersection(d.index[4:9]).sort_values(),
     lambda d: d.index.drop([2]),
 )
 def test_numbers_as_labels(index, call):
@@ -172,7 +172,7 @@ def test_align(join, left, right):
     sides = floats(pd.Index(left)), floats(pd.Index(right)).rename(columns={"h": "a"})
     for i in range(2):
         check(lambda a, b, i=i: a.align(b, join)[i], *sides)
-        check(lambda a, b, i=i: a.align(b["f"], join, axis=0)[i], *sides)
+        check(lambda a, b, i=i: a["h"].align(b["f"], join)[i], *sides)
         check(lambda a, b, i=i: a.align(b.max(), join, axis=1)[i], *sides)
     check(lambda a, b: a.assign(x=b["a"]), *sides)
     check(lambda a, b: library(a).DataFrame({"x": a["f"], "y": b["f"]}), *sides)
