@@ -43,6 +43,7 @@ __all__ = [
     "Series",
     "concat",
     "datasets",
+    "date_range",
     "from_arrow",
     "from_pandas",
     "get_context",
@@ -54,6 +55,7 @@ __all__ = [
     "read_parquet",
     "set_context",
     "to_datetime",
+    "to_timedelta",
 ]
 
 

@@ -101,7 +101,13 @@ def assert_agree(ours, theirs):
     elif pd.isna(theirs) is True:
         assert pd.isna(ours)
     else:
-        assert ours == (pytest.approx(theirs, 1e-4, 1e-6) if np.isreal(theirs) is True else theirs)
+        assert ours == (
+            pytest.approx(theirs, 1e-4, 1e-6) if isinstance(theirs, float | np.floating) else theirs
+        )
+
+
+def levels(frame):
+    return frame[[]].reset_index(names=list(range(frame.index.nlevels)))
 
 
 def carried_on(ours, theirs, result, expected):
@@ -110,13 +116,13 @@ def carried_on(ours, theirs, result, expected):
         result, expected = ours.assign(out=result), theirs.assign(out=expected)
     if not isinstance(expected, pd.DataFrame) or not expected.columns.is_unique:
         return ours, theirs
-    dtypes = [*expected.dtypes, *expected.index.to_frame(allow_duplicates=True).dtypes]
+    dtypes = [*expected.dtypes, *levels(expected).dtypes]
     if expected.shape[1] < 4 or len(expected) > 200 or np.dtype(object) in dtypes:
         return ours, theirs
     expected = expected.set_axis(expected.columns.astype(str), axis=1)
     result = result.set_axis(expected.columns, axis=1)
     mine = result.to_pandas()
-    same = mine.equals(expected) and mine.index.to_frame().equals(expected.index.to_frame())
+    same = mine.equals(expected) and levels(mine).equals(levels(expected))
     return result if same else cl.from_pandas(expected), expected
 
 

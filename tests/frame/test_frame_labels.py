@@ -58,7 +58,7 @@ def floats(index):
     lambda d: d.reindex([-1, 3, 4, 99], method="ffill"),
     lambda d: d["f"].reindex([-1.0, 3.25, 4, 99], method="bfill"),
     lambda d: d.reindex_like(d),
-    lambda d: d.filter(items=[4, 99, 2], axis=0),
+    lambda d: d.filter(items=[4, 99, 2], axis=0)["f"].to_numpy(),
     lambda d: d.filter(regex="^h"),
     lambda d: d.sort_index(kind="stable"),
     lambda d: d.sort_index(ascending=False, kind="stable", ignore_index=True),
