@@ -8,7 +8,19 @@ from typing import Any
 from colonnade import _openmp  # noqa: F401
 
 # isort: split
-from colonnade import _constants, _core, _unsupported, datasets
+from colonnade import (
+    _constants,
+    _core,
+    _dates,
+    _evaluating,
+    _joining,
+    _ordering,
+    _reshaping,
+    _unsupported,
+    _windows,
+    _writing,
+    datasets,
+)
 from colonnade._combine import concat
 from colonnade._context import get_context, set_context
 from colonnade._core import Context, DeviceError
@@ -43,7 +55,6 @@ __all__ = [
     "Series",
     "concat",
     "datasets",
-    "date_range",
     "from_arrow",
     "from_pandas",
     "get_context",
@@ -55,8 +66,14 @@ __all__ = [
     "read_parquet",
     "set_context",
     "to_datetime",
-    "to_timedelta",
 ]
+__all__ += _dates.__all__
+__all__ += _evaluating.__all__
+__all__ += _joining.__all__
+__all__ += _ordering.__all__
+__all__ += _reshaping.__all__
+__all__ += _windows.__all__
+__all__ += _writing.__all__
 
 
 def __getattr__(name: str) -> Any:
