@@ -3,7 +3,7 @@
  * in order, so those that one waits for are already running. */
 #include "cuda/take.cuh"
 
-constexpr int SCAN_THREADS = 256, SCAN_ITEMS = 8, SCAN_TILE = WARP * SCAN_ITEMS;
+constexpr int SCAN_THREADS = 256, SCAN_ITEMS = 6, SCAN_TILE = WARP * SCAN_ITEMS;
 constexpr unsigned long long POSTED = SIGN_BIT;
 
 ROW_FN int64_t scan_rows(const scan_job &job) { return job.rows; }
