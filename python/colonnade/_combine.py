@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import colonnade as cl
@@ -13,12 +14,15 @@ from colonnade._categories import made_alike
 from colonnade._columns import alone, side_by_side
 from colonnade._construct import adopted
 from colonnade._core import Column, Table, Type
+from colonnade._dtypes import NUMPY_KINDS
 from colonnade._host import upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import np
 from colonnade._stacking import as_types, each_row_repeated, shared_type
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 from colonnade.index import index_of_labels
+
+_PLAIN_KINDS = NUMPY_KINDS | {"string"}
 
 
 def concat(
@@ -122,7 +126,7 @@ def _labels_in_a_row(
     ]
     inner = _shared_names([labels.names for labels in each])
     if titles is None:
-        return Labels([label for labels in each for label in labels.values], inner)
+        return Labels(chain.from_iterable(labels.values for labels in each), inner)
     values = [
         (*head, *tail)
         for head, labels in zip(as_tuples(titles), each, strict=True)
@@ -214,6 +218,10 @@ def _in_one_layout(
                 row[:width] = [None] * width
     types: list[Type] = []
     for position, stack in enumerate(zip(*rows, strict=True)):
+        kinds = {column.kind for column in stack if column is not None}
+        if len(kinds) == 1 and kinds <= _PLAIN_KINDS:  # Most columns, so it pays to be quick.
+            types.append(Type(kinds.pop()))
+            continue
         given = {i: column for i, column in enumerate(stack) if column is not None}
         if union and all(column.kind == "dictionary" for column in given.values()):
             unified = made_alike(list(given.values()), "concat", union)

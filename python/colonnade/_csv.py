@@ -160,11 +160,11 @@ def _sniff(text: str, among: str = _SEPARATORS) -> str | None:
 
 
 def _sniffed_separator(sample: str) -> str:
-    """The sniffer's answer counts only if it splits the first line."""
+    """The rows below have a say where the sniffer could split the first line in two ways."""
     first, _, rest = sample.partition("\n")
-    for text in (sample, first):
-        if (found := _sniff(text)) and found in first:
-            return found
+    if found := _sniff(first):
+        other = _sniff(first, _SEPARATORS.replace(found, ""))
+        return (other and _sniff(sample, found + other)) or found
     if below := _sniff(rest, _SEPARATORS[1:]):
         raise ValueError(
             f"the first line, {first!r:.80}, has one field, but those below are split by "

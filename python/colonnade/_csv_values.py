@@ -20,7 +20,9 @@ from colonnade._lazy import np, pa, pa_csv, pc, pd
 
 TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
 _PEEK_ROWS = 100
-_BLOCK_BYTES = 1 << 22
+_PEEK_CELLS = 2000
+_BLOCK_BYTES = 1 << 21
+_COLUMN_BYTES = 1 << 13  # Of a block, at least: pyarrow has a fixed cost for each column in each.
 _GROUPED_BY_POINTS = r"^\s*[+-]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)\s*$"
 _SPACES_ALONE = re.compile(rb"\n[ \t]+(?=[\r\n]|\Z)")
 _INTEGER = r"^\s*[+-]?\d+\s*$"
@@ -57,11 +59,11 @@ def _blocks(data: memoryview, overlap: int = 0) -> Iterator[Any]:
 def _has_hexadecimal(data: memoryview) -> bool:
     """Whether "0x" or "0X" occurs other than inside a word."""
     for block in _blocks(data, overlap=2):
-        zeros = np.flatnonzero((block[1:] | 0x20 == ord("x")) & (block[:-1] == ord("0")))
-        if len(zeros) and (
-            zeros[0] == 0 or not np.strings.isalnum(block[zeros - 1].view("S1")).all()
-        ):
-            return True
+        starts = (block[1:] | 0x20 == ord("x")) & (block[:-1] == ord("0"))
+        if starts.any():
+            zeros = np.flatnonzero(starts)
+            if zeros[0] == 0 or not np.strings.isalnum(block[zeros - 1].view("S1")).all():
+                return True
     return False
 
 
@@ -125,7 +127,9 @@ class Parser:
         as_text = set(self.as_text)
         if end - begin > _BLOCK_BYTES // 16:
             # Most dates show in the first rows, and finding them there spares a second parse.
-            head = after_rows(self.data, begin, _PEEK_ROWS, self.separator, self.quote)
+            head = after_rows(
+                self.data, begin, _PEEK_CELLS // len(self.labels) + 1, self.separator, self.quote
+            )
             peek = read(self.data[begin:head], self.kept, as_text)
             as_text |= {i for i in self.kept if pa.types.is_temporal(peek[i].type)}
         columns = read(rows, self.kept, as_text)
@@ -174,7 +178,7 @@ class Parser:
                 pa.BufferReader(pa.py_buffer(rows if len(rows) else b"\n")),
                 pa_csv.ReadOptions(
                     column_names=names,
-                    block_size=_BLOCK_BYTES,
+                    block_size=min(max(_BLOCK_BYTES, _COLUMN_BYTES * len(names)), 1 << 30),
                     use_threads=len(rows) > _BLOCK_BYTES // 16,
                 ),
                 pa_csv.ParseOptions(
@@ -204,7 +208,8 @@ class Parser:
         kinds = {i: str(column.type) for i, column in columns.items()}
         found = [i for i, kind in kinds.items() if kind.startswith(("date", "time"))]
         integers = [i for i, kind in kinds.items() if kind == "int64"]
-        if integers and _has_hexadecimal(memoryview(self.data)[begin:end]):
+        has_x = integers and any(self.data.find(letter, begin, end) >= 0 for letter in (b"x", b"X"))
+        if has_x and _has_hexadecimal(memoryview(self.data)[begin:end]):
             found += integers
         floats = [i for i, kind in kinds.items() if kind == "double"]
         if floats:

@@ -15,7 +15,7 @@ from colonnade import _files
 from colonnade._lazy import pa, pc
 from colonnade._unsupported import refuse_others, unsupported
 
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 21
 _LINE = re.compile(rb"\S[^\n]*+\n?")
 _DATE_LABEL = re.compile(r"timestamp.*|.*_(at|time)|modified|date|datetime", re.I | re.S)
 _SECONDS_IN_A_YEAR = 31_536_000  # pandas takes no smaller number for a time.

@@ -34,11 +34,13 @@ def as_types(
     blanks: dict[Type, Column] = {}
     results, casts = [], {}
     for column, to in zip(columns, types, strict=True):
-        if column is None or (column.kind == "null" and to.kind != "null"):
+        if column is not None and column.type == to:
+            pass
+        elif column is None or column.kind == "null":
             column = blanks[to] if to in blanks else blanks.setdefault(to, nulls(context, to, rows))
-        elif column.type != to and value_type(column) == to:
+        elif value_type(column) == to:
             column = decoded(column)
-        elif column.type != to:
+        else:
             casts[len(results)] = Expression("cast", column, type=to)
         results.append(column)
     if casts:

@@ -23,13 +23,17 @@ from colonnade.index import index_of_labels
 
 Summary = dict[Hashable, Any]  # One column's results, by title.
 
+_GIVING_FLOATS = {"count", "sum", "prod", "mean", "median", "var", "std", "min", "max"}
 _MEASURED = (NUMBERS - {"bool"}) | TIMES
 
 
 def on_host(result: Any) -> Any:
-    from colonnade._mixed import MixedFrame, MixedSeries
+    """A small result that mixes types stays pandas' object, as Arrow cannot hold it.
 
-    return (MixedFrame if result.ndim == 2 else MixedSeries)(result)
+    It gains `to_pandas`, so that a caller need not know which kind it got.
+    """
+    vars(result)["to_pandas"] = result.copy
+    return result
 
 
 def _array(values: list[Any]) -> Any:
@@ -205,6 +209,18 @@ def _results(source: Any, asked: Sequence[tuple[int, Any]]) -> list[Any]:
     ]
 
 
+def _of_like_columns(frame: Base, funcs: list[Any]) -> Any:
+    """Spares a wide frame of floats the work for each column. None if it is not one."""
+    names = {each for each in funcs if isinstance(each, str)} & _GIVING_FLOATS
+    if set(frame._data_kinds()) != {"float64"} or len(names) < len(funcs) or names <= {"count"}:
+        return None
+    context, count = frame._table.context, len(frame._labels.values)
+    results = Plan(frame, [(i, name) for i in range(count) for name in funcs], {}).reduce()
+    long = upload(context, np.array([result.value for result in results], float))
+    table = core.unstack_column(context, long, count)
+    return frame._beside_index(index_of_labels(context, Labels(funcs)), table, frame._labels)
+
+
 def _called(series: Any, func: Any) -> Any:
     result = aggregate(series, func, (), {})
     if isinstance(result, Base):
@@ -242,6 +258,8 @@ def aggregate(source: Any, func: Any, args: tuple[Any, ...], kwargs: dict[str, A
         ]
     else:
         funcs = [func] if callable(func) else list(func)
+        if (whole := _of_like_columns(source, funcs)) is not None:
+            return whole
         wanted = [(i, _title(each), each) for i in range(len(labels.values)) for each in funcs]
     values = _results(source, [(i, each) for i, _, each in wanted])
     summaries: dict[int, Summary] = {}

@@ -7,12 +7,13 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._core import Expression, Table
+from colonnade._core import Table
 from colonnade._dtypes import FLOATS, NESTED
 from colonnade._files import local_path, replacing
 from colonnade._intervals import intervals_to_pandas, is_interval
@@ -21,7 +22,7 @@ from colonnade._unsupported import unsupported
 
 Speller = Callable[[Any], Any]  # From a pyarrow array to its text, with null for a missing value.
 
-_BATCH_CELLS = 1 << 21
+_BATCH_CELLS = 1 << 18
 
 
 def write_text(
@@ -46,28 +47,44 @@ def write_text(
     return None
 
 
-def _batches(table: Table, read_float: Callable[[Expression], Expression]) -> Iterator[list[Any]]:
-    """Host arrays for some rows at a time. The engine spells floats, as it follows Python's way."""
-    context, rows = table.context, max(_BATCH_CELLS // max(table.column_count, 1), 1024)
-    floats = [i for i, kind in enumerate(table.kinds) if kind in FLOATS]
-    readers = [
-        read_float(Expression("nan_to_null", Expression("column", column=i))) for i in floats
-    ]
-    for begin in range(0, table.rows, rows):
+def _in_batches(table: Table, lines: Callable[[list[Any]], Any]) -> Iterator[Any]:
+    """Downloads some rows at a time, and has several threads make `lines` of their arrays."""
+    context, rows = table.context, max(_BATCH_CELLS // table.column_count, 1024)
+
+    def text_from(begin: int) -> Any:
         (part,) = core.slice(context, table, [(begin, min(begin + rows, table.rows))])
-        columns = part.columns
-        for i, column in zip(floats, core.evaluate(context, part, readers).columns, strict=True):
-            columns[i] = column
-        yield [
-            array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-            for array in core.table_create(context, columns).to_arrow().columns
-        ]
+        arrays = part.to_arrow().columns
+        return _characters(
+            lines(
+                [
+                    each.chunk(0) if each.num_chunks == 1 else each.combine_chunks()
+                    for each in arrays
+                ]
+            )
+        )
+
+    starts, threads = range(0, table.rows, rows), pa.cpu_count()
+    if len(starts) < 2:
+        yield from map(text_from, starts)
+        return
+    with ThreadPoolExecutor(threads) as workers:
+        for first in range(0, len(starts), threads):
+            yield from workers.map(text_from, starts[first : first + threads])
 
 
-def _spelled(value: Expression) -> Expression:
-    return Expression("cast", value, type="string")
+def _floats(values: Any, missing: Any) -> Any:
+    """Takes NumPy arrays. pyarrow has Python's digits, but not its ".0" or its exponents."""
+    text = _plain(pa.array(values, mask=missing))
+    sizes = np.abs(values)
+    if (whole := np.floor(values) == values).any():
+        text = pc.if_else(whole, _joined(text, ".0"), text)
+    least_exponent = 1e10 if values.itemsize == 8 else 1e6
+    if (far := ~missing & (sizes != 0) & ((sizes <= 1e-4) | (sizes >= least_exponent))).any():
+        text = pc.replace_with_mask(text, far, _plain(pa.array(values[far].astype(str))))
+    return text
 
 
+@lru_cache(maxsize=256)
 def _text(value: str) -> Any:
     return pa.scalar(value, pa.large_string())
 
@@ -158,12 +175,15 @@ class CsvStyle:
             yield self.lineterminator.encode() * table.rows
             return
         spellers = [self._column_speller(column) for column in table.columns]
-        for arrays in _batches(table, (lambda value: value) if self.float_format else _spelled):
+
+        def rows_of(arrays: list[Any]) -> Any:
             fields = [spell(array) for spell, array in zip(spellers, arrays, strict=True)]
             rows = self._rows(fields, quoted=self.quoting == csv.QUOTE_ALL)
-            if self._needs_quotes(rows, len(fields)):
-                rows = self._rows(fields, quoted=True)
-            yield _characters(rows)
+            return (
+                self._rows(fields, quoted=True) if self._needs_quotes(rows, len(fields)) else rows
+            )
+
+        yield from _in_batches(table, rows_of)
 
     def _column_speller(self, column: core.Column) -> Speller:
         if column.kind in FLOATS:
@@ -188,12 +208,14 @@ class CsvStyle:
         return _plain
 
     def _floats(self, array: Any) -> Any:
-        if pa.types.is_floating(array.type):
-            form = self.float_format or str
-            if isinstance(form, str):
-                form = form.__mod__ if "%" in form else form.format
-            array = _each_value(array, form)
-        return array if self.decimal == "." else pc.replace_substring(array, ".", self.decimal)
+        values, form = array.to_numpy(zero_copy_only=False), self.float_format
+        if isinstance(form, str):
+            form = form.__mod__ if "%" in form else form.format
+        missing = np.isnan(values)
+        text = (
+            _each_value(pa.array(values, mask=missing), form) if form else _floats(values, missing)
+        )
+        return text if self.decimal == "." else pc.replace_substring(text, ".", self.decimal)
 
     def _formatted_times(self, array: Any) -> Any:
         seconds = pc.floor_temporal(array.cast(pa.timestamp(array.type.unit)), unit="second")
@@ -260,27 +282,20 @@ class JsonStyle:
         keys = [
             ("," if i else "{") + self._dumps(str(label)) + ":" for i, label in enumerate(labels)
         ]
-        floats = [kind in FLOATS for kind in table.kinds]
-        for arrays in _batches(table, self._rounded):
-            values = [
-                a if done else self._values(a) for a, done in zip(arrays, floats, strict=True)
-            ]
-            parts = [part for pair in zip(keys, values, strict=True) for part in pair]
-            yield _characters(_joined(*parts, "}\n", missing="null"))
 
-    def _rounded(self, value: Expression) -> Expression:
+        def rows_of(arrays: list[Any]) -> Any:
+            pairs = zip(keys, map(self._values, arrays), strict=True)
+            return _joined(*(part for pair in pairs for part in pair), "}\n", missing="null")
+
+        yield from _in_batches(table, rows_of)
+
+    def _floats(self, array: Any) -> Any:
         """As pandas has it: so many places, unless the number is tiny. JSON has no infinity."""
-        value = Expression("cast", value, type="float64")
-        size = Expression("abs", value)
-        has_places = Expression(
-            "and",
-            Expression("greater", size, 1e-15),
-            Expression("less", size, 2.0**53 / 10**self.double_precision),
-        )
-        rounded = Expression("round_even", value, digits=self.double_precision)
-        value = Expression("if_else", has_places, rounded, value)
-        none = core.Scalar(None, "float64")
-        return _spelled(Expression("if_else", Expression("less", size, float("inf")), value, none))
+        values = array.to_numpy(zero_copy_only=False).astype(float)
+        sizes = np.abs(values)
+        has_places = (sizes > 1e-15) & (sizes < 2.0**53 / 10**self.double_precision)
+        values[has_places] = values[has_places].round(self.double_precision)
+        return _floats(values, ~np.isfinite(values))
 
     def _dumps(self, value: Any) -> str:
         text = json.dumps(value, ensure_ascii=self.force_ascii, separators=(",", ":"), default=str)
@@ -290,6 +305,8 @@ class JsonStyle:
         of = array.type
         if pa.types.is_dictionary(of):
             return self._values(array.dictionary).take(array.indices)
+        if pa.types.is_floating(of):
+            return self._floats(array)
         if pa.types.is_date(of):
             return self._values(array.cast(pa.timestamp("ms")))
         if pa.types.is_timestamp(of):

@@ -113,6 +113,12 @@ def test_arguments(text, options):
     assert_same(read(text, **options), pd.read_csv(io.StringIO(text), **options))
 
 
+@pytest.mark.parametrize("sep", ";\t|")
+def test_a_comma_in_a_name_is_not_the_separator(sep):
+    text = "name;price, EUR;n\nx;1.5;2\ny;2.5;3\n".replace(";", sep)
+    assert_same(read(text), pd.read_csv(io.StringIO(text), sep=sep))
+
+
 def test_categories_are_typed_like_any_column():
     frame = read("n,s\n2,01\n1,x\n", dtype="category")
     assert [frame[label].cat.categories.tolist() for label in frame] == [[1, 2], ["01", "x"]]

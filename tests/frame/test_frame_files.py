@@ -100,6 +100,15 @@ def test_csv_text_is_pandas_own(name, options):
     assert cl.from_pandas(FRAMES[name]).to_csv(**options) == FRAMES[name].to_csv(**options)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_floats_of_every_size_in_several_batches(dtype, monkeypatch):
+    monkeypatch.setattr(_text_files, "_BATCH_CELLS", 1)
+    random = np.random.default_rng(0)
+    values = random.integers(-99, 99, 5000) * 10.0 ** random.integers(-20, 20, 5000)
+    series = pd.Series(values / random.choice([1, 7], 5000), dtype=dtype)
+    assert cl.from_pandas(series).to_csv().splitlines() == series.to_csv().splitlines()
+
+
 def test_csv_of_series_and_chosen_columns():
     for call in (
         lambda d: d["s"].to_csv(index=False),
@@ -142,7 +151,7 @@ def test_a_failed_write_leaves_the_old_file_whole(name, tmp_path, monkeypatch):
 
         return wrapped
 
-    monkeypatch.setattr(_text_files, "_batches", failing_later(_text_files._batches))
+    monkeypatch.setattr(_text_files, "_in_batches", failing_later(_text_files._in_batches))
     monkeypatch.setattr(
         _columnar_files, "_host_tables", failing_later(_columnar_files._host_tables)
     )

@@ -170,7 +170,8 @@ def test_counting_and_binning(call):
     lambda d: d["s"].describe(),
     lambda d: d["f"].describe([2]),
     lambda d: d[NUMBERS].agg("max"),
-    lambda d: d[NUMBERS].agg(["min", "sum", "count"]),
+    lambda d: d[["i", "f", "h"]].agg(["min", "sum", "count"]),
+    lambda d: d[["f", "f"]].agg(["min", "count"]).iloc[:, 1],
     lambda d: d[["i", "s", "t"]].agg(["min", "max"]),
     lambda d: d.agg({"i": ["sum", "median"], "f": "mean"}),
     lambda d: d.agg({"i": "sum", "f": "mean"}),
@@ -204,9 +205,7 @@ def test_spearman_ranks_the_rows_that_both_series_have():
 
 
 def test_a_summary_of_mixed_types_also_has_to_pandas():
-    assert_same(
-        cl.from_pandas(sample())[["s"]].describe().T.to_pandas(), sample()[["s"]].describe().T
-    )
+    assert_same(cl.from_pandas(sample())[["s"]].describe().to_pandas(), sample()[["s"]].describe())
 
 
 def test_plots_show_the_same_data():
