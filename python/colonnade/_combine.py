@@ -17,7 +17,7 @@ from colonnade._core import Column, Table, Type
 from colonnade._dtypes import NUMPY_KINDS
 from colonnade._host import upload
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import np
+from colonnade._lazy import np, pd
 from colonnade._stacking import as_types, each_row_repeated, shared_type
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 from colonnade.index import index_of_labels
@@ -127,17 +127,17 @@ def _labels_in_a_row(
     inner = _shared_names([labels.names for labels in each])
     if titles is None:
         return Labels(chain.from_iterable(labels.values for labels in each), inner)
-    values = [
-        (*head, *tail)
-        for head, labels in zip(as_tuples(titles), each, strict=True)
-        for tail in as_tuples(labels)
-    ]
-    return Labels(values, _level_names(titles, inner, names))
+    tails = [labels.to_pandas() for labels in each]
+    heads = titles.to_pandas().repeat(list(map(len, tails)))
+    return labels_from_levels(
+        [heads, tails[0].append(tails[1:])], _level_names(titles, inner, names)
+    )
 
 
-def as_tuples(labels: Labels) -> Sequence[tuple[Any, ...]]:
-    """One entry for each level, even if there is only one."""
-    return labels.values if len(labels.names) > 1 else [(label,) for label in labels.values]
+def labels_from_levels(indexes: list[Any], names: tuple[Hashable, ...]) -> Labels:
+    """The levels of some pandas indexes side by side, each with its dtype."""
+    levels = [index.get_level_values(i) for index in indexes for i in range(index.nlevels)]
+    return Labels.infer(pd.MultiIndex.from_arrays(levels, names=names))
 
 
 def _under_keys(result: Base, titles: Labels, lengths: list[int], names: Any) -> Any:

@@ -9,7 +9,7 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._columns import alone, nulls, side_by_side, table_of
-from colonnade._combine import as_tuples
+from colonnade._combine import labels_from_levels
 from colonnade._construct import adopted
 from colonnade._core import Column, Table, Type
 from colonnade._labels import NO_LABELS, Labels, RowAxis, as_list, numbered
@@ -23,7 +23,7 @@ from colonnade._stacking import (
     shared_type,
 )
 from colonnade._unsupported import refuse_others
-from colonnade.index import index_of_labels
+from colonnade.index import as_index
 
 
 def _values(frame: Base, columns: list[Column], method: str) -> Column:
@@ -33,7 +33,7 @@ def _values(frame: Base, columns: list[Column], method: str) -> Column:
 
 
 def _label_table(frame: Base, labels: Labels) -> Table:
-    return index_of_labels(frame._table.context, labels)._index_table()
+    return as_index(frame._table.context, labels.to_pandas())._index_table()
 
 
 def _listed(keys: Any) -> list[Hashable]:
@@ -88,9 +88,15 @@ def _variable_titles(names: tuple[Hashable, ...]) -> list[Hashable]:
     return [f"variable_{i}" for i in range(len(names))]
 
 
-def labels_of_levels(rows: list[tuple[Any, ...]], names: tuple[Hashable, ...]) -> Labels:
-    """The reverse of `as_tuples`."""
-    return Labels(rows if len(names) > 1 else [row[0] for row in rows], names)
+def _distinct(labels: Labels, levels: list[int]) -> Labels:
+    """The labels in those levels, in order of appearance."""
+    index = labels.to_pandas()
+    if len(levels) == 1:
+        return Labels.infer(index.get_level_values(levels[0]).unique())
+    chosen = labels_from_levels(
+        [index.get_level_values(i) for i in levels], tuple(labels.names[i] for i in levels)
+    )
+    return Labels.infer(chosen.to_pandas().unique())
 
 
 def stack(frame: Base, level: Any) -> Any:
@@ -110,7 +116,7 @@ def stack(frame: Base, level: Any) -> Any:
             raise ValueError("Columns with duplicate values are not supported in stack")
         cells = {
             (tuple(label[i] for i in moved), tuple(label[i] for i in kept)): column
-            for label, column in zip(as_tuples(labels), frame._data(), strict=True)
+            for label, column in zip(labels.values, frame._data(), strict=True)
         }
         downs, acrosses = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
         grid = [[cells.get((down, across)) for across in acrosses] for down in downs]
@@ -121,9 +127,8 @@ def stack(frame: Base, level: Any) -> Any:
         long = core.concatenate(
             context, [as_types(context, row, types, len(frame)) for row in grid]
         )
-        stacked, result_labels = labels_of_levels(downs, names), Labels((None,))
-        if kept:
-            result_labels = labels_of_levels(acrosses, tuple(labels.names[i] for i in kept))
+        stacked = _distinct(labels, moved)
+        result_labels = _distinct(labels, kept) if kept else Labels((None,))
     count = len(stacked.values)
     table = side_by_side(
         each_row_repeated(frame._index_table(), count),
@@ -149,5 +154,5 @@ def transposed(frame: Base) -> cl.DataFrame:
     context, count = frame._table.context, len(frame._labels.values)
     long = interleaved(alone(_values(frame, frame._data(), "transpose")), max(count, 1))
     table = table_of(context, cut_evenly(long.column(0), len(frame)), count)
-    index = index_of_labels(context, frame._labels)
+    index = as_index(context, frame._labels.to_pandas())
     return cl.DataFrame._beside_index(index, table, Labels.infer(frame._pandas_index()))

@@ -264,14 +264,21 @@ def _normalized(table: Any, normalize: Any, margins: bool) -> Any:
         return table.div(table.sum(axis=1), axis=0).fillna(0)
     if over == "columns":
         table = table.iloc[:-1] if margins else table
-        return (table / table.sum().to_numpy()).fillna(0)
+        return (table / _column_sums(table)).fillna(0)
     if over != "all":
         raise ValueError("Not a valid normalize argument")
-    return (table / (table.iloc[-1, -1] if margins else table.sum().sum())).fillna(0)
+    return (table / (table.iloc[-1, -1] if margins else _column_sums(table).sum())).fillna(0)
+
+
+def _column_sums(table: Any) -> Any:
+    """The labels may mix numbers and text, so they cannot index a series."""
+    return table._make(table._table, table._axis, Labels(range(table.shape[1]))).sum().to_numpy()
 
 
 def _without_empty_columns(table: Any) -> Any:
     requests = [(i, "count") for i in range(table.shape[1])]
     counts = core.reduce(table._table.context, table._data_table(), requests, nan_is_null=True)
     filled = [i for i, count in enumerate(counts) if count.value]
-    return table if len(filled) == len(counts) else table._take_columns(filled)
+    if len(filled) == len(counts):
+        return table
+    return table._make(table._selected(filled), table._axis, Labels.infer(table.columns[filled]))

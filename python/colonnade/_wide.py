@@ -15,7 +15,7 @@ from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes
 from colonnade._columns import alone, side_by_side, table_of, take
-from colonnade._combine import as_tuples
+from colonnade._combine import labels_from_levels
 from colonnade._construct import adopted
 from colonnade._core import Column, Context, Expression, Scalar, Table
 from colonnade._host import is_scalar
@@ -98,14 +98,11 @@ def cut_into_columns(long: Table, height: int, width: int) -> Table:
 
 def labels_under(values: Labels | None, keys: Any) -> Labels:
     """Every one of a pandas index's labels under each of `values`."""
-    labels = Labels.infer(keys)
     if values is None:
-        return labels
-    tails = as_tuples(labels)
-    return Labels(
-        [(*head, *tail) for head in as_tuples(values) for tail in tails],
-        values.names + labels.names,
-    )
+        return Labels.infer(keys)
+    heads = values.to_pandas()
+    tails = keys[np.tile(np.arange(len(keys)), len(heads))]
+    return labels_from_levels([heads.repeat(len(keys)), tails], (*values.names, *keys.names))
 
 
 def _filled(long: Table, sources: Column, fill_value: Any) -> Table:
