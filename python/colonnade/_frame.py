@@ -100,8 +100,8 @@ class Frame(Operators, Reductions, Relabelling):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if copy is False:
-            raise ValueError("a NumPy array of a series or frame is always a copy")
-        return np.asarray(self.to_numpy(), dtype)
+            raise ValueError("a NumPy array of a series or frame may need a copy")
+        return np.asarray(self.to_numpy(copy=bool(copy)), dtype)
 
     def _host_parts(self) -> Iterator[Any]:
         """pandas objects that grow in length, so that a loop that stops early fetches little."""

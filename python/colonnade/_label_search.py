@@ -90,8 +90,8 @@ def matches(level: Column, value: Any) -> tuple[Column, bool]:
 
 
 def lies_outside(source: Base, text: str) -> bool:
-    """Whether a span of time is wholly before or after a rising index."""
-    return in_order(source) and len(source) in (
+    """Whether a span of time is wholly before or after an index that is in order."""
+    return (in_order(source) or in_order(source, descending=True)) and len(source) in (
         _bound(source, text, False),
         len(source) - _bound(source, text, True),
     )
@@ -190,11 +190,9 @@ def label_slice(source: Base, key: slice) -> slice | Column:
         start, stop = stop, start
     begin = 0 if start is None else _bound(source, start, False)
     end = len(source) if stop is None else _bound(source, stop, True)
-    if end <= begin:
-        return slice(0)
-    return (
-        slice(end - 1, begin - 1 if begin else None, step) if backwards else slice(begin, end, step)
-    )
+    if not backwards:
+        return slice(begin, end, step)
+    return slice(end - 1, begin - 1 if begin else None, step) if begin < end else slice(0)
 
 
 def _unordered_times(level: Column, key: slice) -> Column:

@@ -13,6 +13,7 @@ from colonnade._context import get_context
 from colonnade._core import Column, Table
 from colonnade._dates import SeriesDates
 from colonnade._download import as_array, download_column
+from colonnade._dtypes import FLOATS, INTEGERS
 from colonnade._evaluating import SeriesEvaluating
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._inplace import with_inplace
@@ -163,7 +164,11 @@ class Series(
         )
 
     def to_numpy(self, dtype: Any = None, copy: bool = False, na_value: Any = UNSET) -> Any:
-        return as_array(download_column(self._column), dtype, na_value)
+        """As in pandas, the array is a read-only view where it can be, unless `copy` is set."""
+        column = self._column
+        if not copy and column.kind in INTEGERS | FLOATS and not column.null_count:
+            return as_array(column.to_arrow().to_numpy(), dtype, na_value)
+        return as_array(download_column(column), dtype, na_value)
 
     def tolist(self) -> list[Any]:
         values = download_column(self._column)
