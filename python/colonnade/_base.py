@@ -123,7 +123,7 @@ class Base(Partial):
 
     def _without_columns(self, dropped: set[int]) -> Self:
         values = self._labels.values
-        if len(dropped) != 1:
+        if len(dropped) != 1 or self._labels.has_own_dtype:
             return self._take_columns([i for i in range(len(values)) if i not in dropped])
         (i,) = dropped
         return self._spliced(

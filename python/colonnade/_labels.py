@@ -78,6 +78,13 @@ class Labels:
     def is_unique(self) -> bool:
         return len(self.positions) == len(self.values)
 
+    @property
+    def has_own_dtype(self) -> bool:
+        """Whether the values alone would not give pandas' index back, as with categories."""
+        index = self._pandas
+        levels = () if index is None else getattr(index, "levels", (index,))
+        return any(level.dtype.name not in ("str", "int64", "object") for level in levels)
+
     def to_pandas(self) -> Any:
         if self._lent is not None:
             return self._lent.view()
@@ -96,6 +103,7 @@ class Labels:
         copy = Labels(self.values, self.names)
         copy._positions, copy.on_device = self._positions, self.on_device
         copy._lent = self.to_pandas()
+        copy._pandas = self._pandas
         return copy, copy._lent
 
     def padded(self, label: Any) -> Any:
@@ -136,6 +144,8 @@ class Labels:
 
     def take(self, positions: Iterable[int]) -> Labels:
         values = self.values
+        if self.has_own_dtype:
+            return Labels.infer(self.to_pandas().take(list(positions)))
         if isinstance(positions, range) and positions.step == 1:
             return Labels(values[positions.start : positions.stop], self.names)
         return Labels([values[i] for i in positions], self.names)

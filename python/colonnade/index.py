@@ -334,7 +334,7 @@ def index_of_labels(context: Context, labels: Labels) -> Index:
     """Column labels as row labels."""
     made = labels.on_device
     if made is None or made._table.context is not context:
-        if len(labels.names) > 1 and labels.values:
+        if len(labels.names) > 1 and labels.values and not labels.has_own_dtype:
             made = index_of_levels(context, list(zip(*labels.values, strict=True)))
         else:
             made = as_index(context, labels.to_pandas())
