@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import importlib
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._files import local_path, progress, replacing, staging_folder, upload_batches
+from colonnade._files import local_path, progress, replacing, upload_batches
 from colonnade._interop import arrow_layout
 from colonnade._lazy import pa, pq
 from colonnade._unsupported import refuse_others, unsupported
@@ -137,7 +139,8 @@ def _add_partitions(table: Any, root: Any, keys: list[str], options: dict[str, A
         raise unsupported("to_parquet(existing_data_behavior=...)")
     root = os.path.realpath(root)
     os.makedirs(root, exist_ok=True)
-    with staging_folder(os.path.join(root, "")) as folder:
+    with tempfile.TemporaryDirectory(prefix=".", dir=root) as name:
+        folder = Path(name)
         pq.write_to_dataset(table, folder, keys, preserve_order=True, **options)
         for draft in [path for path in folder.rglob("*") if path.is_file()]:
             final = root / draft.relative_to(folder)

@@ -153,6 +153,8 @@ def _first_row(sample: str, sep: str | None, quote: str, guessing: bool) -> tupl
 
 
 def _sniff(text: str, among: str = _SEPARATORS) -> str | None:
+    if not any(each in text for each in among):
+        return None
     try:
         return csv.Sniffer().sniff(text[:_SAMPLE_CHARACTERS], among).delimiter
     except csv.Error:

@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -171,18 +172,28 @@ def line_cuts(
 
 
 @contextmanager
-def staging_folder(beside: str) -> Iterator[Path]:
-    """A hidden folder on the same file system, from which finished files are renamed."""
-    parent = os.path.dirname(beside)
+def _draft_beside(path: str, same_name: bool) -> Iterator[str]:
+    """A hidden path in the same folder, which is gone afterwards."""
+    parent, name = os.path.split(path)
     if not os.path.isdir(parent):
         raise FileNotFoundError(f"Cannot save file into a non-existent directory: {parent!r}")
-    with tempfile.TemporaryDirectory(prefix=".", dir=parent) as folder:
-        yield Path(folder)
+    if same_name:
+        with tempfile.TemporaryDirectory(prefix=".", dir=parent) as folder:
+            yield os.path.join(folder, name)
+        return
+    draft = Path(parent, f".{uuid.uuid4().hex}.draft")
+    try:
+        yield str(draft)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager
-def replacing(target: Any, mode: str = "w") -> Iterator[Any]:
-    """Gives a path to write. If the block fails, a file at `target` stays as it was."""
+def replacing(target: Any, mode: str = "w", same_name: bool = False) -> Iterator[Any]:
+    """Gives a path to write. If the block fails, a file at `target` stays as it was.
+
+    `same_name` is for archives, which record their own name.
+    """
     if not isinstance(target, str) or (os.path.exists(target) and not os.path.isfile(target)):
         yield target  # A file object, a pipe or a device.
         return
@@ -198,9 +209,8 @@ def replacing(target: Any, mode: str = "w") -> Iterator[Any]:
             os.truncate(real, size)
             raise
         return
-    with staging_folder(real) as folder:
-        draft = folder / os.path.basename(target)  # The name decides the compression.
-        yield str(draft)
+    with _draft_beside(real, same_name) as draft:
+        yield draft
         if exists:
             shutil.copymode(real, draft)
         os.replace(draft, real)

@@ -122,7 +122,8 @@ def _inferred(array: Any) -> Any:
     )
     for to in candidates + [pa.float64()] * is_text:
         with suppress(pa.ArrowInvalid):
-            array.drop_null()[:100].cast(to)  # A cast goes on past a failure, and each is slow.
+            array[:4].cast(to)
+            array[:1000].cast(to)  # A cast goes on past a failure, and each is slow.
             if not (is_text and pc.any(pc.match_substring(array, "x", ignore_case=True)).as_py()):
                 return array.cast(to)
     return array

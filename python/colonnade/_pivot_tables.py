@@ -9,7 +9,7 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
-from colonnade._columns import chain, decoded, side_by_side
+from colonnade._columns import alone, chain, decoded, side_by_side
 from colonnade._construct import adopted
 from colonnade._core import Scalar
 from colonnade._host import is_scalar, upload
@@ -109,6 +109,15 @@ def with_margin_label(table: cl.DataFrame, keys: Base, name: Any) -> Any:
     return on_host(table.to_pandas().set_axis(Labels(labels, names).to_pandas()))
 
 
+def _by_appearance(numbering: Numbering, groups: Base, first_level: int) -> Numbering:
+    """pandas orders each level on its own, and counts the groups that it then drops."""
+    ranks = [
+        positions_of(number_keys(groups, [first_level + i], "first_seen").keys, alone(level))
+        for i, level in enumerate(numbering.keys.columns)
+    ]
+    return numbering.sorted_by(core.table_create(numbering.keys.context, ranks))
+
+
 class _Pivot(NamedTuple):
     values: list[Hashable]
     func: Any
@@ -135,7 +144,7 @@ class _Pivot(NamedTuple):
     ) -> tuple[Any, Base]:
         """The table and its rows' keys. With a margin, it has one more row and no index yet."""
         context = frame._table.context
-        body = self.aggregated(frame, down + across, self.observed)
+        body = groups = self.aggregated(frame, down + across, self.observed)
         if self.dropna and body.ndim == 2 and body._labels.values:
             body = body.dropna(how="all")
         if not down or (not across and margin is None and self.dropna):
@@ -146,6 +155,9 @@ class _Pivot(NamedTuple):
         )
         rows = number(body, range(len(down)), order)
         columns = number(body, range(len(down), len(down + across)), order) if across else None
+        if columns and not self.sort:
+            rows = _by_appearance(rows, groups, 0)
+            columns = _by_appearance(columns, groups, len(down)) if len(across) == 1 else columns
         height = rows.keys.rows + (margin is not None)
         width = columns.keys.rows + (margin is not None) if columns else 1
         pieces = [(body, rows.codes, columns.codes if columns else 0)]

@@ -38,8 +38,12 @@ def write_text(
         return "".join(str(part, "utf-8") for part in parts)
     if mode.rstrip("bt+") not in ("w", "a", "x"):
         raise ValueError(f"mode must be 'w', 'a' or 'x', not {mode!r}")
+    target = local_path(target, method)
+    kind, settings = pd.io.common.get_compression_method(compression)
+    kind = pd.io.common.infer_compression(target, kind)
+    compression = {"method": kind, **settings}
     with (
-        replacing(local_path(target, method), mode[0]) as draft,
+        replacing(target, mode[0], same_name=kind is not None) as draft,
         pd.io.common.get_handle(draft, mode, encoding=encoding, compression=compression) as file,
     ):
         for part in parts:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import colonnade as cl
@@ -20,7 +21,7 @@ from colonnade._construct import adopted
 from colonnade._core import Column, Context, Expression, Scalar, Table
 from colonnade._host import is_scalar
 from colonnade._labels import NO_LABELS, Labels, RowAxis, as_list, numbered
-from colonnade._lazy import np
+from colonnade._lazy import np, pd
 from colonnade._long import columns_as_series
 from colonnade._unsupported import unsupported
 
@@ -31,6 +32,15 @@ class Numbering(NamedTuple):
     codes: Column  # For each source row.
     keys: Table  # For each code.
     names: tuple[Hashable, ...]
+
+    def sorted_by(self, ranks: Table) -> Numbering:
+        """`ranks` has a row for each key. Missing values come first, as pandas unstacks them."""
+        context = ranks.context
+        moved = core.sorted_order(
+            context, ranks, [(False, True)] * ranks.column_count, nan_is_null=True
+        )
+        codes = take(core.sorted_order(context, alone(moved)), self.codes)
+        return Numbering(codes, core.gather(context, self.keys, moved), self.names)
 
     def as_index(self) -> Base:
         return Base._make(self.keys, RowAxis(self.names), NO_LABELS)
@@ -46,14 +56,11 @@ def number_keys(source: Base, levels: Sequence[int], order: str) -> Numbering:
         order="key" if order == "nulls_first" else order,
         nan_is_null=True,
     )
-    if order == "nulls_first" and any(keys.null_counts):
-        moved = core.sorted_order(context, keys, [(False, True)] * len(levels), nan_is_null=True)
-        keys, codes = (
-            core.gather(context, keys, moved),
-            take(core.sorted_order(context, alone(moved)), codes),
-        )
-    keys = core.table_create(context, map(from_codes, keys.columns, columns))
-    return Numbering(codes, keys, tuple(source._axis.names[i] for i in levels))
+    labels = core.table_create(context, map(from_codes, keys.columns, columns))
+    numbering = Numbering(codes, labels, tuple(source._axis.names[i] for i in levels))
+    return (
+        numbering.sorted_by(keys) if order == "nulls_first" and any(keys.null_counts) else numbering
+    )
 
 
 def number_every_mix(source: Base, levels: Sequence[int], order: str) -> Numbering:
@@ -96,13 +103,21 @@ def cut_into_columns(long: Table, height: int, width: int) -> Table:
     return core.table_select(context, side_by_side(*parts), order)
 
 
+def _are_plain(labels: Any) -> bool:
+    return isinstance(labels.dtype, pd.StringDtype) or labels.dtype == np.int64
+
+
 def labels_under(values: Labels | None, keys: Any) -> Labels:
     """Every one of a pandas index's labels under each of `values`."""
     if values is None:
         return Labels.infer(keys)
+    if _are_plain(values.to_pandas()) and _are_plain(keys):  # Then the tuples tell their dtypes.
+        return Labels(product(values.values, keys.tolist()), (*values.names, keys.name))
     heads = values.to_pandas()
-    tails = keys[np.tile(np.arange(len(keys)), len(heads))]
-    return labels_from_levels([heads.repeat(len(keys)), tails], (*values.names, *keys.names))
+    names = (*values.names, *keys.names)
+    return labels_from_levels(
+        [heads.repeat(len(keys)), keys[np.tile(np.arange(len(keys)), len(heads))]], names
+    )
 
 
 def _filled(long: Table, sources: Column, fill_value: Any) -> Table:
