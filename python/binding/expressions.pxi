@@ -2,6 +2,7 @@
 
 cdef extern from "colonnade.h" nogil:
     enum: CLN_MAX_EXPRESSION_DEPTH
+    enum: CLN_MAX_EXPRESSION_NODES
     ctypedef enum cln_operator:
         CLN_OP_COLUMN, CLN_OP_VALUES, CLN_OP_LITERAL, CLN_OP_CAST, CLN_OP_ATAN2, CLN_OP_IF_ELSE
     ctypedef struct cln_expression:
@@ -32,7 +33,7 @@ cdef dict OPERATORS = {name: number for number, name in enumerate("""
 cdef class Expression:
     cdef cln_expression node
     cdef object first, second, third  # What the node points to.
-    cdef int depth
+    cdef int depth, descendants
 
     def __init__(self, op, *operands, int64_t column=0, type=None, int32_t digits=0,
                  bint missing_is_false=False):
@@ -50,7 +51,6 @@ cdef class Expression:
             self.hold_literal(operands[0])
         else:
             self.depth = 1
-            self.node.op = which
             self.node.column = column
             self.node.digits = digits
             self.node.missing_is_false = missing_is_false
@@ -63,6 +63,29 @@ cdef class Expression:
             if which == CLN_OP_CAST:
                 self.second = as_type(type)
                 self.node.type = (<Type>self.second).handle
+            self.node.op = which
+
+    def replacing(self, tuple old not None, tuple new not None):
+        """A copy that reads the columns `new` wherever this reads the objects `old`."""
+        return self.copy_replacing(old, new)
+
+    cdef Expression copy_replacing(self, tuple old, tuple new):
+        cdef Expression copy
+        if self.node.op == CLN_OP_VALUES:
+            for i in range(len(old)):
+                if self.first is old[i]:
+                    return as_expression(<Column?>new[i])
+        if self.node.op < CLN_OP_CAST:
+            return self
+        copy = Expression.__new__(Expression)
+        copy.node = self.node
+        copy.first = copy.hold_operand(0, (<Expression>self.first).copy_replacing(old, new))
+        copy.second = self.second
+        if self.node.op >= CLN_OP_ATAN2:
+            copy.second = copy.hold_operand(1, (<Expression>self.second).copy_replacing(old, new))
+        if self.node.op == CLN_OP_IF_ELSE:
+            copy.third = copy.hold_operand(2, (<Expression>self.third).copy_replacing(old, new))
+        return copy
 
     cdef hold_values(self, Column values):
         self.first = values
@@ -78,11 +101,15 @@ cdef class Expression:
 
     cdef Expression hold_operand(self, int place, object source):
         cdef Expression operand = as_expression(source)
-        # Freeing a chain recurses, so one that is too deep is never made.
+        # Copying and freeing recurse, so a tree past the limits is never made.
         if operand.depth >= CLN_MAX_EXPRESSION_DEPTH:
             raise NotImplementedError(
                 f"an expression is more than {CLN_MAX_EXPRESSION_DEPTH} levels deep")
         self.depth = max(self.depth, operand.depth + 1)
+        self.descendants += operand.descendants + 1
+        if self.descendants >= CLN_MAX_EXPRESSION_NODES:
+            raise NotImplementedError(
+                f"an expression has more than {CLN_MAX_EXPRESSION_NODES} nodes")
         self.node.operands[place] = &operand.node
         return operand
 

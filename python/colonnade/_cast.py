@@ -1,38 +1,35 @@
-"""`astype` and `fillna` for one column."""
+"""The rules of `astype` and `to_numeric`."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
+import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import codes_of, from_codes, with_categories
-from colonnade._columns import all_true, converted, count_valid, decoded, take
-from colonnade._compare import category_code, compare, literal
-from colonnade._core import Column, Type
-from colonnade._dtypes import (
-    FLOATS,
-    INTEGERS,
-    NUMBERS,
-    TIMES,
-    arrow_type,
-    common_type,
-    family,
-    is_category,
-    value_type,
-)
-from colonnade._host import is_missing, upload
+from colonnade._categories import codes_of, with_categories
+from colonnade._columns import alone, converted, count_valid
+from colonnade._compare import comparison
+from colonnade._core import Column, Scalar, Type
+from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, arrow_type, family, is_category
+from colonnade._host import upload
+
 from colonnade._lazy import np, pa, pd
+from colonnade._literals import INTEGER_RANGES
+from colonnade._terms import Fallback, Term, raising
 from colonnade._unsupported import unsupported
 
+_MISSING_INTEGER = "Cannot convert missing or infinite values to integer; use a dtype such as 'Int64'"
 
-def caster(dtype: Any) -> Callable[[Column], Column]:
+
+def cast_rule(dtype: Any) -> Callable[[Term], Term]:
     if is_category(dtype):
         return partial(_to_category, dtype=None if isinstance(dtype, str) else dtype)
-    return _plain_caster(dtype)
+    return _plain_rule(dtype)
 
 
 @lru_cache(maxsize=64, typed=True)
-def _plain_caster(dtype: Any) -> Callable[[Column], Column]:
+def _plain_rule(dtype: Any) -> Callable[[Term], Term]:
     to = Type(arrow_type(dtype))
     if to.kind == "dictionary":
         raise unsupported(f"astype(dtype={dtype}), in place of 'category',")
@@ -42,95 +39,148 @@ def _plain_caster(dtype: Any) -> Callable[[Column], Column]:
     return partial(_cast, to=to, nullable=nullable)
 
 
-def _to_category(column: Column, dtype: Any) -> Column:
-    context = column.context
+def _to_category(x: Term, dtype: Any) -> Term:
+    context = x.table.context
     if dtype is not None and dtype.categories is not None:
         categories = upload(context, dtype.categories)
-        if value_type(column) != categories.type:
-            column = _exactly(decoded(column), categories.type)
-        return with_categories(column, categories, bool(dtype.ordered))
+        to = categories.type
+        if x.value_type != to:
+            error = unsupported(f"astype from {x.kind} to categories of {to.kind}")
+            if x.kind != "null" and (family(x.value_type) != family(to) or "bool" in (x.kind, to.kind)):
+                raise error
+            x = _exactly(x, to, error)
+        return x.beside(with_categories(x.computed(), categories, bool(dtype.ordered)))
+    column = x.computed()
     if column.kind != "dictionary":
         column = core.dictionary_encode(context, column, nan_is_null=True)
-    if dtype is None:
-        return column
-    return core.dictionary_create(
-        context, codes_of(column), column.child(0), ordered=bool(dtype.ordered)
+    if dtype is not None:
+        column = core.dictionary_create(
+            context, codes_of(column), column.child(0), ordered=bool(dtype.ordered)
+        )
+    return x.beside(column)
+
+
+def _changed(x: Term, result: Term) -> Term:
+    return x.is_present().apply("and", result.apply("not_equal", x, missing_is_false=True))
+
+
+def _exactly(x: Term, to: Type, error: Exception) -> Term:
+    result = x.without_nan().cast(to).apply("try")
+    return result.unless(Fallback((_changed(x, result),), raising(error)))
+
+
+def _cast(x: Term, to: Type, nullable: bool) -> Term:
+    of = x.value_type
+    kind = of.kind
+    if of == to or kind == "null":
+        return x.cast(to)
+    if x.kind == "dictionary":
+        column = x.computed()
+        by_keys = kind == "string" and to.kind in FLOATS or to.kind == "string" and kind in NUMBERS - {"bool"}
+        return x.beside(converted(column, to)) if by_keys else _cast(_decoded(x, column), to, nullable)
+    if to.kind == "bool" and not nullable and (kind in NUMBERS or kind == "string"):
+        return comparison("not_equal", x, "" if kind == "string" else 0)
+    if kind == "bool" and to.kind == "string":
+        words = x.apply("if_else", Scalar("True", to), Scalar("False", to))
+        return x.is_missing().apply("if_else", None, words) if x.may_be_null else words
+    if to.kind in INTEGERS and (kind in FLOATS or kind == "string"):
+        return _to_integer(x, to, nullable)
+    if (kind in TIMES and to.kind == "int64") or (kind in INTEGERS and to.kind in TIMES):
+        return x.cast(to)
+    if kind == to.kind == "timestamp" and family(of) != family(to):
+        raise TypeError("Cannot use .astype to convert between naive and zoned timestamps")
+    if kind == "string" and to.kind in TIMES and not to.zone:
+        text = x.series()
+        times = cl.to_timedelta(text) if to.kind == "duration" else cl.to_datetime(text, format="ISO8601")
+        return _cast(x.beside(times._data_at(0)), to, nullable)
+    if to.kind == "string" and family(of) in ("date", "timestamp"):
+        return x.beside(_printed_times(x))
+    numbers_or_text = {kind, to.kind} <= NUMBERS | {"string"}
+    dates_and_times = {family(of), family(to)} == {"date", "timestamp"}
+    alike = family(of) == family(to) and not of.children
+    if to.kind == "bool" or not (numbers_or_text or dates_and_times or alike):
+        raise unsupported(f"astype from {of.to_arrow()} to {to.to_arrow()}")
+    return (x if to.kind in FLOATS else x.without_nan()).cast(to)
+
+
+def _decoded(x: Term, column: Column) -> Term:
+    values = x.cast(x.value_type)
+    values.may_be_null = column.null_count > 0
+    return values
+
+
+def _printed_times(x: Term) -> Column:
+    """pandas shows no more of the time of day than some row needs."""
+    context, layout = x.table.context, "%F"
+    if x.kind == "timestamp":
+        steps = {"%F %T": "date32", "%F %T.%L": "s", "%F %T.%f": "ms", "%F %T.%N": "us"}
+        types = [step if step == "date32" else pa.timestamp(step) for step in steps.values()]
+        coarser = types[: ("s", "ms", "us", "ns").index(x.type.unit or "s") + 1]
+        tests = core.evaluate(
+            context, x.table, [x.cast(to).apply("not_equal", x).expression for to in coarser]
+        )
+        finer = core.reduce(context, tests, [(i, "any") for i in range(len(coarser))])
+        layout = [layout, *steps][sum(bool(each.value) for each in finer)]
+    return core.time_format(context, x.computed(), layout)
+
+
+def _to_integer(x: Term, to: Type, nullable: bool) -> Term:
+    if nullable and x.kind in FLOATS:
+        return _exactly(x, to, TypeError(f"cannot safely cast non-equivalent {x.kind} to {to.kind}"))
+    if not nullable and x.may_be_null:
+        raise ValueError(_MISSING_INTEGER)
+    if x.kind == "string":
+        return x.cast(to)
+    not_finite = comparison("less", x.apply("abs"), math.inf).apply("not")
+    return x.cast(to).unless(
+        Fallback((not_finite,), raising(ValueError(_MISSING_INTEGER)), on_failure=True)
     )
 
 
-def _exactly(column: Column, to: Type) -> Column:
-    result = _lossless(column, to)
-    if result is None:
-        raise unsupported(f"astype from {column.kind} to categories of {to.kind}")
-    return result
-
-
-def _lossless(column: Column, to: Type) -> Column | None:
-    """The column as another type, if that changes no value."""
-    if column.type == to or column.kind == "null":
-        return converted(column, to)
-    if family(column.type) != family(to) or "bool" in (column.kind, to.kind):
-        return None
+def numeric(x: Term, coerces: bool) -> Term:
+    """Text becomes int64 if every row is an integer, and otherwise float64."""
+    kind = x.value_type.kind
+    if kind in TIMES:
+        return x.cast("int64")
+    if kind in NUMBERS:
+        return x.cast(x.value_type)
+    if kind not in ("string", "null"):
+        raise TypeError(f"to_numeric cannot read {kind} values")
+    for integer in ("int64", "uint64"):
+        if not x.may_be_null:
+            try:
+                return x.beside(x.cast(integer).computed())
+            except OverflowError:
+                continue
+            except ValueError:
+                break
+    floats = x.cast("float64")
+    if coerces:
+        return floats.apply("try")
+    blank = comparison("equal", x, "")
     try:
-        result = converted(column, to)
-    except (OverflowError, ValueError):
-        return None
-    return result if all_true(core.compare(column.context, result, "equal", column)) else None
+        return x.beside(blank.apply("if_else", None, floats).computed())
+    except OverflowError:  # Cast alone, the rows that are not blank name the text at fault.
+        return x.beside(blank.apply("if_else", None, x).computed()).cast("float64")
 
 
-def _cast(column: Column, to: Type, nullable: bool) -> Column:
-    column = decoded(column)
-    context, kind = column.context, column.kind
-    if column.type == to or kind == "null":
-        return converted(column, to)
-    if to.kind == "bool" and not nullable and (kind in NUMBERS or kind == "string"):
-        return compare(column, "not_equal", literal("" if kind == "string" else 0, column))
-    if kind == "bool" and to.kind == "string":
-        return take(upload(context, ["False", "True"]), converted(column, Type("int8")))
-    if to.kind in INTEGERS and (kind in FLOATS or kind == "string"):
-        return _to_integer(column, to, nullable)
-    if (kind in TIMES and to.kind == "int64") or (kind in INTEGERS and to.kind in TIMES):
-        return converted(column, to)
-    if kind == to.kind == "timestamp" and family(column.type) != family(to):
-        raise TypeError("Cannot use .astype to convert between naive and zoned timestamps")
-    numbers_or_text = {kind, to.kind} <= NUMBERS | {"string"}
-    from_date = kind.startswith("date") and family(to) == "timestamp"
-    if to.kind == "bool" or not (numbers_or_text or from_date or family(column.type) == family(to)):
-        raise unsupported(f"astype from {kind} to {to.kind}")
-    try:
-        return converted(column, to)
-    except TypeError:
-        raise unsupported(f"astype from {column.type.to_arrow()} to {to.to_arrow()}") from None
-
-
-def _to_integer(column: Column, to: Type, nullable: bool) -> Column:
-    if not nullable and count_valid(column) < len(column):
-        raise ValueError("Cannot convert missing values to integer; use a dtype such as 'Int64'")
-    if not nullable or column.kind == "string":
-        return converted(column, to)
-    result = _lossless(column, to)
-    if result is None:
-        raise TypeError(f"cannot safely cast non-equivalent {column.kind} to {to.kind}")
-    return result
-
-
-def fill_scalar(column: Column, value: Any) -> Column:
-    if is_missing(value) or not (column.null_count or column.kind in FLOATS):
-        return column
-    if column.kind != "dictionary":
-        return fill_column(column, literal(value, column))
-    codes = codes_of(column)
-    return from_codes(fill_column(codes, category_code(column, value)), column)
-
-
-def fill_column(column: Column, fill: Column) -> Column:
-    """`fill` has the rows of `column`, or one row."""
-    if "dictionary" in (column.kind, fill.kind):
-        raise unsupported("fillna(value=Series) with categoricals")
-    fitted = _lossless(fill, column.type)
-    if fitted is None:
-        if count_valid(column) == len(column):
-            return column
-        to = common_type([column.type, fill.type], "fillna")
-        column, fitted = converted(column, to), converted(fill, to)
-    return core.fill_null(column.context, column, fitted, nan_is_null=True)
+def narrowest(x: Term, to: str) -> Term:
+    """The narrowest type of a family that holds the values."""
+    if x.kind not in INTEGERS | FLOATS or not x.table.rows:
+        return x
+    column = x.computed()
+    x = x.beside(column)
+    if to == "float":
+        single = x.cast("float32").apply("try")
+        moved = comparison("greater", x.apply("subtract", single).apply("abs"), 5e-4)
+        lost = single.apply("is_null").apply("and", x.is_present())
+        return single.unless(Fallback((moved.apply("or", lost),), lambda: x))
+    if column.kind in FLOATS and count_valid(column) < len(column):
+        return x
+    low, high = (each.value for each in core.reduce(column.context, alone(column), [(0, "min"), (0, "max")]))
+    for bits in (8, 16, 32, 64):
+        kind = f"{'u' if to == 'unsigned' else ''}int{bits}"
+        if low is not None and INTEGER_RANGES[kind].start <= low <= high < INTEGER_RANGES[kind].stop:
+            result = x.cast(kind)
+            return result.unless(Fallback((_changed(x, result),), lambda: x))
+    return x

@@ -1,116 +1,117 @@
-"""Comparisons, logic and `isin`, with pandas' rules for mixed types and missing values."""
+"""Comparisons and `isin`, with pandas' rules for mixed types and missing values."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._categories import codes_of, positions_in, same_categories
+from colonnade._categories import codes_of, same_categories
 from colonnade._columns import converted, count_valid, decoded
-from colonnade._core import Column, Context, Scalar, Type
+from colonnade._core import Column, Context
 from colonnade._dtypes import (
+    DECIMALS,
     FLOATS,
     NESTED,
-    NUMBERS,
+    NUMPY_KINDS,
     TIMES,
     family,
     require_same_fields,
     value_type,
 )
-from colonnade._host import is_missing, repeated, upload
+from colonnade._host import is_missing, upload
 from colonnade._lazy import np, pd
+from colonnade._literals import scalar_beside
+from colonnade._terms import Term, term_of
 from colonnade._unsupported import unsupported
 
 _EQUALITIES = ("equal", "not_equal")
+_MIRRORED = {
+    "less": "greater",
+    "less_equal": "greater_equal",
+    "greater": "less",
+    "greater_equal": "less_equal",
+}
 
 
 def literal(value: Any, beside: Column) -> Column:
     """A one-row column for a scalar, read as pandas reads it beside this column."""
-    of = value_type(beside)
-    kind = of.kind
-    if type(value) in (int, float):
-        if kind == "float32" and abs(value) < 3.4e38:
-            value = Scalar(value, kind)
-        elif not -(2**63) <= value < 2**64:
-            value = float(value)
-    elif isinstance(value, str) and kind in TIMES:
-        value = _parse_time(value, of)
-    return repeated(beside.context, None if is_missing(value) else value, 1)
+    return core.column_from_scalar(beside.context, scalar_beside(value, value_type(beside)), 1)
 
 
-def _parse_time(text: str, of: Type) -> Any:
-    try:
-        if of.kind == "duration":
-            return pd.Timedelta(text)
-        moment = pd.Timestamp(text)
-    except ValueError:
-        return text
-    return moment.tz_localize(of.zone) if of.zone and moment.tz is None else moment
+def comparison(op: str, left: Any, right: Any) -> Term:
+    """One side may be a scalar."""
+    if not isinstance(left, Term):
+        return comparison(_MIRRORED.get(op, op), right, left)
+    if not isinstance(right, Term):
+        left, right = _with_scalar(op, left, right)
+    elif "dictionary" in (left.kind, right.kind):
+        left, right = _comparable_categoricals(op, left, right)
+    if left.kind not in NUMPY_KINDS or right.kind not in NUMPY_KINDS:
+        return _on_other_kinds(op, left, right)
+    return left.apply(op, right, missing_is_false=True)
+
+
+def _on_other_kinds(op: str, x: Term, y: Term) -> Term:
+    kinds = {x.kind, y.kind}
+    families = {family(x.value_type), family(y.value_type)}
+    if families & NESTED and "null" not in families:
+        if len(families) > 1 or op not in _EQUALITIES:
+            raise unsupported(f"comparing {x.kind} and {y.kind} for '{op}'")
+        require_same_fields(x.type.to_arrow(), y.type.to_arrow(), "a comparison")
+    if kinds & DECIMALS and kinds & FLOATS:
+        x, y = x.cast("float64"), y.cast("float64")
+    dates_with_times = families == {"date", "timestamp"} and family(x.value_type) == "date"
+    if len(families) == 1 or "null" in families or dates_with_times:
+        return x.apply(op, y, missing_is_false=True)
+    if op not in _EQUALITIES:
+        raise TypeError(f"Invalid comparison between {' and '.join(sorted(families))}")
+    return x.beside(op == "not_equal")
+
+
+def _with_scalar(op: str, x: Term, value: Any) -> tuple[Term, Term]:
+    ordering = op not in _EQUALITIES
+    if ordering and x.kind in TIMES and is_missing(value) and value is not pd.NaT:
+        raise TypeError(f"Invalid comparison between {x.kind} and {value!r}")
+    if x.kind != "dictionary" or not ordering:
+        return x, x.beside(scalar_beside(value, x.value_type))
+    column = _ordered(x)
+    code = category_code(column, value)
+    if code is None:
+        raise TypeError(f"{value!r} is not one of the categories")
+    return x.beside(codes_of(column)), x.beside(code)
+
+
+def _comparable_categoricals(op: str, x: Term, y: Term) -> tuple[Term, Term]:
+    if x.kind == y.kind and not same_categories(x.computed(), y.computed()):
+        raise TypeError("Categoricals can only be compared if 'categories' are the same")
+    if op in _EQUALITIES:
+        return x, y
+    if x.kind != y.kind:
+        raise TypeError("Cannot order a categorical against values that are not categorical")
+    return x.beside(codes_of(_ordered(x))), x.beside(codes_of(_ordered(y)))
+
+
+def _ordered(categorical: Term) -> Column:
+    if not categorical.type.ordered:
+        raise TypeError("Unordered Categoricals can only compare equality or not")
+    return categorical.computed()
+
+
+def compare_scalar(column: Column, op: str, value: Any) -> Column:
+    return comparison(op, term_of(column), value).computed()
+
+
+def category_code(column: Column, value: Any) -> Column | None:
+    """The code of `value`, as a one-row column, if it is a category."""
+    context = column.context
+    rows = core.true_rows(context, compare_scalar(column.child(0), "equal", value))
+    return converted(rows, codes_of(column).type) if len(rows) else None
 
 
 def _as_number(column: Column, beside: Column) -> Column:
     """True is 1 beside any other number."""
     if value_type(column).kind == "bool" and value_type(beside).kind != "bool":
-        return converted(decoded(column), Type("int8"))
+        return converted(decoded(column), core.Type("int8"))
     return column
-
-
-def compare(left: Column, comparison: str, right: Column) -> Column:
-    """`right` has the rows of `left`, or one row."""
-    context = left.context
-    if left.kind in NUMBERS and left.kind == right.kind:
-        return core.compare(context, left, comparison, right, missing_is_false=True)
-    if "dictionary" in (left.kind, right.kind):
-        left, right = _comparable_categoricals(left, comparison, right)
-    families = {family(value_type(left)), family(value_type(right))}
-    if families & NESTED:
-        raise unsupported("comparing lists, structs or maps")
-    if len(families) == 1 and "null" not in families:
-        left, right = _as_number(left, right), _as_number(right, left)
-        return core.compare(context, left, comparison, right, missing_is_false=True)
-    if comparison not in _EQUALITIES and "null" not in families:
-        raise TypeError(f"Invalid comparison between {' and '.join(sorted(families))}")
-    return core.column_from_scalar(context, comparison == "not_equal", len(left))
-
-
-def _comparable_categoricals(left: Column, comparison: str, right: Column) -> tuple[Column, Column]:
-    if left.kind == right.kind and not same_categories(left, right):
-        raise TypeError("Categoricals can only be compared if 'categories' are the same")
-    if comparison in _EQUALITIES:
-        return left, right
-    if left.kind != right.kind:
-        raise TypeError("Cannot order a categorical against values that are not categorical")
-    _require_ordered(left)
-    return codes_of(left), codes_of(right)
-
-
-def _require_ordered(column: Column) -> None:
-    if not column.type.ordered:
-        raise TypeError("Unordered Categoricals can only compare equality or not")
-
-
-def compare_scalar(column: Column, comparison: str, value: Any) -> Column:
-    ordering = comparison not in _EQUALITIES
-    if ordering and column.kind in TIMES and is_missing(value) and value is not pd.NaT:
-        raise TypeError(f"Invalid comparison between {column.kind} and {value!r}")
-    if column.kind != "dictionary" or not ordering:
-        return compare(column, comparison, literal(value, column))
-    _require_ordered(column)
-    return compare(codes_of(column), comparison, category_code(column, value))
-
-
-def category_code(column: Column, value: Any) -> Column:
-    """The code of `value`, as a one-row column."""
-    categories = column.child(0)
-    wanted = literal(value, column)
-    if not core.column_reduce(column.context, compare(categories, "equal", wanted), "any").value:
-        raise TypeError(f"{value!r} is not one of the categories")
-    return positions_in(categories, converted(wanted, categories.type))
-
-
-def logic(left: Column, op: str, right: Column | None = None) -> Column:
-    if left.kind != "bool" or (right is not None and right.kind != "bool"):
-        raise unsupported(f"the operator '{op}' on values other than booleans")
-    return core.logic(left.context, left, op, right)
 
 
 def haystacks(context: Context, values: Iterable[Any]) -> list[Column]:

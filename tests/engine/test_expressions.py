@@ -364,12 +364,11 @@ def test_limits(context):
     with pytest.raises(NotImplementedError, match="1000 levels"):
         E("abs", deep)
     shared = E("values", values(context, Decimal(1), type=pa.decimal128(38, 0)))
-    for level in range(60):
+    for _ in range(12):
         shared = E("add", shared, shared)
-        if level == 11:
-            assert read(evaluate(context, 1, shared)) == [4096]
+    assert read(evaluate(context, 1, shared)) == [4096]
     with pytest.raises(NotImplementedError, match="10000 nodes"):
-        evaluate(context, 1, shared)
+        E("add", shared, shared)
 
 
 def test_bad_expressions(context):

@@ -1,0 +1,194 @@
+"""Columns that are not computed yet, and computing many of them in one call.
+
+An operator or method is a *rule*: a function from terms and scalars to a term, which holds pandas'
+choices of type and meaning. Operators, NumPy's functions and `eval` share the rules.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import colonnade as cl
+from colonnade import _core as core
+from colonnade._columns import alone
+from colonnade._labels import Labels, numbered
+from colonnade._core import Column, Expression, Table, Type
+from colonnade._dtypes import FLOATS, NUMPY_KINDS
+
+_SHARED_FROM = 4  # With this many columns, those of one kind share one run of a rule.
+_SHARED_KINDS = NUMPY_KINDS | {"string"}
+
+
+class Fallback(NamedTuple):
+    """For the results whose type, or whose error, pandas chooses by the data.
+
+    If each test is true in some row, the result is `instead()`, which may raise. With `on_failure`
+    the tests are run only to explain an overflow.
+    """
+
+    tests: tuple[Term, ...]
+    instead: Callable[[], Term]
+    on_failure: bool = False
+
+
+class Term:
+    """An expression with the rows of `table`."""
+
+    __slots__ = ("_type", "expression", "fallback", "may_be_null", "table")
+
+    def __init__(self, expression: Any, table: Table, may_be_null: bool = True) -> None:
+        self.expression = expression
+        self.table = table
+        self.may_be_null = may_be_null
+        self.fallback: Fallback | None = None
+        self._type: Type | None = None
+
+    @property
+    def type(self) -> Type:
+        if self._type is None:
+            self._type = core.expression_type(self.table.context, None, self.expression)
+        return self._type
+
+    @property
+    def kind(self) -> str:
+        return self.type.kind
+
+    @property
+    def value_type(self) -> Type:
+        return self.type.children[0] if self.kind == "dictionary" else self.type
+
+    def apply(self, op: str, *others: Any, **options: Any) -> Term:
+        """The other operands are terms or literals."""
+        operands = [each.expression if isinstance(each, Term) else each for each in others]
+        return Term(Expression(op, self.expression, *operands, **options), self.table)
+
+    def beside(self, source: Any) -> Term:
+        """A term for a column or a literal."""
+        if isinstance(source, Column):
+            return Values(source, self.table)
+        return Term(source, self.table, getattr(source, "value", source) is None)
+
+    def cast(self, to: Type | str) -> Term:
+        return self.apply("cast", type=to)
+
+    def without_nan(self) -> Term:
+        return self.apply("nan_to_null") if self.kind in FLOATS else self
+
+    def with_nan(self) -> Term:
+        """A float's missing values as NaN."""
+        if not self.may_be_null:
+            return self
+        return self.apply("coalesce", core.Scalar(float("nan"), self.type))
+
+    @property
+    def may_be_missing(self) -> bool:
+        return self.may_be_null or self.kind in FLOATS
+
+    def is_missing(self) -> Term:
+        return self.without_nan().apply("is_null")
+
+    def is_present(self) -> Term:
+        return self.is_missing().apply("not")
+
+    def unless(self, fallback: Fallback) -> Term:
+        guarded = Term(self.expression, self.table, self.may_be_null)
+        guarded.fallback = fallback
+        return guarded
+
+    def computed(self) -> Column:
+        return computed(self.table, [self]).column(0)
+
+    def series(self) -> Any:
+        """For the steps that a series' methods take."""
+        return cl.Series._make(alone(self.computed()), numbered(self.table.rows), Labels((None,)))
+
+
+class Values(Term):
+    """A column, with the table's rows or with one."""
+
+    __slots__ = ("kind", "was_read")
+    kind: str
+
+    def __init__(self, column: Column, table: Table) -> None:
+        self.expression = column
+        self.table = table
+        self.may_be_null = column.null_count > 0
+        self.fallback = self._type = None
+        self.kind = column.kind
+        self.was_read = False
+
+    @property
+    def type(self) -> Type:
+        of: Type = self.expression.type
+        return of
+
+    def computed(self) -> Column:
+        self.was_read = True
+        column: Column = self.expression
+        return column if len(column) == self.table.rows else super().computed()
+
+
+def term_of(column: Column) -> Values:
+    return Values(column, alone(column))
+
+
+def raising(error: Exception) -> Callable[[], Term]:
+    def instead() -> Term:
+        raise error
+
+    return instead
+
+
+def _fall_back(table: Table, terms: list[Any], on_failure: bool) -> None:
+    pending = {
+        i: term.fallback
+        for i, term in enumerate(terms)
+        if isinstance(term, Term) and term.fallback and term.fallback.on_failure == on_failure
+    }
+    if not pending:
+        return
+    tests = [test.expression for fallback in pending.values() for test in fallback.tests]
+    masks = core.evaluate(table.context, table, tests)
+    found = iter(core.reduce(table.context, masks, [(i, "any") for i in range(len(tests))]))
+    for i, fallback in pending.items():
+        answers = [next(found).value for _ in fallback.tests]
+        if all(answers):
+            terms[i] = fallback.instead()
+
+
+def computed(table: Table, terms: list[Any]) -> Table:
+    """A column for each term, expression or column."""
+    for term in terms:
+        if isinstance(term, Term) and term.fallback:
+            _fall_back(table, terms, False)
+            break
+    expressions = [term.expression if isinstance(term, Term) else term for term in terms]
+    try:
+        return core.evaluate(table.context, table, expressions)
+    except OverflowError:
+        _fall_back(table, terms, True)
+        raise
+
+
+def each_column(table: Table, rule: Callable[..., Term], *sides: Sequence[Column]) -> Table:
+    """Applies a rule to the first column of each side, then to the second, and so on."""
+    if len(sides[0]) < _SHARED_FROM:
+        return computed(
+            table, [rule(*[Values(c, table) for c in row]) for row in zip(*sides, strict=True)]
+        )
+    keys = zip(*([(c.kind, not c.null_count) for c in side] for side in sides), strict=True)
+    models: dict[Any, tuple[Expression, tuple[Column, ...]]] = {}
+    results: list[Any] = []
+    for key, row in zip(keys, zip(*sides, strict=True), strict=True):
+        model = models.get(key)
+        if model:
+            results.append(model[0].replacing(model[1], row))
+            continue
+        operands = [Values(column, table) for column in row]
+        result = rule(*operands)
+        results.append(result)
+        by_kind = all(each.kind in _SHARED_KINDS and not each.was_read for each in operands)
+        if by_kind and not result.fallback and isinstance(result.expression, Expression):
+            models[key] = result.expression, row
+    return computed(table, results)
