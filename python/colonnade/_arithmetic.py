@@ -11,7 +11,6 @@ from colonnade._compare import comparison
 from colonnade._core import Scalar
 from colonnade._dtypes import DECIMALS, FLOATS, INTEGERS, NESTED, NUMBERS, NUMPY_KINDS, TIMES
 from colonnade._host import is_missing
-
 from colonnade._lazy import pd
 from colonnade._literals import INTEGER_RANGES, scalar_of, unboxed
 from colonnade._terms import Fallback, Term, raising

@@ -13,13 +13,14 @@ from colonnade._compare import comparison
 from colonnade._core import Column, Scalar, Type
 from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, arrow_type, family, is_category
 from colonnade._host import upload
-
 from colonnade._lazy import np, pa, pd
 from colonnade._literals import INTEGER_RANGES
 from colonnade._terms import Fallback, Term, raising
 from colonnade._unsupported import unsupported
 
-_MISSING_INTEGER = "Cannot convert missing or infinite values to integer; use a dtype such as 'Int64'"
+_MISSING_INTEGER = (
+    "Cannot convert missing or infinite values to integer; use a dtype such as 'Int64'"
+)
 
 
 def cast_rule(dtype: Any) -> Callable[[Term], Term]:
@@ -46,7 +47,9 @@ def _to_category(x: Term, dtype: Any) -> Term:
         to = categories.type
         if x.value_type != to:
             error = unsupported(f"astype from {x.kind} to categories of {to.kind}")
-            if x.kind != "null" and (family(x.value_type) != family(to) or "bool" in (x.kind, to.kind)):
+            if x.kind != "null" and (
+                family(x.value_type) != family(to) or "bool" in (x.kind, to.kind)
+            ):
                 raise error
             x = _exactly(x, to, error)
         return x.beside(with_categories(x.computed(), categories, bool(dtype.ordered)))
@@ -76,8 +79,15 @@ def _cast(x: Term, to: Type, nullable: bool) -> Term:
         return x.cast(to)
     if x.kind == "dictionary":
         column = x.computed()
-        by_keys = kind == "string" and to.kind in FLOATS or to.kind == "string" and kind in NUMBERS - {"bool"}
-        return x.beside(converted(column, to)) if by_keys else _cast(_decoded(x, column), to, nullable)
+        by_keys = (
+            (kind == "string"
+            and to.kind in FLOATS)
+            or (to.kind == "string"
+            and kind in NUMBERS - {"bool"})
+        )
+        return (
+            x.beside(converted(column, to)) if by_keys else _cast(_decoded(x, column), to, nullable)
+        )
     if to.kind == "bool" and not nullable and (kind in NUMBERS or kind == "string"):
         return comparison("not_equal", x, "" if kind == "string" else 0)
     if kind == "bool" and to.kind == "string":
@@ -91,7 +101,11 @@ def _cast(x: Term, to: Type, nullable: bool) -> Term:
         raise TypeError("Cannot use .astype to convert between naive and zoned timestamps")
     if kind == "string" and to.kind in TIMES and not to.zone:
         text = x.series()
-        times = cl.to_timedelta(text) if to.kind == "duration" else cl.to_datetime(text, format="ISO8601")
+        times = (
+            cl.to_timedelta(text)
+            if to.kind == "duration"
+            else cl.to_datetime(text, format="ISO8601")
+        )
         return _cast(x.beside(times._data_at(0)), to, nullable)
     if to.kind == "string" and family(of) in ("date", "timestamp"):
         return x.beside(_printed_times(x))
@@ -126,7 +140,9 @@ def _printed_times(x: Term) -> Column:
 
 def _to_integer(x: Term, to: Type, nullable: bool) -> Term:
     if nullable and x.kind in FLOATS:
-        return _exactly(x, to, TypeError(f"cannot safely cast non-equivalent {x.kind} to {to.kind}"))
+        return _exactly(
+            x, to, TypeError(f"cannot safely cast non-equivalent {x.kind} to {to.kind}")
+        )
     if not nullable and x.may_be_null:
         raise ValueError(_MISSING_INTEGER)
     if x.kind == "string":
@@ -177,10 +193,15 @@ def narrowest(x: Term, to: str) -> Term:
         return single.unless(Fallback((moved.apply("or", lost),), lambda: x))
     if column.kind in FLOATS and count_valid(column) < len(column):
         return x
-    low, high = (each.value for each in core.reduce(column.context, alone(column), [(0, "min"), (0, "max")]))
+    low, high = (
+        each.value for each in core.reduce(column.context, alone(column), [(0, "min"), (0, "max")])
+    )
     for bits in (8, 16, 32, 64):
         kind = f"{'u' if to == 'unsigned' else ''}int{bits}"
-        if low is not None and INTEGER_RANGES[kind].start <= low <= high < INTEGER_RANGES[kind].stop:
+        if (
+            low is not None
+            and INTEGER_RANGES[kind].start <= low <= high < INTEGER_RANGES[kind].stop
+        ):
             result = x.cast(kind)
             return result.unless(Fallback((_changed(x, result),), lambda: x))
     return x

@@ -35,7 +35,9 @@ class Evaluating(Frame):
 
     def _by_label(self, given: Any, rule_for: Callable[[Any], Rule]) -> Self:
         """`given` maps labels to what `rule_for` takes. Labels that are not here are passed over."""
-        rules = {i: rule_for(each) for label, each in given.items() for i in self._labels.find(label)}
+        rules = {
+            i: rule_for(each) for label, each in given.items() for i in self._labels.find(label)
+        }
         return self._apply_rules(rules)
 
     def _against(self, rule: Rule, others: list[Any], axis: Any, method: str) -> Self:
@@ -46,7 +48,9 @@ class Evaluating(Frame):
                 continue
             on_labels = self.ndim == 2 and axis is not None and is_column_axis(axis)
             by_position = not hasattr(other, "loc")
-            other = self._as_labelled(other, on_labels or (by_position and self.ndim == 2 and axis is None))
+            other = self._as_labelled(
+                other, on_labels or (by_position and self.ndim == 2 and axis is None)
+            )
             if other.ndim > self.ndim:
                 raise unsupported(f"Series.{method} with a DataFrame")
             if other.ndim < self.ndim and axis is None:
@@ -81,7 +85,9 @@ class Evaluating(Frame):
     def round(self, decimals: Any = 0, out: None = None) -> Self:
         only_defaults("round", out=(out, None))
         if self.ndim == 2 and hasattr(decimals, "items"):
-            return self._by_label(decimals, lambda each: partial(rounded, digits=operator.index(each)))
+            return self._by_label(
+                decimals, lambda each: partial(rounded, digits=operator.index(each))
+            )
         if self.ndim == 1 and self._data_at(0).kind not in NUMBERS | TIMES | {"null"}:
             raise TypeError(f"cannot round {self._data_at(0).kind} values")
         return self._apply_rule(partial(rounded, digits=operator.index(decimals)))
@@ -143,7 +149,9 @@ class Evaluating(Frame):
                     raise TypeError(f"Boolean array expected for the condition, not {test.kind}")
                 test = x.beside(not keeps)  # The condition lacks this column.
             changes = test.apply("not") if keeps else test
-            return replaced(x, [(changes.apply("coalesce", True) if test.may_be_null else changes, y)], method)
+            return replaced(
+                x, [(changes.apply("coalesce", True) if test.may_be_null else changes, y)], method
+            )
 
         return self._against(rule, [cond, other], axis, method)
 
@@ -156,7 +164,9 @@ class Evaluating(Frame):
         return self._where(False, cond, other, axis, level)
 
     @with_inplace
-    def clip(self, lower: Any = None, upper: Any = None, *, axis: Any = None, out: None = None) -> Self:
+    def clip(
+        self, lower: Any = None, upper: Any = None, *, axis: Any = None, out: None = None
+    ) -> Self:
         only_defaults("clip", out=(out, None))
         bounds = [None if is_scalar(each) and is_missing(each) else each for each in (lower, upper)]
         if all(each is not None and is_scalar(each) for each in bounds):
@@ -164,7 +174,9 @@ class Evaluating(Frame):
         return self._against(clipped, bounds, axis, "clip")
 
     @with_inplace
-    def replace(self, to_replace: Any = None, value: Any = _NO_VALUE, *, regex: Any = False) -> Self:
+    def replace(
+        self, to_replace: Any = None, value: Any = _NO_VALUE, *, regex: Any = False
+    ) -> Self:
         only_defaults("replace", regex=(regex, False))
 
         def rule_for(old: Any, new: Any) -> Rule:
@@ -219,7 +231,8 @@ class FrameEvaluating(Evaluating, FrameOperators):
         caller = sys._getframe(2 + options.pop("level", 0))
         local, outer = options.pop("local_dict", None), options.pop("global_dict", None)
         variables = Variables(
-            caller.f_locals if local is None else local, caller.f_globals if outer is None else outer
+            caller.f_locals if local is None else local,
+            caller.f_globals if outer is None else outer,
         )
         refuse_others("eval", options)
         return evaluate_text(self, text, variables)
@@ -252,7 +265,9 @@ class SeriesEvaluating(Evaluating, SeriesOperators):
 
     def between(self, left: Any, right: Any, inclusive: str = "both") -> Self:
         if inclusive not in ("both", "left", "right", "neither"):
-            raise ValueError("Inclusive has to be either string of 'both', 'left', 'right', or 'neither'.")
+            raise ValueError(
+                "Inclusive has to be either string of 'both', 'left', 'right', or 'neither'."
+            )
         bounds = [adopted(left), adopted(right)]
         if any(isinstance(each, Frame) and not self._same_index(each) for each in bounds):
             raise ValueError("Can only compare identically-labeled objects")

@@ -2,66 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
 from colonnade import _interop
 from colonnade._aggregates import Plan
 from colonnade._base import Base
-from colonnade._cast import caster, fill_column, fill_scalar
-from colonnade._columns import alone, map_columns, nulls
-from colonnade._construct import adopted
-from colonnade._dtypes import NUMBERS, is_category
+from colonnade._columns import alone, nulls
+from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
 from colonnade._grouping import Grouping
-from colonnade._host import is_scalar
 from colonnade._labels import Labels
-from colonnade._unsupported import refuse_others, unsupported
 from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
 from colonnade.index import index_of_labels
 
 
 class Leftovers(Base):
     __slots__ = ()
-
-    def isna(self) -> Self:
-        return self._map(partial(core.is_null, self._table.context, nan_is_null=True))
-
-    def notna(self) -> Self:
-        return ~self.isna()
-
-    isnull = isna
-
-    notnull = notna
-
-    def astype(self, dtype: Any, *, errors: str = "raise", **others: Any) -> Self:
-        refuse_others("astype", others)
-        if errors != "raise":
-            raise unsupported(f"astype(errors={errors!r})")
-        if hasattr(dtype, "items"):
-            chosen = dict(dtype.items())
-            self._labels.find_all(chosen)
-            return self._map_some(
-                {i: caster(to) for label, to in chosen.items() for i in self._labels.find(label)}
-            )
-        if is_category(dtype):  # Each column has categories of its own.
-            return self._with_data(list(map(caster(dtype), self._data())))
-        return self._map(caster(dtype))
-
-    def _fill_all(self, value: Any) -> Self:
-        if not is_scalar(value):
-            raise TypeError(f"fillna takes a scalar, dict or Series, not a {type(value).__name__}")
-        fill = partial(fill_scalar, value=value)
-        columns = self._data()
-        # A column that has nothing to fill keeps its type, so only floats can go as one.
-        floats = [i for i, kind in enumerate(self._data_kinds()) if kind == "float64"]
-        filled = dict(zip(floats, map_columns([columns[i] for i in floats], fill), strict=True))
-        return self._with_data(
-            [filled[i] if i in filled else fill(column) for i, column in enumerate(columns)]
-        )
 
 
 class FrameLeftovers(Leftovers):
@@ -73,23 +31,6 @@ class FrameLeftovers(Leftovers):
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
-
-    def fillna(self, value: Any, **others: Any) -> Self:
-        refuse_others("DataFrame.fillna", others)
-        value = adopted(value)
-        if isinstance(value, cl.Series):
-            value = value.to_dict()
-        if not isinstance(value, Mapping | cl.DataFrame):
-            return self._fill_all(value)
-        if isinstance(value, cl.DataFrame) or not all(map(is_scalar, value.values())):
-            raise unsupported("DataFrame.fillna(value=DataFrame, or a dict of series)")
-        return self._map_some(
-            {
-                i: partial(fill_scalar, value=fill)
-                for label, fill in value.items()
-                for i in self._labels.find(label)
-            }
-        )
 
 
 class SeriesLeftovers(Leftovers):
@@ -108,15 +49,6 @@ class SeriesLeftovers(Leftovers):
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         return self._column.__arrow_c_array__(requested_schema)
-
-    def fillna(self, value: Any, **others: Any) -> Self:
-        refuse_others("Series.fillna", others)
-        value = adopted(value)
-        if isinstance(value, Mapping):
-            raise unsupported("Series.fillna(value=dict)")
-        if isinstance(value, cl.Series):
-            return self._with_column(fill_column(self._column, self._aligned(value)))
-        return self._fill_all(value)
 
 
 class FrameSummaries(Frame):

@@ -13,6 +13,7 @@ from colonnade._base import Base
 from colonnade._columns import alone, map_columns
 from colonnade._compare import comparison
 from colonnade._core import Column, Scalar
+from colonnade._dtypes import NUMBERS
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
@@ -137,7 +138,9 @@ class Operators(Base):
         name = ufunc.__name__
         if method != "__call__" or options or not (name in UFUNCS or name in _UFUNC_OPERATORS):
             form = "" if method == "__call__" else f".{method}"
-            raise unsupported(f"numpy.{name}{form}({', '.join(options)}) on a {type(self).__name__}")
+            raise unsupported(
+                f"numpy.{name}{form}({', '.join(options)}) on a {type(self).__name__}"
+            )
         if len(inputs) == 1:
             return self._apply_rule(UFUNCS[name])
         reflected = inputs[0] is not self
@@ -180,7 +183,11 @@ class Operators(Base):
 
 def _with_absent_columns(rule: Rule) -> Rule:
     def adapted(x: Term, y: Term) -> Term:
-        return x.beside(Scalar(None, "float64")) if "null" in (x.kind, y.kind) else rule(x, y)
+        if "null" not in (x.kind, y.kind):
+            return rule(x, y)
+        if {x.kind, y.kind} <= NUMBERS | {"null"}:
+            return rule(*(side.cast("float64") if side.kind == "null" else side for side in (x, y)))
+        return x.beside(Scalar(None, "float64"))
 
     return adapted
 
@@ -188,7 +195,7 @@ def _with_absent_columns(rule: Rule) -> Rule:
 def _with_absent_rows_false(rule: Rule) -> Rule:
     def adapted(x: Term, y: Term) -> Term:
         if x.kind != "bool" or y.kind != "bool":
-            return _with_absent_columns(rule)(x, y)
+            return x.beside(Scalar(None, "float64")) if "null" in (x.kind, y.kind) else rule(x, y)
         return x.is_missing().apply("if_else", False, rule(x, y.apply("coalesce", False)))
 
     return adapted
@@ -242,11 +249,17 @@ def _in_place(operator: Any) -> Any:
     return method
 
 
-def _named(rule: Rule, reflected: bool, unaligned: Callable[[Rule], Rule] | None) -> tuple[Any, Any]:
+def _named(
+    rule: Rule, reflected: bool, unaligned: Callable[[Rule], Rule] | None
+) -> tuple[Any, Any]:
     """The method of a series, and that of a frame."""
 
     def of_frame(
-        self: Operators, other: Any, axis: Any = "columns", level: Any = None, fill_value: Any = None
+        self: Operators,
+        other: Any,
+        axis: Any = "columns",
+        level: Any = None,
+        fill_value: Any = None,
     ) -> Any:
         if level is not None:
             raise unsupported("an operator's level argument")

@@ -28,8 +28,14 @@ MAX_TEXT = 100_000
 _MOST_FUSED_MEMBERS = 8
 
 # Strings pass unchanged. As in pandas, & and | bind as loosely as `and` and `or`.
-_TOKENS = re.compile(r"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|#.*)|`((?:[^`]|``)*+)`|@(\w+)|([&|])""")
+_TOKENS = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|#.*)|`((?:[^`]|``)*+)`|@(\w+)|([&|])"""
+)
 
+_SYNTAX = (
+    *(ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Attribute, ast.Call),
+    *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare),
+)
 _BINARY: dict[type, tuple[Callable[..., Term], Callable[..., Any]]] = {
     ast.Add: (partial(arithmetic, "add"), operator.add),
     ast.Sub: (partial(arithmetic, "subtract"), operator.sub),
@@ -69,6 +75,8 @@ class _Member:
 
 
 def _operands(node: ast.AST) -> list[ast.expr]:
+    if not isinstance(node, _SYNTAX):
+        raise unsupported(f"{type(node).__name__} in an expression")
     if isinstance(node, ast.Call):
         method = [] if isinstance(node.func, ast.Name) else [node.func]
         return [*method, *node.args, *(each.value for each in node.keywords)]
@@ -212,7 +220,11 @@ class _Reader:
         elif is_scalar(values):
             values = [values]
         few = isinstance(values, list | tuple) and 0 < len(values) <= _MOST_FUSED_MEMBERS
-        if few and x.kind != "float32" and all(type(v) in (int, float, str) and not is_missing(v) for v in values):
+        if (
+            few
+            and x.kind != "float32"
+            and all(type(v) in (int, float, str) and not is_missing(v) for v in values)
+        ):
             return reduce(partial(logic, "or"), [comparison("equal", x, each) for each in values])
         return x.beside(self.series(x).isin(values)._data_at(0))
 
@@ -228,7 +240,9 @@ class _Reader:
         if isinstance(node.func, ast.Name):
             name = "absolute" if node.func.id == "abs" else node.func.id
             if name not in UFUNCS or node.keywords or len(operands) != getattr(np, name).nin:
-                raise ValueError(f'"{self.local.get(name, name)}" is not a supported function, with these arguments')
+                raise ValueError(
+                    f'"{self.local.get(name, name)}" is not a supported function, with these arguments'
+                )
             operands = [self.operand(each) for each in operands]
             on_columns = any(isinstance(each, Term) for each in operands)
             return (UFUNCS[name] if on_columns else getattr(np, name))(*operands)

@@ -99,7 +99,9 @@ def _among_categories(x: Term, cases: Sequence[Case], method: str) -> Term:
             if other.kind != "dictionary":
                 raise unsupported(f"{method} of a categorical with values that are not")
             if not same_categories(column, other.computed()):
-                raise TypeError("Cannot set a Categorical with another, without identical categories")
+                raise TypeError(
+                    "Cannot set a Categorical with another, without identical categories"
+                )
             recoded = core.dictionary_unify(column.context, [column, other.computed()])[1]
             kept.append((condition, x.beside(recoded)))
         elif is_missing(other):
@@ -124,16 +126,8 @@ def filled(x: Term, fill: Any) -> Term:
 
 
 def clipped(x: Term, lower: Any, upper: Any) -> Term:
-    """As in pandas, the upper bound wins where the two cross."""
-    cases = []
-    if upper is not None:
-        above = comparison("greater", x, upper)
-        if lower is not None and (isinstance(lower, Term) or isinstance(upper, Term)):
-            crossed = comparison("less", x, lower).apply("and", comparison("greater", lower, upper))
-            above = above.apply("or", crossed)
-        cases.append((above, upper))
-    if lower is not None:
-        cases.append((comparison("less", x, lower), lower))
+    bounds = ("greater", upper), ("less", lower)
+    cases = [(comparison(op, x, bound), bound) for op, bound in bounds if bound is not None]
     return replaced(x, cases, "clip")
 
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._columns import alone
-from colonnade._labels import Labels, numbered
 from colonnade._core import Column, Expression, Table, Type
 from colonnade._dtypes import FLOATS, NUMPY_KINDS
+from colonnade._labels import Labels, numbered
 
 _SHARED_FROM = 4  # With this many columns, those of one kind share one run of a rule.
 _SHARED_KINDS = NUMPY_KINDS | {"string"}
