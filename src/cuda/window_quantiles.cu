@@ -4,7 +4,7 @@
 #include "cuda/tile.cuh"
 #include "cuda/window.cuh"
 
-constexpr int PICK_THREADS = 256, PICK_WARPS = PICK_THREADS / WARP, ITEMS = 4;
+constexpr int PICK_THREADS = 256, PICK_WARPS = PICK_THREADS / WARP, ITEMS = 6;
 constexpr int WARP_BIN_BITS = 8, BLOCK_BIN_BITS = 11, BLOCK_BINS = 1 << BLOCK_BIN_BITS;
 constexpr int LONG_PASSES = 2 + (64 + BLOCK_BIN_BITS - 1) / BLOCK_BIN_BITS;
 constexpr int64_t LEAST_TILE = 4096, MOST_TILES = 2048;
@@ -15,19 +15,29 @@ DEVICE_FN range_survey survey_rows(const quantile_job &job, int64_t first, int64
                                    int warps, const rank_range &range, int shift, unsigned *bins) {
   const column_view &view = job.values;
   range_survey survey = {};
+  const bool floats = is_float(view.physical);
+  const uint64_t flip = ordinal_of(0, view.physical);
   for (int64_t row = first + warp * ITEMS * WARP + lane_id(); row < end;
        row += warps * ITEMS * WARP) {
     uint64_t words[ITEMS];
-    load_words<false>(view, words,
-                      [&](int k) { return view.offset + min_i64(row + k * WARP, end - 1); });
+    unsigned present = 0;
+    if (row + (ITEMS - 1) * WARP < end) {
+      load_words<false>(view, words, [at = view.offset + row](int k) { return at + k * WARP; });
+      present = view.validity ? tile_bits<ITEMS>(view.validity, view.offset + row) : ~0U;
+    } else {
+      load_words<false>(view, words,
+                        [&](int k) { return view.offset + min_i64(row + k * WARP, end - 1); });
+      FOR_ITEMS(k) present |= (row + k * WARP < end && view_valid(&view, row + k * WARP)) << k;
+    }
     FOR_ITEMS(k) {
-      if (row + k * WARP >= end || (view.validity && !view_valid(&view, row + k * WARP)) ||
-          (job.nan_is_null && word_is_nan(words[k])))
-        continue;
-      const uint64_t ordinal = ordinal_of(words[k], view.physical);
-      if (ordinal < range.low) continue;
-      survey_add(&survey, &range, ordinal);
-      if (bins && ordinal <= range.high) atomicAdd(&bins[(ordinal - range.low) >> shift], 1);
+      const uint64_t ordinal = floats ? ordinal_of(words[k], PHYSICAL_F64) : words[k] ^ flip;
+      if (!has_item(present, k) || (job.nan_is_null && word_is_nan(words[k]))) continue;
+      if (ordinal > range.high) {
+        survey.not_above = max_u64(survey.not_above, ~ordinal);
+      } else if (ordinal >= range.low) {
+        survey_add_inside(&survey, ordinal, ~0ULL);
+        if (bins) atomicAdd(&bins[(ordinal - range.low) >> shift], 1);
+      }
     }
   }
   __syncwarp();
@@ -54,7 +64,8 @@ DEVICE_FN void narrow_by_bins(rank_range *range, const range_survey &survey, Cou
   while (lane_id() == lane && before + (int64_t)own[bin] <= range->rank) before += own[bin++];
   for (int i = 0; i < EACH; i++) own[i] = 0;
   range_narrow(range, &survey, range_shift(range, BITS),
-               lane * EACH + __shfl_sync(ALL_LANES, bin, lane), __shfl_sync(ALL_LANES, before, lane));
+               lane * EACH + __shfl_sync(ALL_LANES, bin, lane),
+               __shfl_sync(ALL_LANES, before, lane));
   __syncwarp();
 }
 
@@ -84,10 +95,10 @@ DEVICE_FN quantile_pick pick_by_warp(const quantile_job &job, int64_t first, int
   }
 }
 
-/* A warp takes `batch` segments of one job at a time, and leaves those longer than `tile`. */
+/* A warp takes `batch` segments of one job at a time, and reports those longer than `tile`. */
 static __global__ void __launch_bounds__(PICK_THREADS, 4)
     pick_short_kernel(IN_PLACE segment_list segments, IN_PLACE job_list<quantile_job> jobs,
-                      int batch, int64_t tile) {
+                      int batch, int64_t tile, bool *has_long) {
   __shared__ unsigned bins[PICK_WARPS][1 << WARP_BIN_BITS];
   const quantile_job job = job_at(jobs, blockIdx.x);
   const int warp = threadIdx.x / WARP;
@@ -105,6 +116,7 @@ static __global__ void __launch_bounds__(PICK_THREADS, 4)
                                               __shfl_sync(ALL_LANES, end, lane), bins[warp]);
       if (lane_id() == 0) job.picks[base + lane] = pick;
     }
+    if (end - first > tile) *has_long = true;
   }
 }
 
@@ -157,9 +169,9 @@ static __global__ void __launch_bounds__(PICK_THREADS, 4)
     const rank_range range = counts ? search->range : whole_range();
     for (int bin = threadIdx.x; bin < BLOCK_BINS; bin += PICK_THREADS) bins[bin] = 0;
     __syncthreads();
-    const range_survey survey =
-        survey_rows(job, max_i64(first, tile_begin), min_i64(end, tile_end), threadIdx.x / WARP,
-                    PICK_WARPS, range, range_shift(&range, BLOCK_BIN_BITS), counts ? bins : nullptr);
+    const range_survey survey = survey_rows(
+        job, max_i64(first, tile_begin), min_i64(end, tile_end), threadIdx.x / WARP, PICK_WARPS,
+        range, range_shift(&range, BLOCK_BIN_BITS), counts ? bins : nullptr);
     if (lane_id() == 0) {
       if (survey.count) cell_add(&search->survey.count, survey.count, true);
       cell_raise(&search->survey.not_least, survey.not_least, true);
@@ -188,9 +200,14 @@ cln_status gpu_pick_quantiles(call_scope *call, const segment_list *segments,
   TRY(list_jobs(call, jobs, count, &list));
   const int batch = (int)max_i64(1, min_i64(WARP, 512 * segments->count / max_i64(rows, 1)));
   const unsigned blocks = blocks_for(call, ceil_div(segments->count, PICK_WARPS * batch), 32);
+  bool *has_long = nullptr;
+  TRY(gpu_mailbox(call, sizeof *has_long, (void **)&has_long));
+  *has_long = rows > tile * segments->count;
+  const bool in_doubt = rows > tile && !*has_long;
   TRY(launch(call, pick_short_kernel, dim3((unsigned)count, blocks), PICK_THREADS, 0, *segments,
-             list, batch, tile));
-  if (rows <= tile) return CLN_OK;
+             list, batch, tile, has_long));
+  if (in_doubt) TRY(call_wait(call));
+  if (!*has_long) return CLN_OK;
 
   const dim3 grid((unsigned)count, (unsigned)ceil_div(rows, tile));
   long_search *searches = nullptr;

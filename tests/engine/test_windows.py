@@ -1,6 +1,9 @@
 """Window functions and aggregates across rows, against plain Python."""
 
+import itertools
 import math
+import operator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -90,6 +93,31 @@ def test_long_columns_use_every_level(context, length, lead):
     np.testing.assert_array_equal(got.column(0).to_arrow(), expected)
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize("type", [pa.int64(), pa.int16(), pa.float64(), pa.duration("s")], ids=str)
+def test_cumulative_aggregates_over_many_stretches(context, rng, type):
+    rows = 1501
+    array = random_array(rng, type, rows, nulls=0.1, tame=True)
+    keys, options, groups = random_keys(context, rng, rows)
+    values, table = data.plain(array), table_of(context, array)
+    steps = {"sum": operator.add, "min": partial(min, key=key_of), "max": partial(max, key=key_of)}
+    for op, step in steps.items():
+        expected = [None] * rows
+        for group in groups:
+            present = [row for row in group if not is_missing(values[row], options["nan_is_null"])]
+            totals = itertools.accumulate((values[row] for row in present), step)
+            for row, total in zip(present, totals, strict=True):
+                expected[row] = total
+        got = _core.window(context, keys, table, [(0, Window("cumulative", op))], **options)
+        assert list(map(key_of, read(got.column(0)))) == list(map(key_of, expected))
+
+
+def test_a_running_sum_that_leaves_int64_is_an_error(context):
+    table = table_of(context, pa.array([2**62, *[0] * 99, 2**62, -(2**62)]))
+    with pytest.raises(OverflowError, match="sum of column 0"):
+        _core.window(context, None, table, [(0, Window("cumulative"))])
+
+
 def test_groups_that_span_levels(strained):
     random = np.random.default_rng(1)
     keys, values = random.geometric(0.3, 20_000), random.integers(-99, 99, 20_000)
@@ -148,6 +176,9 @@ def test_shifts_fills_and_row_counts(strained, rng, type):
             strained, keys, table_of(strained, array), [(0, f) for f in functions], **options
         )
         tables.check_table(got, expected)
+        twice = table_of(strained, array, array)
+        got = _core.window(strained, keys, twice, [(0, functions[0]), (1, functions[0])], **options)
+        tables.check_table(got, expected[:1] * 2)
 
 
 @pytest.mark.sanitize

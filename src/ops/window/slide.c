@@ -13,8 +13,9 @@ typedef struct slide_level {
 
 typedef struct slide_work {
   slide_level levels[MOST_LEVELS];
+  accumulate_args *sums, *writes; /* The two walks over stretches. */
   gather_request *picks;
-  int64_t pick_count;
+  int64_t sum_count, write_count, pick_count;
 } slide_work;
 
 /* Adds a level, and those above it that give its middles. */
@@ -86,6 +87,25 @@ static cln_status plan_input(call_scope *call, const slide_request *request, boo
   return CLN_OK;
 }
 
+/* The states before the stretches are windows over their totals. */
+static cln_status add_stretches(call_scope *call, slide_work *work, const slide_args *slide) {
+  const running_shape shape = shape_of(slide->input.rule.fold, slide->input.rule.kind);
+  const size_t bytes = (size_t)run_words(shape) * sizeof(uint64_t);
+  const int64_t stretches = ceil_div(slide->results, STRETCH_ROWS);
+  accumulate_args sum = {.job.rows = stretches, .input = slide->input};
+  slide_args above = {.input = slide->input, .results = stretches, .length = stretches, .lead = -1};
+  TRY(call_memory(call, stretches, bytes, &sum.out));
+  TRY(call_memory(call, stretches, bytes, &above.out));
+  above.input.totals = sum.out;
+  above.input.count = stretches;
+  accumulate_args write = {slide->job, slide->input, above.out, slide->out,
+                           (uint64_t *)slide->validity};
+  write.job.rows = stretches;
+  CALL_PUSH(call, work->sums, work->sum_count, sum);
+  CALL_PUSH(call, work->writes, work->write_count, write);
+  return add_levels(call, work->levels, above);
+}
+
 static cln_status add_request(call_scope *call, slide_work *work, const slide_request *request,
                               const planned_aggregate *aggregate, slide_args slide) {
   set_window(&slide, &request->function);
@@ -101,12 +121,15 @@ static cln_status add_request(call_scope *call, slide_work *work, const slide_re
               (gather_request){map, &aggregate->pick, request->out, 1});
   } else {
     cln_column *column = NULL;
-    TRY(column_new_flat(call, aggregate->type, slide.results, &column));
+    TRY(column_new_flat(call, aggregate->type, round_up(slide.results, STRETCH_ROWS), &column));
+    column->length = slide.results;
     TRY(column_allocate(call, column, BUFFER_VALIDITY, bitmap_bytes(slide.results),
                         &slide.validity));
     slide.out = (void *)column->values;
     slide.job.total = &column->null_count;
     *request->out = column;
+    if (slide.needs_own_value && can_accumulate(&slide.input))
+      return add_stretches(call, work, &slide);
   }
   return add_levels(call, work->levels, slide);
 }
@@ -124,11 +147,13 @@ cln_status slide_columns(call_scope *call, const slide_request *requests, int64_
     TRY(plan_input(call, &requests[i], nan_is_null, &aggregates[i], &slide.input));
     TRY(add_request(call, &work, &requests[i], &aggregates[i], slide));
   }
+  if (work.sum_count) TRY(EACH_ROW(call, accumulate, work.sums, work.sum_count));
   const slide_level *level = work.levels;
   for (; level->total_count; level++)
     TRY(EACH_ROW(call, chunk_total, level->totals, level->total_count));
   for (int64_t depth = level - work.levels; depth >= 0; depth--)
     TRY(EACH_ROW(call, slide, work.levels[depth].slides, work.levels[depth].slide_count));
+  if (work.write_count) TRY(EACH_ROW(call, accumulate, work.writes, work.write_count));
   if (work.pick_count) TRY(gather_many(call, work.picks, work.pick_count));
   TRY(call_wait(call));
   for (int64_t i = 0; i < count; i++)

@@ -76,7 +76,7 @@ static cln_status run_aggregates(call_scope *call, const window_work *work) {
   if (!count) return CLN_OK;
   mark_heads_args mark = {{.rows = groups->ids.groups}, groups->starts, NULL, groups->width};
   if (groups->starts) {
-    TRY(call_zeroed_memory(call, groups->kept, 1, &mark.heads));
+    TRY(call_zeroed_memory(call, round_up(groups->kept, STRETCH_ROWS), 1, &mark.heads));
     TRY(EACH_ROW(call, mark_heads, &mark, 1));
   }
   TRY(slide_columns(call, requests, count, groups->kept, mark.heads, work->options.nan_is_null));
@@ -128,7 +128,8 @@ static cln_status window_table(call_scope *call, const cln_table *keys, window_w
   if (keys) {
     TRY(arrange_by_keys(call, keys, &work));
   } else {
-    work.groups = (group_places){.ids.rows = rows, .kept = rows, .width = call_index_width(call, rows)};
+    work.groups =
+        (group_places){.ids.rows = rows, .kept = rows, .width = call_index_width(call, rows)};
     work.arranged = values->columns;
   }
   TRY(run_aggregates(call, &work));

@@ -49,8 +49,9 @@ typedef struct chosen_count_args {
 
 ROW_FN int64_t chosen_count_row(const chosen_count_args *args, int64_t row) {
   const group_choice *groups = &args->groups;
-  args->out[row] = (int64_t)
-      groups->sizes[groups->slots ? load_index(groups->slots, groups->slot_width, row) : row];
+  args->out[row] =
+      (int64_t)
+          groups->sizes[groups->slots ? load_index(groups->slots, groups->slot_width, row) : row];
   return !groups->segments.validity || view_valid(&groups->segments, row);
 }
 
@@ -110,16 +111,15 @@ ROW_FN int64_t place_in_group_row(const place_in_group_args *args, int64_t row) 
   return own.place >= 0;
 }
 
-/* Whether the row in each place has a value. */
-typedef struct present_in_order_args {
+/* Whether a row has a value, which a dictionary's row lacks if its key does. */
+typedef struct has_value_args {
   row_job job;
   fold_job column;
-  group_places groups;
-} present_in_order_args;
+} has_value_args;
 
-ROW_FN int64_t present_in_order_row(const present_in_order_args *args, int64_t place) {
+ROW_FN int64_t has_value_row(const has_value_args *args, int64_t row) {
   uint64_t word = 0;
-  return job_read(&args->column, row_in_place(&args->groups, place), &word);
+  return job_read(&args->column, row, &word);
 }
 
 /* A bitmap of places that is searched in one direction. For each of its words in that direction,

@@ -26,8 +26,8 @@ typedef struct quantile_job {
   quantile_pick *picks; /* One for each segment. */
   double quantile;
   int64_t nth; /* Read in place of `quantile` if `by_place` is set. */
-uint8_t interpolation;
-bool by_place, nan_is_null;
+  uint8_t interpolation;
+  bool by_place, nan_is_null;
 } quantile_job;
 
 /* The rank of the lower value. `fraction` gets how far the quantile is towards the next. */
@@ -36,8 +36,9 @@ ROW_FN int64_t quantile_rank(const quantile_job *job, int64_t count, double *fra
   const int64_t rank = (int64_t)position;
   const double past = position - (double)rank;
   *fraction = 0;
-if (job->by_place) return job->nth < 0 ? max_i64(0, count + job->nth) : min_i64(job->nth, count - 1);
-switch (job->interpolation) {
+  if (job->by_place)
+    return job->nth < 0 ? max_i64(0, count + job->nth) : min_i64(job->nth, count - 1);
+  switch (job->interpolation) {
   case CLN_LOWER: return rank;
   case CLN_HIGHER: return rank + (past > 0);
   case CLN_NEAREST: return rank + (past > 0.5 || (past == 0.5 && (rank & 1)));
@@ -69,11 +70,15 @@ ROW_FN bool range_holds(const rank_range *range, uint64_t ordinal) {
   return ordinal - range->low <= range->high - range->low;
 }
 
-ROW_FN void survey_add(range_survey *survey, const rank_range *range, uint64_t ordinal) {
-  const uint64_t inside = -(uint64_t)range_holds(range, ordinal);
+/* `inside` is all ones, or zero to leave the survey as it is. */
+ROW_FN void survey_add_inside(range_survey *survey, uint64_t ordinal, uint64_t inside) {
   survey->count -= inside;
   survey->not_least = max_u64(survey->not_least, ~ordinal & inside);
   survey->greatest = max_u64(survey->greatest, ordinal & inside);
+}
+
+ROW_FN void survey_add(range_survey *survey, const rank_range *range, uint64_t ordinal) {
+  survey_add_inside(survey, ordinal, -(uint64_t)range_holds(range, ordinal));
   survey->not_above = max_u64(survey->not_above, ~ordinal & -(uint64_t)(ordinal > range->high));
 }
 
