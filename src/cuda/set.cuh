@@ -12,6 +12,7 @@
 #ifndef CLN_CUDA_SET_CUH
 #define CLN_CUDA_SET_CUH
 
+#include "cuda/early.cuh"
 #include "cuda/tile.cuh"
 #include "join_backend.h"
 
@@ -121,6 +122,11 @@ DEVICE_FN unsigned first_bucket(const set_layout &layout, uint64_t hash) {
 }
 DEVICE_FN unsigned later_bucket(unsigned wrap, unsigned at, unsigned steps) {
   return (at & ~wrap) | ((at + steps) & wrap);
+}
+
+template <int FORM> DEVICE_FN void prefetch_word(const row_keys &keys, int64_t row) {
+  const column_view &view = keys.few[0].view;
+  prefetch_line((const char *)view.values + (view.offset + row) * (FORM == KEYS_WORD32 ? 4 : 8));
 }
 
 struct filter_probe {

@@ -43,13 +43,15 @@ static __global__ void __launch_bounds__(BUILD_THREADS, 2)
                     bool read_first, const tally counts) {
   __shared__ unsigned long long
       recent[RECENT_WORDS]; /* Stops a hot key where nothing is read first. */
+  const int64_t own_row = ((int64_t)blockIdx.x * BUILD_THREADS + threadIdx.x) * stride;
   if (threadIdx.x == 0) prefetch_line(layout.summary);
+  if (FORM <= KEYS_WORD64 && own_row < keys.rows) prefetch_word<FORM>(keys, own_row);
   for (int i = threadIdx.x; !read_first && i < RECENT_WORDS; i += BUILD_THREADS) recent[i] = i + 1;
   __syncthreads();
+  await_earlier_kernel();
   summary_part part;
   bool repeats = false;
-  for (int64_t row = ((int64_t)blockIdx.x * BUILD_THREADS + threadIdx.x) * stride; row < keys.rows;
-       row += gridDim.x * BUILD_THREADS * stride) {
+  for (int64_t row = own_row; row < keys.rows; row += gridDim.x * BUILD_THREADS * stride) {
     uint64_t word = 0;
     if (key_read(&keys, FORM, row, &word) != KEY_PRESENT) continue;
     part.add(layout, word);
@@ -86,6 +88,7 @@ static __global__ void __launch_bounds__(SCATTER_THREADS)
   typedef set_entries<FORM, LEADERS> entries;
   extern __shared__ uint64_t shared[];
   tile_scatter scatter(shared, lists.count);
+  await_earlier_kernel();
   const int64_t block_rows = blockDim.x * ITEMS, step = gridDim.x * block_rows;
   for (int64_t start = blockIdx.x * block_rows; start < keys.rows; start += step) {
     const int64_t first = start + threadIdx.x / WARP * ITEMS * WARP;
@@ -183,8 +186,8 @@ static cln_status add_keys(call_scope *call, const set_plan &plan, set_layout *l
     layout->summary = (set_summary *)counts.cells;
   }
   const unsigned blocks = blocks_for(call, ceil_div(plan.keys->rows, stride * BUILD_THREADS), 4);
-  WITH_SET_KIND(plan, TRY(launch(call, add_keys_kernel<FORM, LEADERS>, blocks, BUILD_THREADS, 0,
-                                 *plan.keys, *layout, stride, read_first, counts)));
+  WITH_SET_KIND(plan, TRY(launch_early(call, add_keys_kernel<FORM, LEADERS>, blocks, BUILD_THREADS,
+                                       0, *plan.keys, *layout, stride, read_first, counts)));
   if (!wait) return CLN_OK;
   layout->summary = nullptr;
   return call_wait(call);
@@ -242,7 +245,8 @@ static cln_status try_sections(call_scope *call, const set_plan &plan, int64_t r
   *lists.repeats = false;
   TRY(tally_open(call, SCATTER_CELLS, &counts));
   TRY(tally_deliver(call, &counts, 0, SCATTER_CELLS, outcome));
-  WITH_SET_KIND(plan, TRY(launch(call, scatter_entries_kernel<FORM, LEADERS>,
+  WITH_SET_KIND(plan,
+                TRY(launch_early(call, scatter_entries_kernel<FORM, LEADERS>,
                                  blocks_for(call, ceil_div(keys->rows, threads * SCATTER_ITEMS), 1),
                                  threads, tile_scatter::shared_bytes(threads, sections), *keys,
                                  *layout, lists, counts));

@@ -25,6 +25,38 @@ struct probe_job {
   int shared_vectors;
 };
 
+/* A lone list of integers is read in line, with what is known of it as constants. */
+DEVICE_FN bool is_plain_list(const row_keys &keys) {
+  const key_node &element = keys.few[1];
+  return keys.node_count == 2 && keys.few[0].view.physical == PHYSICAL_LIST &&
+         is_integer(element.view.physical) && !element.view.validity && !element.comparable;
+}
+
+struct plain_list {
+  key_node nodes[2];
+
+  __device__ __forceinline__ explicit plain_list(const row_keys &keys)
+      : nodes{keys.few[0], keys.few[1]} {
+    nodes[0].view.physical = PHYSICAL_LIST;
+    nodes[1].view.validity = nodes[1].comparable = nullptr;
+    __builtin_assume(nodes[1].view.physical >= PHYSICAL_I8 &&
+                     nodes[1].view.physical <= PHYSICAL_U64);
+  }
+};
+
+template <int FORM, int ITEMS>
+DEVICE_FN key_tile<ITEMS> read_probe_keys(const row_keys &keys, int64_t first) {
+  if (FORM != KEYS_HASHED || !is_plain_list(keys)) return read_keys<FORM, ITEMS>(keys, first);
+  const int64_t row = first + lane_id();
+  const key_class kind =
+      row < keys.rows ? key_classify(&keys, &keys.few[0], row, false) : KEY_ABSENT;
+  key_tile<ITEMS> tile = {.present = kind == KEY_PRESENT, .nulls = kind == KEY_NULL};
+  if (tile.present)
+    tile.words[0] = key_finish_hash(&keys, flat_list_hash(plain_list(keys).nodes, row, false, 0));
+  __syncwarp();
+  return tile;
+}
+
 /* One lane's rows of a tile. */
 template <int FORM, bool LEADERS> struct tile_probe {
   typedef set_entries<FORM, LEADERS> entries;
@@ -117,6 +149,13 @@ template <int FORM, bool LEADERS> struct tile_probe {
     return found;
   }
 
+  __device__ __forceinline__ bool confirm(int64_t row, uint64_t entry) const {
+    if (FORM != KEYS_HASHED || !is_plain_list(keys) || !is_plain_list(build))
+      return key_confirm(&keys, FORM, row, &build, entry);
+    return !flat_list_compare(plain_list(keys).nodes, row, plain_list(build).nodes,
+                              (int64_t)(entry & keys.row_mask), false);
+  }
+
   /* Lanes find their candidates apart and confirm them together, since that is the costly step. */
   __device__ __forceinline__ bool find_hashed(int64_t row, bool open) {
     bool found = false;
@@ -128,7 +167,7 @@ template <int FORM, bool LEADERS> struct tile_probe {
         if (key_may_match(&keys, FORM, tile.words[0], entry)) break;
       }
       __syncwarp();
-      if (open && key_confirm(&keys, FORM, row, &build, entry))
+      if (open && confirm(row, entry))
         leaders[0] = (unsigned)(entry & keys.row_mask) + 1, found = true, open = false;
     }
     return found;
@@ -212,15 +251,13 @@ static __global__ void __launch_bounds__(PROBE_THREADS)
   extern __shared__ uint4 shared[];
   const int64_t begin = warp_in_grid() * job.list.run_words * WARP;
   const int64_t end = min_i64(begin + job.list.run_words * WARP, round_up(keys.rows, 64));
-  const auto prefetch_tile = [&](int64_t first) {
-    const column_view &view = keys.few[0].view;
-    const int64_t row = first + lane_id() * ITEMS;
-    if (FORM <= KEYS_WORD64 && row < min_i64(end, keys.rows))
-      prefetch_line((const char *)view.values +
-                    (view.offset + row) * (FORM == KEYS_WORD32 ? 4 : 8));
-  };
-  prefetch_tile(begin);
+  if (FORM <= KEYS_WORD64) {
+    const int64_t row = begin + lane_id() * ITEMS; /* These arrive while the block starts. */
+    if (job.start == BUILD_SET && threadIdx.x < build.rows) prefetch_word<FORM>(build, threadIdx.x);
+    if (row < keys.rows) prefetch_word<FORM>(keys, row);
+  }
   tally_warm(job.list.counts);
+  await_earlier_kernel();
   start_block<FORM, LEADERS>(build, &layout, job, shared);
   const set_summary summary = layout.summary ? *layout.summary : layout.known;
   if (LEADERS && blockIdx.x == 0 && threadIdx.x == 0) *job.repeats = summary.repeats;
@@ -234,11 +271,12 @@ static __global__ void __launch_bounds__(PROBE_THREADS)
           : FILTER_BY_VALUE;
   const uint64_t lowest = ~summary.lowest_complement, span = summary.highest - lowest;
   const bool full = LEADERS && !summary.repeats && summary.rows && summary.rows - 1 == span;
-  int64_t count = 0;
+  unsigned count = 0;
   for (int64_t first = begin; first < end; first += TILE) {
     if (FORM == KEYS_TEXT) prefetch_text(keys.few[0].view, first, TILE, keys.rows);
-    prefetch_tile(first + TILE);
-    tile_probe<FORM, LEADERS> probe = {build, keys, layout, read_keys<FORM, ITEMS>(keys, first)};
+
+    tile_probe<FORM, LEADERS> probe = {build, keys, layout,
+                                       read_probe_keys<FORM, ITEMS>(keys, first)};
     unsigned found = exact ? probe.in_exact_filter(lowest, span, full)
                            : probe.in_table(first + lane_id(), use_filter, has_zero);
     if (job.rule.null_found) found |= probe.tile.nulls;
@@ -299,8 +337,8 @@ static cln_status launch_probe(call_scope *call, const gpu_set *set, const row_k
       blocks_for(call, ceil_div(keys->rows, grid->threads * ITEMS), PROBE_THREADS / grid->threads);
   job->list.run_words = plan_runs(round_up(keys->rows, 64), ITEMS, grid->threads, &grid->blocks);
   if (count) TRY(open_listing(call, grid->blocks, count, &job->list));
-  return launch(call, probe_kernel<FORM, LEADERS>, grid->blocks, grid->threads, shared, *build,
-                *keys, layout, *job);
+  return launch_early(call, probe_kernel<FORM, LEADERS>, grid->blocks, grid->threads, shared,
+                      *build, *keys, layout, *job);
 }
 
 #endif
