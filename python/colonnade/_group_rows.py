@@ -13,6 +13,7 @@ from colonnade._columns import alone, converted, side_by_side, take
 from colonnade._core import Aggregate, Column, Expression, Type, Window
 from colonnade._dtypes import FLOATS, INTEGERS, TIMES
 from colonnade._group_base import GroupBase
+from colonnade._ranking import ranked
 from colonnade._rolling import Expanding, Rolling
 from colonnade._unsupported import refuse_others, unsupported
 
@@ -125,8 +126,6 @@ class GroupRows(GroupBase):
         na_option: str = "keep",
         pct: bool = False,
     ) -> Any:
-        from colonnade._ranking import ranked
-
         values, grouping = self._values(), self._grouping
         return values._with_data(
             ranked(

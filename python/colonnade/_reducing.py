@@ -148,7 +148,7 @@ class FrameAggregates(Aggregates):
         values = list(range(len(self._labels.values)))
         for position in sorted(grouping.positions, reverse=True):
             del values[position]
-        return DataFrameGroupBy(self.copy(False), grouping, values)
+        return DataFrameGroupBy(self._copy(), grouping, values)
 
 
 class SeriesAggregates(Aggregates):
@@ -191,4 +191,4 @@ class SeriesAggregates(Aggregates):
         if not as_index:
             raise TypeError("as_index=False only valid with DataFrame")
         grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
-        return SeriesGroupBy(self.copy(False), grouping, [0])
+        return SeriesGroupBy(self._copy(), grouping, [0])

@@ -83,10 +83,10 @@ class Windows(Frame):
 
     def rolling(self, window: int, *args: Any, **kwargs: Any) -> Rolling:
         """Takes `min_periods`, `center` and `closed`."""
-        return Rolling(self.copy(False), window, *args, **kwargs)
+        return Rolling(self._copy(), window, *args, **kwargs)
 
     def expanding(self, min_periods: int = 1, method: str = "single") -> Expanding:
-        return Expanding(self.copy(False), min_periods, method)
+        return Expanding(self._copy(), min_periods, method)
 
 
 class FrameWindows(Windows, FrameAggregates):

@@ -9,8 +9,10 @@ enum { STRETCH_ROWS = 64 };
 
 #ifdef __CUDACC__
 #define CHUNK_UNROLL ROW_UNROLL
+#define BRANCHES_ARE_CHEAP false
 #else
 #define CHUNK_UNROLL _Pragma("GCC unroll 8")
+#define BRANCHES_ARE_CHEAP true
 #endif
 
 /* Without `before`, `out` gets the stretches' totals. With it, `out` gets the results and the
@@ -34,9 +36,15 @@ ROW_FN bool can_accumulate(const slide_input *input) {
          !rule->keep_nulls && rule->min_count <= 1;
 }
 
-ROW_COLD void read_narrow_chunk(const column_view *view, int64_t first, int64_t count,
+ROW_COLD void read_narrow_chunk(const void *values, int physical, int64_t first, int64_t count,
                                 uint64_t *words) {
-  for (int k = 0; k < SLIDE_CHUNK; k++) words[k] = k < count ? view_word(view, first + k) : 0;
+  if (count >= SLIDE_CHUNK && physical == PHYSICAL_I32)
+    for (int k = 0; k < SLIDE_CHUNK; k++) words[k] = load_word(values, PHYSICAL_I32, first + k);
+  else if (count >= SLIDE_CHUNK && physical == PHYSICAL_F32)
+    for (int k = 0; k < SLIDE_CHUNK; k++) words[k] = load_word(values, PHYSICAL_F32, first + k);
+  else
+    for (int k = 0; k < SLIDE_CHUNK; k++)
+      words[k] = k < count ? load_word(values, physical, first + k) : 0;
 }
 
 ROW_FN void read_chunk(const column_view *view, int physical, int64_t first, int64_t count,
@@ -48,9 +56,21 @@ ROW_FN void read_chunk(const column_view *view, int physical, int64_t first, int
       words[k] = ((const uint64_t *)view->values)[view->offset + first + k];
     return;
   }
-  read_narrow_chunk(view, first, count, narrow);
+  read_narrow_chunk(view->values, view->physical, view->offset + first, count, narrow);
   CHUNK_UNROLL
   for (int k = 0; k < SLIDE_CHUNK; k++) words[k] = narrow[k];
+}
+
+ROW_FN uint64_t nans_among(const uint64_t *words) {
+  bool some = !BRANCHES_ARE_CHEAP;
+  uint64_t nans = 0;
+  CHUNK_UNROLL
+  for (int k = 0; k < SLIDE_CHUNK; k += 2)
+    some |= isnan(double_of_bits(words[k]) + double_of_bits(words[k + 1]));
+  if (!some) return 0;
+  CHUNK_UNROLL
+  for (int k = 0; k < SLIDE_CHUNK; k++) nans |= (uint64_t)word_is_nan(words[k]) << k;
+  return nans;
 }
 
 ROW_FN void write_chunk(uint64_t *out, const uint64_t *words) {
@@ -64,65 +84,86 @@ ROW_FN void write_chunk(uint64_t *out, const uint64_t *words) {
   }
 }
 
-ROW_FN int64_t accumulate_as(const accumulate_args *args, int64_t stretch, int op, int fold,
-                             int kind, bool writes) {
-  const running_shape shape = shape_of(fold, kind);
-  const slide_input *input = &args->input;
-  const column_view view = input->fold.values;
-  fold_job job;
-  finish_rule rule;
-  memset(&job, 0, sizeof job), memset(&rule, 0, sizeof rule);
-  job.values.physical = rule.out_physical = kind == VALUE_FLOAT ? PHYSICAL_F64 : PHYSICAL_I64;
-  rule.op = (uint8_t)op, rule.or_identity = true;
+/* The first cell of a fold, which is all that these need. An integer sum wraps in it: the first
+ * sum that does not fit is an error, and sets the top bit of `overflow`. */
+typedef struct walk {
+  uint64_t cell, overflow;
+} walk;
 
+/* Replaces each word that is present with the aggregate so far. */
+ROW_FN void walk_chunk(running_shape shape, walk *state, unsigned present, uint64_t heads,
+                       uint64_t *words) {
+  const int physical = shape.kind == VALUE_FLOAT ? PHYSICAL_F64 : PHYSICAL_I64;
+  CHUNK_UNROLL
+  for (int k = 0; k < SLIDE_CHUNK; k++) {
+    const uint64_t before = heads >> 8 * k & 1 ? 0 : state->cell, word = words[k];
+    uint64_t cell = before;
+    if (shape.fold == FOLD_MIN || shape.fold == FOLD_MAX) {
+      const uint64_t flip = shape.fold == FOLD_MIN ? ~0ULL : 0;
+      cell_raise(&cell, ordinal_of(word, physical) ^ flip, false);
+      words[k] = word_of_ordinal(cell ^ flip, physical);
+    } else if (shape.fold == FOLD_PRODUCT) {
+      multiply_double(&cell, double_of_bits(word), false);
+      words[k] = cell ^ DOUBLE_ONE;
+    } else if (shape.kind == VALUE_FLOAT) {
+      cell_add_double(&cell, double_of_bits(word), false);
+      words[k] = cell;
+    } else {
+      words[k] = cell += word;
+      state->overflow |= present >> k & 1 ? (before ^ cell) & (word ^ cell) : 0;
+    }
+    state->cell = present >> k & 1 ? cell : before;
+  }
+}
+
+ROW_FN int64_t accumulate_as(const accumulate_args *args, int64_t stretch, running_shape shape,
+                             bool writes) {
+  const slide_input *input = &args->input;
+  const column_view *view = &input->fold.values;
+  const int physical = shape.kind == VALUE_FLOAT ? PHYSICAL_F64 : PHYSICAL_I64;
   const int64_t first = stretch * STRETCH_ROWS, count = min_i64(STRETCH_ROWS, input->count - first);
-  uint64_t valid = load_bits(view.validity, view.offset + first, view.offset + input->count);
-  run_state run = writes ? load_run(args->before, shape, stretch) : run_empty();
-  bool overflows = false;
+  uint64_t valid = load_bits(view->validity, view->offset + first, view->offset + input->count);
+  run_state total = run_empty();
+  walk state = {writes ? load_run(args->before, shape, stretch).rows.cells[1] : 0, 0};
   ROW_ROLLED
   for (int at = 0; at < count; at += SLIDE_CHUNK) {
     uint64_t words[SLIDE_CHUNK];
-    read_chunk(&input->fold.values, job.values.physical, first + at, count - at, words);
+    read_chunk(view, physical, first + at, count - at, words);
     const uint64_t heads = input->heads ? ((const uint64_t *)input->heads)[(first + at) / 8] : 0;
-    unsigned present = (unsigned)(valid >> at) & 0xFF, nans = 0;
-    run.has_head |= heads != 0;
-    CHUNK_UNROLL
-    for (int k = 0; k < SLIDE_CHUNK; k++) {
-      if (heads >> 8 * k & 1) run.rows = running_empty();
-      if (kind == VALUE_FLOAT && input->fold.nan_is_null && word_is_nan(words[k])) nans |= 1U << k;
-      if ((present & ~nans) >> k & 1)
-        fold_update(&job, fold, kind, run.rows.cells + 1, 1, words[k], 0, false);
-      run.rows.size = run.rows.cells[0] = 0; /* No result here depends on these. */
-      int128 value = 0;
-      overflows |= writes && running_finish(&rule, shape, &run.rows, &value) == FINISH_OVERFLOW;
-      words[k] = (uint64_t)value;
-    }
-    valid &= ~((uint64_t)nans << at);
+    if (shape.kind == VALUE_FLOAT && input->fold.nan_is_null) valid &= ~(nans_among(words) << at);
+    const unsigned present = (unsigned)(valid >> at) & 0xFF;
+    total.has_head |= heads != 0;
+    if (BRANCHES_ARE_CHEAP && present == 0xFF && !heads)
+      walk_chunk(shape, &state, 0xFF, 0, words);
+    else
+      walk_chunk(shape, &state, present, heads, words);
     if (writes) write_chunk(args->out + first + at, words);
   }
   if (!writes) {
-    store_run(args->out, shape, stretch, &run);
+    total.rows.cells[1] = state.cell;
+    store_run(args->out, shape, stretch, &total);
     return 0;
   }
   args->validity[stretch] = valid;
-  return overflows ? ROW_FAULT : count - count_ones(valid);
+  return state.overflow & SIGN_BIT ? ROW_FAULT : count - count_ones(valid);
 }
 
-ROW_FN int64_t accumulate_op(const accumulate_args *args, int64_t stretch, int op, int fold) {
-  const bool floats = op == CLN_PRODUCT || args->input.rule.kind == VALUE_FLOAT;
-  if (args->before)
-    return floats ? accumulate_as(args, stretch, op, fold, VALUE_FLOAT, true)
-                  : accumulate_as(args, stretch, op, fold, VALUE_INTEGER, true);
-  return floats ? accumulate_as(args, stretch, op, fold, VALUE_FLOAT, false)
-                : accumulate_as(args, stretch, op, fold, VALUE_INTEGER, false);
+ROW_FN int64_t accumulate_fold(const accumulate_args *args, int64_t stretch, int fold) {
+  const running_shape floats = shape_of(fold, VALUE_FLOAT),
+                      integers = shape_of(fold, VALUE_INTEGER);
+  if (fold == FOLD_PRODUCT || args->input.rule.kind == VALUE_FLOAT)
+    return args->before ? accumulate_as(args, stretch, floats, true)
+                        : accumulate_as(args, stretch, floats, false);
+  return args->before ? accumulate_as(args, stretch, integers, true)
+                      : accumulate_as(args, stretch, integers, false);
 }
 
 ROW_FN int64_t accumulate_row(const accumulate_args *args, int64_t stretch) {
   switch (args->input.rule.op) {
-  case CLN_SUM: return accumulate_op(args, stretch, CLN_SUM, FOLD_SUM);
-  case CLN_MIN: return accumulate_op(args, stretch, CLN_MIN, FOLD_MIN);
-  case CLN_MAX: return accumulate_op(args, stretch, CLN_MAX, FOLD_MAX);
-  default: return accumulate_op(args, stretch, CLN_PRODUCT, FOLD_PRODUCT);
+  case CLN_SUM: return accumulate_fold(args, stretch, FOLD_SUM);
+  case CLN_MIN: return accumulate_fold(args, stretch, FOLD_MIN);
+  case CLN_MAX: return accumulate_fold(args, stretch, FOLD_MAX);
+  default: return accumulate_fold(args, stretch, FOLD_PRODUCT);
   }
 }
 
