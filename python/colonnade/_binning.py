@@ -48,17 +48,18 @@ def cut(
     if isinstance(edges, pd.IntervalIndex):
         if edges.closed not in ("left", "right") or not edges.is_monotonic_increasing:
             raise unsupported("cut(bins=intervals that are unsorted, or not closed on one side)")
-        pairs = np.arange(2 * len(edges))
-        breaks = edges.left.append(edges.right)[pairs // 2 + pairs % 2 * len(edges)]
-        places = _places(column, breaks, edges.closed == "right", False)
-        codes = np.where(pairs % 2, -1, pairs // 2)[:-1]
+        ends = np.arange(2 * len(edges))
+        breaks = edges.left.append(edges.right)[ends // 2 + ends % 2 * len(edges)]
+        codes, right = np.where(ends % 2, -1, ends // 2)[:-1], edges.closed == "right"
     else:
-        places = _places(column, pd.Index(edges), right, include_lowest)
-        codes = np.arange(len(edges) - 1)
-        if labels is not None and labels is not False:
-            codes = model.categories.get_indexer(labels)
+        breaks = _just_below_first(edges, column) if right and include_lowest else edges
+        is_named = labels is not None and labels is not False
+        codes = model.categories.get_indexer(labels) if is_named else range(len(edges) - 1)
+    below = codes[0] if include_lowest and breaks[0] == -np.inf else -1  # Only that edge is there.
+    categories = getattr(model, "categories", None)
+    ordered = getattr(model, "ordered", True)
     result = series._with_column(
-        _labelled(places, codes, getattr(model, "categories", None), model)
+        bins_of(column, breaks, right, [below, *codes, -1], categories, ordered)
     )
     if not isinstance(x, cl.Series | pd.Series):
         result = result.to_pandas().values
@@ -98,40 +99,44 @@ def _binnable(x: Any) -> tuple[cl.Series, Column]:
     return series, column
 
 
-def _places(column: Column, breaks: Any, right: bool, include_lowest: bool) -> Column:
-    """How many of the breaks lie below each value. A missing value lies above them all."""
+def _just_below_first(edges: Any, column: Column) -> Any:
+    """Lowers the first edge by the least step, so that its bin takes in that value."""
+    edges = pd.Index(edges)
+    if column.kind in TIMES:
+        unit = common_type([column.type, Type(arrow_type(edges.dtype))], "cut").unit
+        edges = edges.as_unit(unit)
+        return edges[1:].insert(0, edges[0] - pd.Timedelta(1, unit).as_unit(unit))
+    if column.kind in INTEGERS and edges.dtype.kind == "i":
+        return np.array([int(edges[0]) - 1, *edges[1:]])
+    return np.array([np.nextafter(float(edges[0]), -np.inf), *edges[1:]])
+
+
+def bins_of(
+    column: Column,
+    breaks: Any,
+    right: bool,
+    codes: list[int],
+    categories: Any,
+    ordered: bool = True,
+) -> Column:
+    """Each value's code, as a categorical unless `categories` is None.
+
+    `codes` has an entry for each side of each break, and -1 is missing. So are the values that
+    lie above all the breaks, where missing ones sort.
+    """
     context, edges = column.context, upload(column.context, breaks)
-    to = column.type if column.kind == edges.kind == "timestamp" else edges.type
-    if to.unit != edges.type.unit or to.kind != "timestamp":
-        to = common_type([column.type, edges.type], "cut")
-    if right and include_lowest:
-        counts = converted(edges, to if to.kind not in TIMES else Type("int64"))
-        lowered = download_column(converted(converted(edges, to), counts.type))
-        is_whole = counts.kind in INTEGERS
-        lowered[0] = lowered[0] - 1 if is_whole else np.nextafter(lowered[0], -np.inf)
-        edges = upload(context, lowered)
+    if column.kind == "timestamp" and column.type.zone and edges.type.zone:
+        edges = converted(edges, Type(pa.timestamp(edges.type.unit, column.type.zone)))
+    to = common_type([column.type, edges.type], "cut")
+    sides = [alone(converted(side, to)) for side in (edges, column)]
     places = core.search_sorted(
-        context,
-        alone(converted(edges, to)),
-        alone(converted(column, to)),
-        after_equal=not right,
-        nan_is_null=True,
+        context, sides[0], sides[1], after_equal=not right, nan_is_null=True
     )
-    if right and include_lowest and lowered[0] == -np.inf:  # Nothing is lower than that edge.
-        places = core.evaluate_column(context, alone(places), Expression("greatest", places, 1))
-    return places
-
-
-def _labelled(places: Column, codes: Any, categories: Any, model: Any) -> Column:
-    """`codes` has an entry for each gap between two breaks, with -1 for one that is no bin."""
-    context, codes = places.context, np.concatenate([[-1], codes, [-1]])
-    kind = "int64" if categories is None else code_kind(len(categories))
-    numbers = take(upload(context, pa.array(codes.astype(kind), mask=codes < 0)), places)
+    table = np.array(codes, "int64" if categories is None else code_kind(len(categories)))
+    numbers = take(upload(context, pa.array(table, mask=table < 0)), places)
     if categories is None:
         return numbers
-    return core.dictionary_create(
-        context, numbers, upload(context, categories), ordered=model.ordered
-    )
+    return core.dictionary_create(context, numbers, upload(context, categories), ordered=ordered)
 
 
 def get_dummies(

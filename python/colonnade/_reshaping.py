@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import colonnade as cl
-from colonnade import _correlation, _long, _plotting, _summaries, _wide
+from colonnade import _correlation, _long, _plotting, _resampling, _summaries, _wide
 from colonnade._binning import cut, get_dummies, qcut
 from colonnade._combine import concat
 from colonnade._frame import Frame
@@ -34,6 +34,21 @@ class Reshaping(Frame):
         return _summaries.aggregate(self, func, args, kwargs)
 
     aggregate = agg
+
+    def resample(
+        self,
+        rule: Any,
+        closed: str | None = None,
+        label: str | None = None,
+        *,
+        on: Any = None,
+        origin: Any = "start_day",
+        offset: Any = None,
+        **others: Any,
+    ) -> _resampling.Resampler:
+        refuse_others("resample", others)
+        anchor = {"origin": origin, "offset": offset}
+        return _resampling.resample(self, rule, on, closed, label, anchor)
 
     @property
     def plot(self) -> _plotting.PlotAccessor:

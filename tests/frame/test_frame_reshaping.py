@@ -141,6 +141,7 @@ def test_crosstab(margins, normalize):
     lambda d: library(d).cut(d["f"], pd.IntervalIndex.from_tuples([(-2, -1), (0, 1), (1, 2)])),
     lambda d: library(d).cut(d["t"], 2, include_lowest=True),
     lambda d: library(d).cut(d["f"], [1, 0]),
+    lambda d: library(d).cut(d["f"].fillna(-np.inf), [-np.inf, 0], include_lowest=True),
     lambda d: library(d).cut(d["f"], 3).value_counts(sort=False),
     lambda d: library(d).cut(d["f"], 3).astype(str),
     lambda d: d.groupby(library(d).cut(d["f"], 3))["i"].mean(),
@@ -194,6 +195,26 @@ def test_counting_and_binning(call):
 )
 def test_summaries(call):
     check(call, sample())
+
+
+@pytest.mark.parametrize("zone", [None, "America/New_York"])
+@pytest.mark.parametrize(
+    ("rule", "options"),
+    [
+        *[(rule, {}) for rule in ("D", "W", "MS", "ME", "QE", "B")],
+        ("36h", {"closed": "right", "offset": "1h"}),
+        ("ME", {"closed": "left", "label": "left"}),
+        ("2W", {"label": "left"}),
+    ],
+)
+def test_resample(rule, options, zone):
+    hours = np.random.default_rng(0).integers(0, 300, 200) * 12
+    times = pd.Timestamp("2021-01-30", tz=zone) + pd.to_timedelta(hours, unit="h")
+    frame = sample(200)[["i", "f"]].assign(when=times)
+    check(lambda d: d.resample(rule, on="when", **options).sum(), frame)
+    check(
+        lambda d: d.set_index("when").resample(rule, **options)["f"].agg(["mean", "count"]), frame
+    )
 
 
 def test_spearman_ranks_the_rows_that_both_series_have():
