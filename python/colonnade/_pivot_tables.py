@@ -92,6 +92,11 @@ def pivot_table(
     return with_margin_label(table, rows, margins_name) if margins else table
 
 
+def _has_mixed_labels(table: cl.DataFrame) -> bool:
+    labels = table.columns
+    return any(labels.get_level_values(i).dtype == object for i in range(labels.nlevels))
+
+
 def with_margin_label(table: cl.DataFrame, keys: Base, name: Any) -> Any:
     """Labels the rows by `keys`, and the last as the margin. Only text can share its level."""
     if not isinstance(name, str):
@@ -101,7 +106,7 @@ def with_margin_label(table: cl.DataFrame, keys: Base, name: Any) -> Any:
     last = [name, *[""] * (len(levels) - 1)]
     if name in keys._pandas_index().get_level_values(0):
         raise ValueError(f'Conflicting name "{name}" in margins')
-    if all(level.kind == "string" for level in levels):
+    if not _has_mixed_labels(table) and all(level.kind == "string" for level in levels):
         ends = [upload(context, [text]) for text in last]
         index = core.table_create(context, map(chain, zip(levels, ends, strict=True)))
         return table._make(side_by_side(index, table._data_table()), RowAxis(names), table._labels)
@@ -109,12 +114,10 @@ def with_margin_label(table: cl.DataFrame, keys: Base, name: Any) -> Any:
     return on_host(table.to_pandas().set_axis(Labels(labels, names).to_pandas()))
 
 
-def _by_appearance(numbering: Numbering, groups: Base, first_level: int) -> Numbering:
-    """pandas orders each level on its own, and counts the groups that it then drops."""
-    ranks = [
-        positions_of(number_keys(groups, [first_level + i], "first_seen").keys, alone(level))
-        for i, level in enumerate(numbering.keys.columns)
-    ]
+def _by_appearance(numbering: Numbering, frame: cl.DataFrame, keys: list[Any]) -> Numbering:
+    """pandas orders each level on its own, and counts the rows that it then drops."""
+    seen = [frame.groupby([key], sort=False, dropna=False).size()._index_table() for key in keys]
+    ranks = map(positions_of, seen, map(alone, numbering.keys.columns))
     return numbering.sorted_by(core.table_create(numbering.keys.context, ranks))
 
 
@@ -144,7 +147,7 @@ class _Pivot(NamedTuple):
     ) -> tuple[Any, Base]:
         """The table and its rows' keys. With a margin, it has one more row and no index yet."""
         context = frame._table.context
-        body = groups = self.aggregated(frame, down + across, self.observed)
+        body = self.aggregated(frame, down + across, self.observed)
         if self.dropna and body.ndim == 2 and body._labels.values:
             body = body.dropna(how="all")
         if not down or (not across and margin is None and self.dropna):
@@ -156,8 +159,8 @@ class _Pivot(NamedTuple):
         rows = number(body, range(len(down)), order)
         columns = number(body, range(len(down), len(down + across)), order) if across else None
         if columns and not self.sort:
-            rows = _by_appearance(rows, groups, 0)
-            columns = _by_appearance(columns, groups, len(down)) if len(across) == 1 else columns
+            rows = _by_appearance(rows, frame, down)
+            columns = _by_appearance(columns, frame, across) if len(across) == 1 else columns
         height = rows.keys.rows + (margin is not None)
         width = columns.keys.rows + (margin is not None) if columns else 1
         pieces = [(body, rows.codes, columns.codes if columns else 0)]
@@ -251,7 +254,8 @@ def crosstab(
         table = _normalized(table, normalize, margins)
     if len(table) > len(rows):
         return with_margin_label(table, rows, margins_name)
-    return table._rows_onto(None, rows)
+    table = table._rows_onto(None, rows)
+    return on_host(table.to_pandas()) if _has_mixed_labels(table) else table
 
 
 def _arrays_in(given: Any) -> list[Any]:
@@ -271,20 +275,20 @@ def _titles(arrays: list[Any], names: Any, prefix: str) -> tuple[Hashable, ...]:
 def _normalized(table: Any, normalize: Any, margins: bool) -> Any:
     """A margin that would hold only ones is left out, as in pandas."""
     over = "all" if normalize is True else {0: "index", 1: "columns"}.get(normalize, normalize)
-    if over == "index":
-        table = table.iloc[:, :-1] if margins else table
-        return table.div(table.sum(axis=1), axis=0).fillna(0)
-    if over == "columns":
-        table = table.iloc[:-1] if margins else table
-        return (table / _column_sums(table)).fillna(0)
-    if over != "all":
+    if over not in ("all", "index", "columns"):
         raise ValueError("Not a valid normalize argument")
-    return (table / (table.iloc[-1, -1] if margins else _column_sums(table).sum())).fillna(0)
-
-
-def _column_sums(table: Any) -> Any:
-    """The labels may mix numbers and text, so they cannot index a series."""
-    return table._make(table._table, table._axis, Labels(range(table.shape[1]))).sum().to_numpy()
+    if margins and over != "all":
+        kept = table.columns[:-1] if over == "index" else table.columns
+        table = table.iloc[:, :-1] if over == "index" else table.iloc[:-1]
+        table.columns = kept
+    cells = table._make(table._table, table._axis, Labels(range(table.shape[1])))
+    if over == "index":
+        cells = cells.div(cells.sum(axis=1), axis=0)
+    elif over == "columns":
+        cells /= cells.sum()
+    else:
+        cells /= cells.iloc[-1, -1] if margins else cells.sum().sum()
+    return table._with_data(cells.fillna(0)._data())
 
 
 def _without_empty_columns(table: Any) -> Any:

@@ -60,7 +60,7 @@ def resample(source: Any, rule: Any, on: Any, closed: Any, label: Any, anchor: A
     labels = stretches.size().index
     rights = model.resample(rule, closed=stretches.closed, label="right", **anchor).size().index
     right = stretches.closed == "right"
-    if right and labels.freq.name.split("-")[0] in _PERIOD_ENDS:
+    if right and labels.freq.rule_code.split("-")[0] in _PERIOD_ENDS:
         rights, right = rights + pd.DateOffset(days=1), False
     key = cl.Series._on_index_of(source, [_numbered(times, rights, right)], Labels((None,)))
     return Resampler(source.groupby(key, observed=False), as_index(times.context, labels))
