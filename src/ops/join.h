@@ -65,6 +65,9 @@ cln_status map_order(call_scope *call, const cln_column *map, const cln_column *
 /* Adds the rows of each side's mask, which has `counts` of them, beside -1. */
 cln_status pairs_append(call_scope *call, const row_mask *masks, const int64_t *counts,
                         int32_t width, row_pairs *pairs);
+/* Writes the pairs whose bit is set in `kept` to `places` of `out`, which they fill. */
+cln_status pairs_filter(call_scope *call, const row_pairs *pairs, const uint8_t *kept,
+                        cln_range places, const row_pairs *out);
 cln_status pairs_sort(call_scope *call, int side, row_pairs *pairs);
 
 /* ---- join_condition.c ---- */

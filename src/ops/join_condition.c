@@ -60,22 +60,6 @@ static cln_status test_batch(call_scope *call, const join_condition *condition,
   return EACH_ROW(call, mark_pairs, &mark, 1);
 }
 
-/* Writes the `count` pairs of `mask` to `out`, from pair `at` on. */
-static cln_status filter_batch(call_scope *call, const candidates *pairs, cln_range range,
-                               const row_mask *mask, int64_t count, int64_t at,
-                               const row_pairs *out) {
-  row_pairs batch;
-  TRY(write_candidates(call, pairs, range, &batch));
-  take_job jobs[SIDES];
-  for (int side = 0; side < SIDES; side++)
-    jobs[side] = (take_job){.values = numbers_of(batch.maps[side]),
-                            .out = (char *)numbers_of(out->maps[side]) + at * pairs->width,
-                            .width = pairs->width,
-                            .kind = batch.maps[side] ? TAKE_VALUES : TAKE_ROWS};
-  const row_map map = {.mask = mask, .rows = count, .source_rows = batch.count, .ascending = true};
-  return call->backend->take(call, &(take_batch){map, jobs, SIDES}, 1);
-}
-
 cln_status condition_apply(call_scope *call, const join_condition *condition, candidates *pairs,
                            uint8_t *const *marks, bool wanted, row_pairs *out) {
   const int64_t size = !pairs->in_runs                    ? max_i64(1, pairs->count)
@@ -101,8 +85,10 @@ cln_status condition_apply(call_scope *call, const join_condition *condition, ca
   const call_mark written = call_mark_here(call);
   for (int64_t i = 0, at = 0; i < batches; at += counts[i++]) {
     const cln_range range = {i * size, min_i64(i * size + size, pairs->count)};
-    const row_mask mask = {.bits = bits + range.begin / 8, .rows = range.end - range.begin};
-    if (counts[i]) TRY(filter_batch(call, pairs, range, &mask, counts[i], at, out));
+    if (!counts[i]) continue;
+    row_pairs batch;
+    TRY(write_candidates(call, pairs, range, &batch));
+    TRY(pairs_filter(call, &batch, bits + range.begin / 8, (cln_range){at, at + counts[i]}, out));
     TRY(call_release_since(call, written));
   }
   return CLN_OK;

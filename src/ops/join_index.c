@@ -96,6 +96,40 @@ static cln_status find_leaders(call_scope *call, const cln_join_index *index,
   return map_of_buffer(call, found.build_rows, out->count, job.width, &out->maps[BUILD]);
 }
 
+/* Probes each key of a dictionary once. */
+static cln_status find_by_codes(call_scope *call, const cln_join_index *index,
+                                const cln_column *dictionary, match_job job, row_pairs *out,
+                                bool *repeats) {
+  const int64_t rows = dictionary->length;
+  row_pairs per_key;
+  cln_column *leaders = NULL;
+  int64_t found = 0;
+  TRY(find_leaders(call, index, dictionary->children,
+                   (match_job){.every_row = true, .width = job.width}, &per_key, repeats));
+  TRY(column_new_flat(call, index_type(job.width), rows, &leaders));
+  leader_of_code_args spread = {.job = {.rows = rows, .total = &found},
+                                .codes = column_view_of(dictionary),
+                                .per_key = numbers_of(per_key.maps[BUILD]),
+                                .out = numbers_of(leaders),
+                                .null_leader = index->null_leader,
+                                .width = job.width};
+  TRY(call_memory(call, ceil_div(rows, 64), 8, &spread.job.bits));
+  TRY(EACH_ROW(call, leader_of_code, &spread, 1));
+  TRY(call_wait(call));
+  const row_pairs all = {.maps[BUILD] = leaders, .missing[BUILD] = rows - found, .count = rows};
+  *out = all;
+  if (job.every_row || found == rows) return CLN_OK;
+  TRY(pairs_new(call, found, job.width, out));
+  return pairs_filter(call, &all, spread.job.bits, (cln_range){0, found}, out);
+}
+
+static cln_status probe_index(call_scope *call, const cln_join_index *index, const cln_table *keys,
+                              match_job job, row_pairs *out, bool *repeats) {
+  return is_probed_by_codes(keys->columns, keys->count)
+             ? find_by_codes(call, index, keys->columns[0], job, out, repeats)
+             : find_leaders(call, index, keys->columns, job, out, repeats);
+}
+
 static cln_status group_members(call_scope *call, cln_join_index *index) {
   const int32_t width = call_index_width(call, index->rows);
   const match_job job = {.every_row = true, .width = width};
@@ -133,7 +167,8 @@ static cln_status measure_runs(call_scope *call, const cln_join_index *index, ca
   out->runs = (expand_job){.probe_rows = numbers_of(out->found.maps[PROBE]),
                            .starts = measure.starts,
                            .members = numbers_of(members),
-                           .runs = out->found.count, .member_count = index->rows};
+                           .runs = out->found.count,
+                           .member_count = index->rows};
   TRY(EACH_ROW(call, measure_runs, &measure, 1));
   return call_wait(call);
 }
@@ -155,7 +190,7 @@ cln_status find_candidates(call_scope *call, const cln_join_index *index, const 
   if (!index->keys) return every_pair(keys->rows, index->rows, out);
   const match_job job = {.every_row = every_row, .width = out->width};
   bool repeats = false;
-  TRY(find_leaders(call, index, keys->columns, job, &out->found, &repeats));
+  TRY(probe_index(call, index, keys, job, &out->found, &repeats));
   out->count = out->found.count;
   if (!repeats || out->count == out->found.missing[BUILD]) return CLN_OK;
   if (!index->bounds) TRY(group_members(call, (cln_join_index *)index));

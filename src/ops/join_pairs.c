@@ -52,8 +52,9 @@ cln_status map_order(call_scope *call, const cln_column *map, const cln_column *
   *out = NULL;
   if (!map || map->length < 2) return CLN_OK;
   int64_t falls = 0;
-  const map_falls_args check = {
-      .job = {.rows = map->length - 1, .total = &falls}, .map = map->values, .width = width_of(map)};
+  const map_falls_args check = {.job = {.rows = map->length - 1, .total = &falls},
+                                .map = map->values,
+                                .width = width_of(map)};
   TRY(EACH_ROW(call, map_falls, &check, 1));
   TRY(call_wait(call));
   return falls ? sorted_order(call, &map, 1, NULL, false, out) : CLN_OK;
@@ -84,6 +85,22 @@ cln_status pairs_append(call_scope *call, const row_mask *masks, const int64_t *
   }
   *pairs = all;
   return CLN_OK;
+}
+
+cln_status pairs_filter(call_scope *call, const row_pairs *pairs, const uint8_t *kept,
+                        cln_range places, const row_pairs *out) {
+  const int32_t width = width_of(out->maps[PROBE]);
+  take_job jobs[SIDES];
+  for (int side = 0; side < SIDES; side++)
+    jobs[side] = (take_job){.values = numbers_of(pairs->maps[side]),
+                            .out = (char *)numbers_of(out->maps[side]) + places.begin * width,
+                            .width = width,
+                            .kind = pairs->maps[side] ? TAKE_VALUES : TAKE_ROWS};
+  const row_map map = {.mask = &(row_mask){.bits = kept, .rows = pairs->count},
+                       .rows = places.end - places.begin,
+                       .source_rows = pairs->count,
+                       .ascending = true};
+  return call->backend->take(call, &(take_batch){map, jobs, SIDES}, 1);
 }
 
 cln_status pairs_sort(call_scope *call, int side, row_pairs *pairs) {

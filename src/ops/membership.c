@@ -18,7 +18,7 @@ static key_rules rules_of(const cln_match_options *options) {
 }
 
 cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int64_t count,
- const cln_match_options *options, cln_key_set **out) {
+                        const cln_match_options *options, cln_key_set **out) {
   const key_rules rules = rules_of(options);
   const cln_column **decoded = NULL;
   const cln_table *table = NULL;
@@ -84,7 +84,8 @@ static cln_status probe_plain(call_scope *call, const cln_key_set *set,
                               const cln_column *const *columns, cln_membership kind,
                               const cln_column **out) {
   row_keys build, probe;
-  TRY(key_set_bind(call, set, columns, set->options.nulls_match || kind == CLN_NOT_IN, &build, &probe));
+  TRY(key_set_bind(call, set, columns, set->options.nulls_match || kind == CLN_NOT_IN, &build,
+                   &probe));
   cln_column *chosen = NULL;
   TRY(column_new_flat(call, cln_type_of(CLN_BOOL), probe.rows, &chosen));
   *out = chosen;
@@ -116,9 +117,7 @@ static cln_status probe_dictionary(call_scope *call, const cln_key_set *set,
 cln_status key_set_probe(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
                          cln_membership kind, const cln_column **out) {
   const int64_t count = set->table->count;
-  if (count == 1 && type_is(columns[0]->type, CLN_DICTIONARY) &&
-      columns[0]->children[0]->length <= columns[0]->length)
-    return probe_dictionary(call, set, columns[0], kind, out);
+  if (is_probed_by_codes(columns, count)) return probe_dictionary(call, set, columns[0], kind, out);
   const cln_column **decoded = NULL;
   TRY(decode_dictionaries(call, columns, count, &decoded));
   if (kind == CLN_NOT_IN && count > 1) return not_in_many_keys(call, set, decoded, out);
@@ -179,7 +178,8 @@ static cln_status probe_table(call_scope *call, const cln_key_set *set, const cl
           (int)kind);
   TRY(check_key_counts(keys, set->table));
   const cln_column *chosen = NULL;
-  TRY((output == AS_BOOLEANS ? key_set_probe : key_set_list)(call, set, keys->columns, kind, &chosen));
+  TRY((output == AS_BOOLEANS ? key_set_probe : key_set_list)(call, set, keys->columns, kind,
+                                                             &chosen));
   return column_result(call, chosen, out);
 }
 

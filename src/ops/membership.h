@@ -20,7 +20,8 @@ cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int6
 cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
                          const cln_match_options *options, const cln_key_set **out);
 cln_status check_key_counts(const cln_table *left, const cln_table *right);
-/* Readies the set's keys for a primitive, and `columns`, which hold no dictionary, to probe them. */
+/* Readies the set's keys for a primitive, and `columns`, which hold no dictionary, to probe them.
+ */
 cln_status key_set_bind(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
                         bool keep_nulls, row_keys *out_build, row_keys *out_probe);
 /* The numbers of the rows that `kind` chooses. */
@@ -32,6 +33,12 @@ cln_status key_set_probe(call_scope *call, const cln_key_set *set, const cln_col
 /* The same for NOT IN on several key columns, which hold no dictionary. */
 cln_status not_in_many_keys(call_scope *call, const cln_key_set *set,
                             const cln_column *const *columns, const cln_column **out);
+
+/* Whether the keys are one dictionary whose own keys are the fewer to look up. */
+static inline bool is_probed_by_codes(const cln_column *const *columns, int64_t count) {
+  return count == 1 && type_is(columns[0]->type, CLN_DICTIONARY) &&
+         columns[0]->children[0]->length <= columns[0]->length;
+}
 
 static inline row_mask mask_of_booleans(const cln_column *column) {
   return (row_mask){.bits = column->values,

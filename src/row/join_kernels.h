@@ -8,7 +8,7 @@
 // clang-format off
 #define JOIN_KERNELS(X) \
   X(packed_word) X(first_missing) X(names_row) X(map_falls) X(bound_members) X(measure_runs) \
-  X(mark_pairs) X(is_marked)
+  X(mark_pairs) X(is_marked) X(leader_of_code)
 // clang-format on
 
 /* Returns whether the row has a word. */
@@ -34,6 +34,25 @@ typedef struct first_missing_args {
 
 ROW_FN int64_t first_missing_row(const first_missing_args *args, int64_t row) {
   return view_missing(&args->view, row, args->nan_is_null) ? ROW_FAULT : 1;
+}
+
+/* Spreads the leaders of a dictionary's keys over its rows, and returns whether each has one. */
+typedef struct leader_of_code_args {
+  row_job job;
+  column_view codes;
+  const void *per_key;
+  void *out;
+  int64_t null_leader;
+  int32_t width;
+} leader_of_code_args;
+
+ROW_FN int64_t leader_of_code_row(const leader_of_code_args *args, int64_t row) {
+  const int64_t leader =
+      view_valid(&args->codes, row)
+          ? load_index(args->per_key, args->width, (int64_t)view_word(&args->codes, row))
+          : args->null_leader;
+  store_integer(args->out, args->width, row, (uint64_t)leader);
+  return leader >= 0;
 }
 
 typedef struct map_args {
