@@ -17,13 +17,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The last two change no result, and let loops over floats be vectorised.
 set(c_options -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(COLONNADE_SANITIZE)
-  list(APPEND c_options -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Instrumenting every forced copy of a loop would take minutes, and find no more.
+  list(APPEND c_options -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+    -Dalways_inline=)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(COLONNADE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
   set(fuzzing ON)
-  # Clang does not know GCC's names for clones, and one version of each function is enough here.
-  list(APPEND c_options -fsanitize=fuzzer-no-link "-Dtarget_clones(...)=")
+  # The code is written for GCC, whose warnings count. Clang lacks its names for clones, and takes
+  # adding 0 to NULL for a pointer overflow.
+  list(APPEND c_options -fsanitize=fuzzer-no-link "-Dtarget_clones(...)=" -w
+    -fno-sanitize=pointer-overflow)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>")
 
@@ -54,4 +58,5 @@ if(COLONNADE_PROGRAMS)
   add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/c-library
     ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
   set_tests_properties(install PROPERTIES DISABLED ${COLONNADE_SANITIZE})
+  add_subdirectory(fuzz)
 endif()

@@ -8,15 +8,16 @@ set_target_properties(colonnade PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # An archive cannot hide what its members share, so they are first linked into one member.
+find_program(GNU_LINKER NAMES ld.bfd ld REQUIRED)
 add_custom_command(OUTPUT colonnade.o
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o colonnade.o
+  COMMAND ${GNU_LINKER} -r --force-group-allocation -o colonnade.o
           $<TARGET_OBJECTS:colonnade_objects>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cln_* colonnade.o
   DEPENDS colonnade_objects $<TARGET_OBJECTS:colonnade_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(colonnade_static STATIC colonnade.o)
 set_target_properties(colonnade_static PROPERTIES OUTPUT_NAME colonnade LINKER_LANGUAGE C)
-set(static_needs ${OpenMP_C_LIB_NAMES} m)
+set(static_needs ${OpenMP_C_LIBRARIES} m)
 if(TARGET CUDA::cudart_static)
   list(APPEND static_needs ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt stdc++)
 endif()

@@ -5,9 +5,12 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
   return()
 endif()
 
-add_library(test_support STATIC support.c sample.c operations.c)
+# An object library, because operations list themselves and nothing refers to them.
+file(GLOB operations CONFIGURE_DEPENDS operations/*.c)
+add_library(test_support OBJECT support.c sample.c ${operations})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(test_support PUBLIC colonnade ${CMOCKA_LIBRARY} Threads::Threads)
+target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 if(NOT TARGET CUDA::cudart_static)
@@ -16,11 +19,23 @@ endif()
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE test_support)
+  target_link_libraries(${name} PRIVATE test_support
+    $<IF:$<STREQUAL:${name},test_allocations>,colonnade_static,colonnade>)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
-if(TARGET test_cuda)
+target_link_options(test_allocations PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
+
+add_executable(soak soak.c)
+target_link_libraries(soak PRIVATE test_support colonnade)
+add_test(NAME soak COMMAND soak 4)
+# AddressSanitizer holds freed memory back, which would look like growth.
+set_tests_properties(soak PROPERTIES ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=8)
+
+if(TARGET CUDA::cudart_static)
   target_link_libraries(test_cuda PRIVATE CUDA::cudart_static)
+  target_link_libraries(soak PRIVATE CUDA::cudart_static)
+  target_compile_definitions(soak PRIVATE SOAK_WITH_CUDA)
 endif()
 
 add_test(NAME example COMMAND colonnade-example)
@@ -38,6 +53,6 @@ add_test(NAME benchmark COMMAND colonnade-bench --runs 1
   sort/i64/5000 sort/f64/5000 sort/two/5000 sort/str/5000 upload/5000 download/5000
   replace/*/4096/32 find/5000/32 upper/5000/32)
 
-add_test(NAME exports COMMAND ${CMAKE_NM} --extern-only --defined-only --just-symbols
+add_test(NAME exports COMMAND nm --extern-only --defined-only --just-symbols
   $<TARGET_FILE:colonnade> $<TARGET_FILE:colonnade_static>)
 set_tests_properties(exports PROPERTIES PASS_REGULAR_EXPRESSION "^(cln_[a-z0-9_]+\n)+$")

@@ -1,5 +1,6 @@
-/* Hand-made Arrow data. */
-#include "support.h"
+#include "sample.h"
+
+#include <string.h>
 
 static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
 

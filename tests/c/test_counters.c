@@ -1,16 +1,17 @@
 /* Launches and waits must not grow with the number of columns. */
-#include "support.h"
+#include "operations/operations.h"
 
 static cln_counters cost(const operation *chosen, const cln_table *sample, int64_t copies) {
   static int64_t indices[500 * SAMPLE_COLUMNS];
   for (size_t i = 0; i < COUNT_OF(indices); i++) indices[i] = (int64_t)(i % SAMPLE_COLUMNS);
-  cln_table *wide = NULL, *result = NULL;
+  cln_table *wide = NULL;
+  outcome made = {0};
   assert_ok(cln_table_select(context, sample, indices, copies * SAMPLE_COLUMNS, &wide));
   const cln_counters before = cln_context_counters(context);
-  assert_ok(chosen->run(context, wide, &result));
+  assert_ok(chosen->run(context, wide, &made));
   const cln_counters after = cln_context_counters(context);
   cln_table_release(wide);
-  cln_table_release(result);
+  outcome_release(&made);
   return (cln_counters){.launches = after.launches - before.launches,
                         .waits = after.waits - before.waits};
 }

@@ -1,49 +1,7 @@
-/* Failed allocations, the memory limit, a caller's allocator and the order of releases. */
-#include "support.h"
+/* The memory limit, a caller's allocator and the order of releases. */
+#include "operations/operations.h"
 
 static int64_t bytes_in_use(const cln_context *on) { return cln_context_counters(on).bytes_in_use; }
-
-static void fail_each_allocation(const operation *chosen, const cln_table *sample) {
-  uint64_t expected = 0, found = 0;
-  assert_ok(run_digest(context, chosen, sample, &expected));
-  const int64_t before = bytes_in_use(context);
-  cln_table *table = NULL;
-  int64_t failing = 1;
-  for (;; failing++) {
-    assert_ok(cln_context_force(context, "fail_allocation", failing));
-    const cln_status status = chosen->run(context, sample, &table);
-    if (status == CLN_OK) break;
-    assert_fails(status, CLN_OUT_OF_MEMORY, "memory");
-    if (table || bytes_in_use(context) != before)
-      fail_msg("%s kept something when allocation %ld failed", chosen->name, failing);
-  }
-  assert_true(failing > 1);
-  assert_ok(cln_context_force(context, "fail_allocation", 0));
-  assert_ok(table_digest(context, table, &found));
-  if (found != expected) fail_msg("%s changed its answer", chosen->name);
-  cln_table_release(table);
-}
-
-TEST(each_allocation_may_fail) {
-  cln_table *sample = NULL;
-  assert_ok(sample_import(context, &sample));
-  for (size_t i = 0; i < operation_count; i++) fail_each_allocation(&operations[i], sample);
-  cln_table_release(sample);
-}
-
-TEST(each_allocation_may_fail_on_rare_paths) {
-  cln_table *sample = NULL;
-  assert_ok(cln_context_force(context, "wide_offsets", 1));
-  assert_ok(cln_context_force(context, "tiny_tiles", 1));
-  assert_ok(sample_import(context, &sample));
-  for (int64_t plan = 3; plan <= 5; plan++) {
-    assert_ok(cln_context_force(context, "plan", plan));
-    for (size_t i = 0; i < operation_count; i++)
-      if (plan == 3 || strstr(operations[i].name, "groupby") || strstr(operations[i].name, "join"))
-        fail_each_allocation(&operations[i], sample);
-  }
-  cln_table_release(sample);
-}
 
 TEST(the_limit_refuses_and_recovers) {
   enum { LIMIT = 1 << 20, ROWS = LIMIT / 8 * 3 / 4 };
@@ -76,7 +34,7 @@ typedef struct lender {
     cln_column *column;
     size_t bytes;
     bool lent;
-  } blocks[4096];
+  } blocks[16384];
   size_t count;
   bool refuses;
 } lender;
@@ -128,36 +86,57 @@ TEST(a_callers_allocator_supplies_everything) {
   cln_context_release(custom);
 }
 
+/* Handles are used just before their release, so each must keep alive all that it needs. */
 TEST(handles_may_be_released_in_any_order) {
-  enum { HANDLES = 4, ORDERS = 24 };
-  for (int order = 0; order < ORDERS; order++) {
+  enum { CONTEXT, TABLE, VIEW, EXPORT, STREAM, KEY_SET, HANDLES, ORDERS = 720 };
+  cln_table *probes = NULL;
+  assert_ok(sample_import(context, &probes));
+  /* A GPU context is slow to make, so there a spread of the orders stands for all. */
+  for (int order = 0; order < ORDERS; order += on_gpu() ? 23 : 1) {
     cln_context *own = NULL;
     cln_table *table = NULL;
-    cln_column *view = NULL;
+    cln_column *view = NULL, *found = NULL;
+    cln_key_set *set = NULL;
     struct ArrowDeviceArray exported;
+    struct ArrowArrayStream stream;
+    struct ArrowArray batch;
     assert_ok(cln_context_create(NULL, &own));
     assert_ok(sample_import(own, &table));
     assert_ok(cln_column_slice(own, cln_table_column(table, TEXT), (cln_range){2, 9}, &view));
     assert_ok(cln_table_export_device(own, table, NULL, &exported));
-    int left[HANDLES] = {0, 1, 2, 3};
+    assert_ok(cln_table_export_stream(own, table, &stream));
+    assert_ok(cln_key_set_create(own, table, NULL, &set));
+    int left[HANDLES] = {CONTEXT, TABLE, VIEW, EXPORT, STREAM, KEY_SET};
     for (int count = HANDLES, rest = order; count > 0; rest /= count--) {
       const int handle = left[rest % count];
       left[rest % count] = left[count - 1];
-      if (handle == 0) cln_context_release(own);
-      if (handle == 1) cln_table_release(table);
-      if (handle == 2) exported.array.release(&exported.array);
-      if (handle == 3) {
+      if (handle == CONTEXT) cln_context_release(own);
+      if (handle == TABLE) cln_table_release(table);
+      if (handle == EXPORT) exported.array.release(&exported.array);
+      if (handle == VIEW) {
         assert_string_at(view, 1, "def");
         cln_column_release(view);
       }
+      if (handle == STREAM) {
+        assert_int_equal(stream.get_next(&stream, &batch), 0);
+        stream.release(&stream);
+        assert_int_equal(batch.length, SAMPLE_ROWS);
+      }
+      if (handle == KEY_SET) {
+        assert_ok(cln_key_set_join(context, set, probes, CLN_SEMI, &found));
+        cln_key_set_release(set);
+        assert_true(cln_column_length(found) > 0);
+      }
     }
+    cln_column_release(found);
+    batch.release(&batch);
   }
+  cln_table_release(probes);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      WITH_CONTEXT(each_allocation_may_fail),
-      WITH_CONTEXT(each_allocation_may_fail_on_rare_paths),
+
       WITH_CONTEXT(the_limit_refuses_and_recovers),
       WITH_CONTEXT(impossible_sizes_are_errors),
       WITH_CONTEXT(a_callers_allocator_supplies_everything),
