@@ -18,7 +18,8 @@ target_include_directories(colonnade_jni SYSTEM PRIVATE
   ${jni_headers} ${jni_headers}/linux ${CMAKE_CURRENT_BINARY_DIR}/headers)
 target_link_libraries(colonnade_jni PRIVATE colonnade_static)
 # It stays loaded, because OpenMP's idle threads outlive a class loader.
-target_link_options(colonnade_jni PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_link_options(colonnade_jni PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
+  LINKER:-z,defs)
 string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
 set_target_properties(colonnade_jni PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY resources/colonnade/${CMAKE_SYSTEM_NAME}-${architecture})
