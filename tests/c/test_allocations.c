@@ -40,12 +40,15 @@ static void arm(failure kind, int64_t allocation) {
 
 static int64_t bytes_in_use(void) { return cln_context_counters(context).bytes_in_use; }
 
-/* An allocator's failure may be survived, by trying again, and the answer must then be right. */
-static void fail_each_allocation(failure kind, const operation *chosen, const cln_table *sample) {
+/* An allocator's failure may be survived, by trying again, and the answer must then be right.
+ * Gives the number of allocations. */
+static int64_t fail_each_allocation(failure kind, const operation *chosen,
+                                    const cln_table *sample) {
   uint64_t expected = 0, found = 0;
   assert_ok(run_digest(context, chosen, sample, &expected));
   const int64_t before = bytes_in_use();
-  for (int64_t failing = 1, done = false; !done; failing++) {
+  int64_t failing = 1;
+  for (bool done = false; !done; failing++) {
     outcome made = {0};
     arm(kind, failing);
     const cln_status status = chosen->run(context, sample, &made);
@@ -55,7 +58,7 @@ static void fail_each_allocation(failure kind, const operation *chosen, const cl
     if (status == CLN_OK) {
       assert_ok(outcome_digest(context, &made, &found));
       if (found != expected) fault = "changed its answer";
-      if (done && failing == 1) fault = "allocated nothing";
+
     } else if (done || status != CLN_OUT_OF_MEMORY || !strstr(cln_last_error(), "memory")) {
       fault = cln_last_error();
     } else if (!outcome_is_clean(&made)) {
@@ -65,6 +68,7 @@ static void fail_each_allocation(failure kind, const operation *chosen, const cl
     if (bytes_in_use() != before) fault = "leaked";
     if (fault) fail_msg("%s, when allocation %ld failed: %s", chosen->name, failing, fault);
   }
+  return failing - 2;
 }
 
 static void fail_in_every_operation(failure kind) {
@@ -72,7 +76,10 @@ static void fail_in_every_operation(failure kind) {
   uint64_t before = 0, after = 0;
   assert_ok(sample_import(context, &sample));
   assert_ok(table_digest(context, sample, &before));
-  for (size_t i = 0; i < operation_count; i++) fail_each_allocation(kind, &operations[i], sample);
+  int64_t allocations = 0;
+  for (size_t i = 0; i < operation_count; i++)
+    allocations += fail_each_allocation(kind, &operations[i], sample);
+  assert_true(allocations > 5 * (int64_t)operation_count);
   assert_ok(table_digest(context, sample, &after));
   assert_int_equal(after, before);
   cln_table_release(sample);
