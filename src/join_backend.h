@@ -10,6 +10,11 @@ CLN_BEGIN_C
 /* Up to this many rows, room to list them all costs less than a wait to count those chosen. */
 enum { UNCOUNTED_ROWS = 1 << 24 };
 
+typedef struct set_use {
+  int64_t probe_rows; /* They say how much memory a faster set is worth. */
+  bool leaders;       /* Keeps one row of each key: its leader. The form must not be KEYS_PACKED. */
+} set_use;
+
 typedef struct match_job {
   int64_t null_match; /* The build row that a KEY_NULL row matches, or -1. */
   bool every_row;     /* Lists rows without a match too, with -1 for their build row. */
@@ -42,10 +47,8 @@ typedef struct join_backend {
   cln_status (*list_members)(call_scope *call, const object *set, const row_keys *build,
                              const row_keys *keys, probe_rule rule, void *out, int32_t width,
                              int64_t *count);
-  /* As build_set, for a set that keeps one row of each key: its leader. The form is not
-   * KEYS_PACKED. `probe_rows` says how much memory a faster set is worth. */
-  cln_status (*build_leaders)(call_scope *call, const row_keys *keys, int64_t probe_rows,
-                              object **out);
+  /* As build_set, for a known use. */
+  cln_status (*build_for)(call_scope *call, const row_keys *keys, set_use use, object **out);
   /* Finds the leader for each row of `keys`, which may be packed if `build` holds packed words. It
    * waits. */
   cln_status (*find_leaders)(call_scope *call, const object *set, const row_keys *build,

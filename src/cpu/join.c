@@ -64,4 +64,4 @@ static cln_status expand(call_scope *call, const expand_job *job) {
   return CLN_OK;
 }
 
-const join_backend cpu_join_backend = {list_members, cpu_build_leaders, cpu_find_leaders, expand};
+const join_backend cpu_join_backend = {list_members, cpu_build_for, cpu_find_leaders, expand};

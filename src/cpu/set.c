@@ -9,7 +9,7 @@
 #include "cpu/table.h"
 
 enum { BITMAP_BITS_PER_KEY = 32, SMALL_BITMAP_BITS = 1 << 18, FORCED_BITMAP_BITS = 1 << 24 };
-enum { CACHED_LEADERS = 1 << 18 };
+enum { CACHED_BITMAP_BITS = 1 << 24, CACHED_LEADERS = 1 << 18 };
 
 typedef struct key_set {
   object header;
@@ -18,7 +18,7 @@ typedef struct key_set {
   uint64_t *bitmap; /* NULL for a table. Bit `span` is clear, and stands for all other words. */
   uint64_t flip, lowest, span;
   object *leader_memory;
-  uint32_t *leaders; /* Beside a bitmap. Only those of set bits are written. */
+  uint32_t *leaders;         /* Beside a bitmap. Only those of set bits are written. */
   int64_t present, distinct; /* Rows and keys, in a set of leaders. */
 } key_set;
 
@@ -34,7 +34,7 @@ typedef struct word_range {
 
 typedef struct build_work {
   const row_keys *keys;
-    key_set *set;
+  key_set *set;
   key_set begun; /* A copy that threads can read while they count in `set`. */
   word_range *ranges;
   int64_t bitmap_words, copies;
@@ -84,6 +84,22 @@ ROW_FN int64_t count_present(const key_block *block) {
   return count;
 }
 
+/* Only a key that is new to this bitmap is written, so threads do not fight over a common one. */
+ROW_FN void mark_leaders(const key_set *set, const key_block *block, uint64_t *bitmap) {
+  uint16_t fresh[BLOCK_ROWS];
+  int64_t count = 0;
+  FOR_SET_BITS(i, block->present, block->count) {
+    const uint64_t place = bitmap_place(set, block->words[i]), bits = bitmap[place / 64];
+    __builtin_prefetch(&set->leaders[place]);
+    bitmap[place / 64] = bits | 1ULL << place % 64;
+    fresh[count] = (uint16_t)i;
+    count += (int64_t)(~bits >> place % 64 & 1);
+  }
+  for (int64_t at = 0; at < count; at++)
+    __atomic_store_n(&set->leaders[bitmap_place(set, block->words[fresh[at]])],
+                     (uint32_t)(block->first + fresh[at]), __ATOMIC_RELAXED);
+}
+
 /* Each tile fills a bitmap of its own. */
 CPU_CLONES static void mark_tile(const void *shared, cpu_tile tile) {
   const build_work *work = shared;
@@ -94,15 +110,15 @@ CPU_CLONES static void mark_tile(const void *shared, cpu_tile tile) {
   int64_t present = 0;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
     cpu_read_keys(work->keys, first, tile.end, &block);
+    present += count_present(&block);
+    if (set.leaders) {
+      mark_leaders(&set, &block, bitmap);
+      continue;
+    }
     FOR_SET_BITS(i, block.present, block.count) {
       const uint64_t place = bitmap_place(&set, block.words[i]);
       bitmap[place / 64] |= 1ULL << place % 64;
-      if (set.leaders) __builtin_prefetch(&set.leaders[place], 1);
     }
-    if (!set.leaders) continue;
-    present += count_present(&block);
-    FOR_SET_BITS(i, block.present, block.count)
-    __atomic_store_n(&set.leaders[bitmap_place(&set, block.words[i])], (uint32_t)(first + i), __ATOMIC_RELAXED);
   }
   cpu_add(&work->set->present, present);
 }
@@ -114,7 +130,8 @@ static void merge_bitmaps_tile(const void *shared, cpu_tile tile) {
     for (int64_t i = tile.begin; i < tile.end; i++)
       bitmap[i] |= bitmap[copy * work.bitmap_words + i];
   const row_mask merged = {.bits = (const uint8_t *)bitmap};
-  if (work.with_leaders) cpu_add(&work.set->distinct, cpu_count_rows(&merged, tile.begin * 64, tile.end * 64));
+  if (work.with_leaders)
+    cpu_add(&work.set->distinct, cpu_count_rows(&merged, tile.begin * 64, tile.end * 64));
 }
 
 static cln_status build_bitmap(call_scope *call, build_work *work) {
@@ -156,12 +173,21 @@ static void insert_tile(const void *shared, cpu_tile tile) {
 }
 
 static void destroy_set(object *set) {
-  object_release(((key_set *)set)->memory);object_release(((key_set *)set)->leader_memory);
+  object_release(((key_set *)set)->memory);
+  object_release(((key_set *)set)->leader_memory);
   free(set);
 }
 
-static cln_status build_set(call_scope *call, build_work work, object **out) {
-  const row_keys *keys = work.keys;
+static uint64_t widest_bitmap(const call_scope *call, int64_t rows, set_use use) {
+  if (use.leaders && rows > UINT32_MAX) return 0;
+  if (call->context->forced.plan == PLAN_DIRECT && rows < FORCED_BITMAP_BITS / 8)
+    return FORCED_BITMAP_BITS;
+  if (use.leaders) return most_direct_leaders(rows, use.probe_rows);
+  const int64_t for_probes = min_i64(4 * use.probe_rows, CACHED_BITMAP_BITS);
+  return (uint64_t)max_i64(BITMAP_BITS_PER_KEY * rows, max_i64(for_probes, SMALL_BITMAP_BITS));
+}
+
+cln_status cpu_build_for(call_scope *call, const row_keys *keys, set_use use, object **out) {
   call_count_launch(call);
   key_set *set = call_object(call, sizeof *set, destroy_set);
   if (!set) return CLN_OUT_OF_MEMORY;
@@ -170,8 +196,10 @@ static cln_status build_set(call_scope *call, build_work work, object **out) {
     set->flip = keys->form == KEYS_WORD32 ? 1ULL << 31 : SIGN_BIT;
   const int64_t plan = call->context->forced.plan;
   const bool exact = !form_is_hashed(keys->form);
-  work.set = set;
-  if (plan == PLAN_DIRECT && work.widest < FORCED_BITMAP_BITS) work.widest = FORCED_BITMAP_BITS;
+  build_work work = {.keys = keys,
+                     .set = set,
+                     .widest = widest_bitmap(call, keys->rows, use),
+                     .with_leaders = use.leaders};
   if (exact && plan <= PLAN_DIRECT && work.widest) TRY(measure_range(call, &work));
   if (set->span) return build_bitmap(call, &work);
   TRY(cpu_table_create(call, keys->rows, keys->rows, work.with_leaders && exact, &set->table));
@@ -181,21 +209,14 @@ static cln_status build_set(call_scope *call, build_work work, object **out) {
 }
 
 cln_status cpu_build_set(call_scope *call, const row_keys *keys, object **out) {
-  const int64_t widest = max_i64(BITMAP_BITS_PER_KEY * keys->rows, SMALL_BITMAP_BITS);
-  return build_set(call, (build_work){.keys = keys, .widest = (uint64_t)widest}, out);
-}
-
-cln_status cpu_build_leaders(call_scope *call, const row_keys *keys, int64_t probe_rows,
-                             object **out) {
-  const uint64_t widest = keys->rows > UINT32_MAX ? 0 : most_direct_leaders(keys->rows, probe_rows);
-  return build_set(call, (build_work){.keys = keys, .widest = widest, .with_leaders = true}, out);
+  return cpu_build_for(call, keys, (set_use){0}, out);
 }
 
 typedef struct probe_work {
   const key_set *set;
   const row_keys *build, *keys;
   probe_rule rule;
-    uint64_t *out;
+  uint64_t *out;
   match_job job;
   char *leaders;   /* Each tile lists its rows' leaders from its own first row on. */
   int64_t *counts; /* Of each tile's matches. */
@@ -220,9 +241,8 @@ ROW_FN int64_t list_leaders(const probe_work *work, const key_set *set, const ke
   const uint64_t row_bits = set->table.slot_shift ? ~0ULL : work->keys->row_mask;
   const uint64_t *chosen = work->out + block->first / 64;
   const bool in_place = work->job.every_row;
-  if (set->bitmap && set->span > CACHED_LEADERS)
-    FOR_SET_BITS(i, search->found, block->count)
-    __builtin_prefetch(&set->leaders[bitmap_place(set, block->words[i])]);
+  if (set->bitmap && set->span > CACHED_LEADERS) FOR_SET_BITS(i, search->found, block->count)
+  __builtin_prefetch(&set->leaders[bitmap_place(set, block->words[i])]);
   if (set->bitmap && all_set(search->found, block->count)) {
     for (int64_t i = 0; i < block->count; i++)
       store_integer(out, width, i, set->leaders[(block->words[i] ^ set->flip) - set->lowest]);
@@ -263,8 +283,9 @@ CPU_CLONES static void probe_tile(const void *shared, cpu_tile tile) {
     }
     if (!work->counts) continue;
     const int64_t at = work->job.every_row ? first : tile.begin + count;
-    count += work->job.width == 4 ? list_leaders(work, &set, &block, &search, 4, work->leaders + at * 4)
-       : list_leaders(work, &set, &block, &search, 8, work->leaders + at * 8);
+    count += work->job.width == 4
+                 ? list_leaders(work, &set, &block, &search, 4, work->leaders + at * 4)
+                 : list_leaders(work, &set, &block, &search, 8, work->leaders + at * 8);
   }
   if (work->counts) work->counts[tile.index] = count;
 }
@@ -273,7 +294,11 @@ cln_status cpu_probe_set(call_scope *call, const object *set, const row_keys *bu
                          const row_keys *keys, probe_rule rule, uint8_t *out) {
   call_count_launch(call);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), probe_tile,
-                &(probe_work){.set = (const key_set *)set, .build = build, .keys = keys, .rule = rule, .out = (uint64_t *)out});
+                &(probe_work){.set = (const key_set *)set,
+                              .build = build,
+                              .keys = keys,
+                              .rule = rule,
+                              .out = (uint64_t *)out});
   return CLN_OK;
 }
 
@@ -292,8 +317,13 @@ static void close_gaps_tile(const void *shared, cpu_tile tile) {
 cln_status cpu_find_leaders(call_scope *call, const object *set, const row_keys *build,
                             const row_keys *keys, match_job job, found_matches *out) {
   call_count_launch(call);
-  const int64_t rows = keys->rows, size = cpu_tile_size(call, TILE_ROWS), tiles = ceil_div(rows, size);
-  probe_work work = {.set = (const key_set *)set, .build = build, .keys = keys, .rule.null_found = job.null_match >= 0, .job = job};
+  const int64_t rows = keys->rows, size = cpu_tile_size(call, TILE_ROWS),
+                tiles = ceil_div(rows, size);
+  probe_work work = {.set = (const key_set *)set,
+                     .build = build,
+                     .keys = keys,
+                     .rule.null_found = job.null_match >= 0,
+                     .job = job};
   TRY(call_memory(call, ceil_div(rows, 64), 8, &work.out));
   TRY(call_buffer(call, rows * job.width, &out->build_rows));
   CALL_ARRAY(call, work.counts, tiles + 1);

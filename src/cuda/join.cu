@@ -58,5 +58,4 @@ static cln_status expand(call_scope *call, const expand_job *job) {
                 EXPAND_THREADS, 0, *job, share);
 }
 
-const join_backend cuda_join_backend = {gpu_list_members, gpu_build_leaders, gpu_find_leaders,
-                                        expand};
+const join_backend cuda_join_backend = {gpu_list_members, gpu_build_for, gpu_find_leaders, expand};

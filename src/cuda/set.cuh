@@ -43,8 +43,7 @@ struct gpu_set {
 cln_status gpu_list_members(call_scope *call, const object *set, const row_keys *build,
                             const row_keys *keys, probe_rule rule, void *out, int32_t width,
                             int64_t *count);
-cln_status gpu_build_leaders(call_scope *call, const row_keys *keys, int64_t probe_rows,
-                             object **out);
+cln_status gpu_build_for(call_scope *call, const row_keys *keys, set_use use, object **out);
 cln_status gpu_find_leaders(call_scope *call, const object *set, const row_keys *build,
                             const row_keys *keys, match_job job, found_matches *out);
 

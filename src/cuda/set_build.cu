@@ -208,7 +208,7 @@ static cln_status try_filter_alone(call_scope *call, const set_plan &plan,
                                    const set_summary &sample, int64_t rows, bool *done) {
   const uint64_t span = sample.highest - ~sample.lowest_complement;
   if (form_is_hashed(plan.keys->form) || !sample.rows ||
-      span / 64 > (uint64_t)min_i64(max_i64(rows, plan.probe_rows), 1 << 28))
+      span / 64 > (uint64_t)min_i64(max_i64(rows, plan.probe_rows / 16), 1 << 28))
     return CLN_OK;
   if (plan.leaders && span > most_direct_leaders(rows, plan.probe_rows)) return CLN_OK;
   set_layout *layout = &plan.set->layout;
@@ -273,11 +273,13 @@ static cln_status try_sampled(call_scope *call, const set_plan &plan, bool by_se
   return *done || !by_sections ? CLN_OK : try_sections(call, plan, rows, done);
 }
 
-static cln_status build_set(call_scope *call, set_plan plan, object **out) {
-  const row_keys *keys = plan.keys;
-  gpu_set *set = plan.set = (gpu_set *)call_object(call, sizeof *set, set_destroy);
+cln_status gpu_build_for(call_scope *call, const row_keys *keys, set_use use, object **out) {
+  REQUIRE(!use.leaders || keys->rows < UINT32_MAX, CLN_NOT_SUPPORTED,
+          "on a GPU, the side of a join that is built must have under 2^32 - 1 rows");
+  gpu_set *set = (gpu_set *)call_object(call, sizeof *set, set_destroy);
   if (!set) return CLN_OUT_OF_MEMORY;
   *out = &set->header;
+  const set_plan plan = {keys, set, use.probe_rows, use.leaders};
   const bool signed_word = keys->form <= KEYS_WORD64 && is_signed(keys->few[0].view.physical);
   const uint64_t bias = signed_word ? SIGN_BIT >> (keys->form == KEYS_WORD32 ? 32 : 0) : 0;
   const int64_t forced = call->context->forced.plan;
@@ -286,10 +288,13 @@ static cln_status build_set(call_scope *call, set_plan plan, object **out) {
   const bool by_sections =
       forced == PLAN_DIRECT || forced == PLAN_PARTITIONS || (forced == PLAN_AUTO && outgrows_cache);
   const bool may_be_direct = plan.leaders && !form_is_hashed(keys->form);
-  const bool unsampled = keys->rows <= UNSAMPLED_LEADERS && plan.probe_rows <= UNSAMPLED_PROBES;
+  const bool many_probes = use.probe_rows > UNSAMPLED_PROBES && !form_is_hashed(keys->form);
+  const bool unsampled = use.leaders
+                             ? !may_be_direct || (keys->rows <= UNSAMPLED_LEADERS && !many_probes)
+                             : !many_probes || keys->rows <= FEW_KEYS;
   bool done = false;
   set->layout.bias = bias;
-  if (by_sections || (forced == PLAN_AUTO && may_be_direct && !unsampled))
+  if (by_sections || (forced == PLAN_AUTO && !unsampled))
     TRY(try_sampled(call, plan, by_sections, &done));
   if (done) return CLN_OK;
 
@@ -305,12 +310,5 @@ static cln_status build_set(call_scope *call, set_plan plan, object **out) {
 }
 
 cln_status gpu_build_set(call_scope *call, const row_keys *keys, object **out) {
-  return build_set(call, {.keys = keys}, out);
-}
-
-cln_status gpu_build_leaders(call_scope *call, const row_keys *keys, int64_t probe_rows,
-                             object **out) {
-  REQUIRE(keys->rows < UINT32_MAX, CLN_NOT_SUPPORTED,
-          "on a GPU, the side of a join that is built must have under 2^32 - 1 rows");
-  return build_set(call, {.keys = keys, .probe_rows = probe_rows, .leaders = true}, out);
+  return gpu_build_for(call, keys, {}, out);
 }

@@ -159,7 +159,8 @@ static cln_status cross_join(call_scope *call, const cln_table *left, const cln_
 
 /* The smaller side is built. But order comes free from the probe, so the side that is to lead it
  * must be much the smaller. */
-static bool builds_left(const cln_table *left, const cln_table *right, const join_request *request) {
+static bool builds_left(const cln_table *left, const cln_table *right,
+                        const join_request *request) {
   enum { WORTH_A_SORT = 3 };
   if (!left->count) return false;
   if (!request->options.ordered || request->size) return left->rows < right->rows;
@@ -175,7 +176,7 @@ static cln_status join_tables(call_scope *call, const cln_table *left, const cln
   if (lists_left_rows(request->kind) && !request->options.condition && !request->size) {
     const cln_key_set *set = NULL;
     const cln_column *rows = NULL;
-    TRY(key_set_build(call, right->columns, right->count, match, &set));
+    TRY(key_set_build_once(call, right->columns, left->columns, right->count, match, &set));
     TRY(key_set_list(call, set, left->columns, request->kind == CLN_SEMI_JOIN ? CLN_SEMI : CLN_ANTI,
                      &rows));
     return left_rows_result(call, request, rows);

@@ -62,7 +62,7 @@ cln_status join_index_build(call_scope *call, const cln_table *keys,
   if (build.form == KEYS_PACKED) TRY(write_out_words(call, index, &build));
   use_words(index, &build);
   object *leaders = NULL;
-  TRY(call->backend->join->build_leaders(call, &build, probe_rows, &leaders));
+  TRY(call->backend->join->build_for(call, &build, (set_use){probe_rows, true}, &leaders));
   set->set = object_retain(leaders);
   return CLN_OK;
 }

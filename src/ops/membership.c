@@ -43,15 +43,44 @@ cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int6
   return CLN_OK;
 }
 
-cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
-                         const cln_match_options *options, const cln_key_set **out) {
+static cln_status build_for(call_scope *call, const cln_column *const *columns, int64_t count,
+                            const cln_match_options *options, int64_t probe_rows,
+                            const cln_key_set **out) {
   cln_key_set *set = NULL;
   object *built = NULL;
   TRY(key_set_plan(call, columns, count, options, &set));
-  TRY(call->backend->build_set(call, &set->plan.keys, &built));
+  TRY(call->backend->join->build_for(call, &set->plan.keys, (set_use){.probe_rows = probe_rows},
+                                     &built));
   set->set = object_retain(built);
   *out = set;
   return CLN_OK;
+}
+
+cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
+                         const cln_match_options *options, const cln_key_set **out) {
+  return build_for(call, columns, count, options, 0, out);
+}
+
+/* Probing is far cheaper than building. So where the probe side is much the smaller, it first picks
+ * out the build rows that it can match. */
+cln_status key_set_build_once(call_scope *call, const cln_column *const *build,
+                              const cln_column *const *probe, int64_t count,
+                              const cln_match_options *options, const cln_key_set **out) {
+  enum { MUCH_SMALLER = 16, WORTH_THINNING = 1 << 20 };
+  const int64_t probe_rows = count ? probe[0]->length : 0, rows = count ? build[0]->length : 0;
+  if (probe_rows < rows / MUCH_SMALLER &&
+      (rows >= WORTH_THINNING || call->context->forced.tiny_tiles)) {
+    const cln_key_set *sought = NULL;
+    const cln_column *wanted = NULL, **thinned = NULL;
+    int64_t kept = 0;
+    TRY(build_for(call, probe, count, options, rows, &sought));
+    TRY(key_set_probe(call, sought, build, CLN_SEMI, &wanted));
+    const row_mask mask = mask_of_booleans(wanted);
+    CALL_ARRAY(call, thinned, count);
+    TRY(filter_columns(call, &mask, build, count, thinned, &kept));
+    build = thinned;
+  }
+  return build_for(call, build, count, options, probe_rows, out);
 }
 
 cln_status key_set_bind(call_scope *call, const cln_key_set *set, const cln_column *const *columns,
@@ -146,17 +175,12 @@ cln_status key_set_list(call_scope *call, const cln_key_set *set, const cln_colu
   return call_wait(call);
 }
 
-static cln_status build_from_table(call_scope *call, const cln_table *keys,
-                                   const cln_match_options *options, const cln_key_set **out) {
-  TRY(table_check(call, keys));
-  const cln_match_options chosen = OPTIONS(cln_match_options, options);
-  return key_set_build(call, keys->columns, keys->count, &chosen, out);
-}
-
 static cln_status create_set(call_scope *call, const cln_table *keys,
                              const cln_match_options *options, cln_key_set **out) {
   const cln_key_set *set = NULL;
-  TRY(build_from_table(call, keys, options, &set));
+  const cln_match_options chosen = OPTIONS(cln_match_options, options);
+  TRY(table_check(call, keys));
+  TRY(key_set_build(call, keys->columns, keys->count, &chosen, &set));
   return call_result(call, &set->header, set, out);
 }
 
@@ -197,7 +221,13 @@ static cln_status build_and_probe(call_scope *call, const cln_table *build, cons
                                   cln_membership kind, const cln_match_options *options,
                                   probe_output output, cln_column **out) {
   const cln_key_set *set = NULL;
-  TRY(build_from_table(call, build, options, &set));
+  const cln_match_options chosen = OPTIONS(cln_match_options, options);
+  TRY(table_check(call, build));
+  TRY(table_check(call, probe));
+  TRY(check_key_counts(probe, build));
+  TRY(kind == CLN_NOT_IN
+          ? key_set_build(call, build->columns, build->count, &chosen, &set)
+          : key_set_build_once(call, build->columns, probe->columns, build->count, &chosen, &set));
   return probe_table(call, set, probe, kind, output, out);
 }
 
@@ -220,7 +250,7 @@ static cln_status find_needles(call_scope *call, const cln_column *haystack,
   TRY(column_check(call, needles));
   const cln_match_options chosen = OPTIONS(cln_match_options, options);
   const cln_key_set *set = NULL;
-  TRY(key_set_build(call, &haystack, 1, &chosen, &set));
+  TRY(key_set_build_once(call, &haystack, &needles, 1, &chosen, &set));
   return key_set_probe(call, set, &needles, CLN_SEMI, out);
 }
 

@@ -19,6 +19,10 @@ cln_status key_set_plan(call_scope *call, const cln_column *const *columns, int6
                         const cln_match_options *options, cln_key_set **out);
 cln_status key_set_build(call_scope *call, const cln_column *const *columns, int64_t count,
                          const cln_match_options *options, const cln_key_set **out);
+/* The same for a set that only `probe` will probe, and not for NOT IN. */
+cln_status key_set_build_once(call_scope *call, const cln_column *const *build,
+                              const cln_column *const *probe, int64_t count,
+                              const cln_match_options *options, const cln_key_set **out);
 cln_status check_key_counts(const cln_table *left, const cln_table *right);
 /* Readies the set's keys for a primitive, and `columns`, which hold no dictionary, to probe them.
  */

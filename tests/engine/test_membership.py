@@ -87,6 +87,13 @@ def test_every_key_type(context, rng, type):
         check_membership(context, *sides, **random_options(rng))
 
 
+@pytest.mark.parametrize("types", [*data.KEY_FORMS, [pa.float64()], data.DICTIONARIES[:1]], ids=str)
+def test_few_rows_against_many(context, rng, types):
+    for _ in range(4):
+        sides = overlapping_sides(rng, types, 8, 300, nulls=0.1)
+        check_membership(context, *sides, plans.STRAINS, **random_options(rng))
+
+
 @pytest.mark.parametrize("case", range(30))
 def test_several_keys(context, rng, case):
     types = [data.random_type(rng, 1 + case % 3) for _ in range(rng.choice([2, 2, 3, 4, 9]))]
