@@ -38,7 +38,21 @@ ROW_FN bool fill_gaps(source_in_group_args args, cpu_tile tile) {
   return true;
 }
 
+ROW_FN void number_as(group_number_args args, int physical, cpu_tile tile) {
+  args.ids.view.physical = (uint8_t)physical, args.ids.view.validity = NULL;
+  args.to = NULL, args.width = 4;
+  for (int64_t row = tile.begin; row < tile.end; row++) group_number_row(&args, row);
+}
+
+ROW_FN bool number_plain_ids(const group_number_args *args, cpu_tile tile) {
+  if (args->to || args->ids.view.validity || !args->ids.view.values || args->width != 4)
+    return false;
+  WITH_ID_LAYOUT(args->ids.view.physical, number_as(*args, ID_LAYOUT, tile))
+  return true;
+}
+
 ROW_FN bool by_words(window_kernel kernel, const void *job, cpu_tile tile) {
+  if (kernel == KERNEL_group_number) return number_plain_ids(job, tile);
   if (kernel == KERNEL_has_value) return find_values(job, tile);
   return kernel == KERNEL_source_in_group && fill_gaps(*(const source_in_group_args *)job, tile);
 }

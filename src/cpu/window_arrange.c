@@ -19,12 +19,7 @@ ROW_FN void read_plain_groups(group_ids ids, int physical, int64_t first, int64_
 
 CPU_CLONES static void read_groups(const group_ids *ids, int64_t first, int64_t count,
                                    int64_t *restrict out) {
-  switch (ids->view.physical) {
-  case PHYSICAL_U8: read_plain_groups(*ids, PHYSICAL_U8, first, count, out); break;
-  case PHYSICAL_U16: read_plain_groups(*ids, PHYSICAL_U16, first, count, out); break;
-  case PHYSICAL_U32: read_plain_groups(*ids, PHYSICAL_U32, first, count, out); break;
-  default: read_plain_groups(*ids, PHYSICAL_U64, first, count, out); break;
-  }
+  WITH_ID_LAYOUT(ids->view.physical, read_plain_groups(*ids, ID_LAYOUT, first, count, out))
   for (int64_t i = 0; ids->view.validity && i < count; i++)
     out[i] = view_valid(&ids->view, first + i) ? out[i] : ids->null_group;
 }

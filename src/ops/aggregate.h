@@ -24,7 +24,7 @@ typedef struct aggregation {
   planned_aggregate *aggregates;
   fold_job *jobs;
   const cln_column **job_columns; /* What each job reads; NULL for row numbers. */
-  fold_plan folded;               /* The groups of the latest aggregation_fold. */
+  fold_plan folded;               /* The ids and hints of the latest aggregation_fold. */
   int64_t count, job_count, column_count;
   int64_t cells; /* For one group, over all jobs. */
   bool needs_sizes, needs_row_order, has_ordered, nan_is_null;

@@ -5,6 +5,7 @@
 
 enum {
   GUESSING_JOBS = 2, /* With more columns, a pass for the keys' range is cheap beside a retry. */
+  HOST_GUESSING_JOBS = 8, /* The CPU reads the keys once for all columns, narrowed or not. */
   TABLE_BYTES_PER_GROUP = 32,
   PART_BITS = 8
 };
@@ -14,7 +15,7 @@ typedef struct groupby {
   grouping groups;
   aggregation plan;
   partition_job origins;   /* Where each row was, if the rows were moved and that is needed. */
-  const cln_column *slots; /* The direct groups that have rows. */
+  const cln_column *slots; /* The group of each output row; NULL for all, in their order. */
   const cln_column *order; /* Of the output rows; NULL if they needed no sort. */
   const cln_column **out;  /* The keys, then the aggregates. */
   int64_t rows;
@@ -88,6 +89,13 @@ static cln_status select_used_slots(call_scope *call, const fold_plan *folding,
   return select_rows(call, &used, out);
 }
 
+static void choose_slots(groupby *run, const cln_column *slots, group_choice *choice) {
+  run->slots = slots;
+  run->rows = slots->length;
+  choice->slots = slots->values;
+  choice->slot_width = physical_width(slots->type->physical);
+}
+
 static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice) {
   grouping *groups = &run->groups;
   const call_mark start = call_mark_here(call);
@@ -103,27 +111,53 @@ static cln_status fold_rows(call_scope *call, groupby *run, group_choice *choice
   if (!groups->direct) return CLN_OK;
   TRY(select_used_slots(call, &folding, &run->slots));
   TRY(call_wait(call));
-  choice->slots = run->slots->values;
-  choice->slot_width = physical_width(run->slots->type->physical);
-  run->rows = run->slots->length;
+  choose_slots(run, run->slots, choice);
   if (!strays) return CLN_OK;
   TRY(call_release_since(call, start));
   TRY(grouping_widen(call, groups));
   return fold_rows(call, run, choice);
 }
 
+static cln_status take_in_order(call_scope *call, const cln_column *order,
+                                const cln_column *const *columns, int64_t count,
+                                const cln_column **out) {
+  row_map map;
+  TRY(map_of_column(call, order, order->length, &map));
+  return gather_columns(call, &map, columns, count, out);
+}
+
+/* Puts the groups in the order of their first rows before anything is finished, so that no result
+ * has to be moved, and the keys are read in the input's order. `examples` becomes those rows. */
+static cln_status choose_first_seen(call_scope *call, groupby *run, group_choice *choice,
+                                    row_map *examples) {
+  const group_ids *ids = &run->groups.ids;
+  const cln_column *order = NULL, *unordered[2] = {NULL, run->slots}, *ordered[2];
+  if (run->rows == ids->rows && !run->groups.direct && !run->plan.has_ordered) {
+    *examples = (row_map){0}; /* Every row is a group. */
+    TRY(group_numbers(call, ids, NULL, &order));
+    choose_slots(run, order, choice);
+    return CLN_OK;
+  }
+  TRY(first_rows(call, &run->plan.folded, choice, run->rows, &unordered[0]));
+  TRY(sorted_order(call, unordered, 1, NULL, false, &order));
+  if (run->plan.has_ordered) { /* Their segments lie in the order of the slots. */
+    run->order = order;
+    return CLN_OK;
+  }
+  TRY(take_in_order(call, order, unordered, run->slots ? 2 : 1, ordered));
+  choose_slots(run, run->slots ? ordered[1] : order, choice);
+  TRY(map_of_column(call, ordered[0], ids->rows, examples));
+  examples->ascending = true;
+  return CLN_OK;
+}
+
 static cln_status add_ordered(call_scope *call, const groupby *run, const group_choice *choice) {
   group_ids ids = run->groups.ids;
   if (run->origins.out) {
-    group_number_args restore = {.job.rows = ids.rows,
-                                 .ids = ids,
-                                 .none = -1,
-                                 .to = run->origins.out,
-                                 .to_width = run->origins.width,
-                                 .width = call_index_width(call, ids.groups)};
-    TRY(call_memory(call, ids.rows, (size_t)restore.width, &restore.out));
-    TRY(EACH_ROW(call, group_number, &restore, 1));
-    ids = ids_of_array(restore.out, restore.width, ids.groups, ids.rows);
+    const cln_column *restored = NULL;
+    TRY(group_numbers(call, &ids, &run->origins, &restored));
+    ids = ids_of_array(restored->values, physical_width(restored->type->physical), ids.groups,
+                       ids.rows);
   }
   const row_sets sets = {.ids = &ids, .chosen = *choice, .count = run->rows};
   return aggregate_ordered(call, &run->plan, &sets, run->out + run->groups.count);
@@ -159,26 +193,18 @@ static bool already_in_key_order(const groupby *run) {
   return run->groups.direct;
 }
 
-/* `count` leaves out the column of first rows, which follows the others. */
 static cln_status order_output(call_scope *call, groupby *run, int64_t count) {
-  if (run->options.order == CLN_ANY_ORDER || run->rows < 2) return CLN_OK;
-  if (run->options.order == CLN_FIRST_SEEN) {
-    TRY(sorted_order(call, &run->out[count], 1, NULL, false, &run->order));
-  } else {
-    if (already_in_key_order(run)) return CLN_OK;
+  if (run->options.order == CLN_KEY_ORDER && run->rows > 1 && !already_in_key_order(run)) {
     cln_sort_key *order = NULL;
     CALL_ARRAY(call, order, run->groups.count);
     for (int64_t i = 0; i < run->groups.count; i++) order[i].nulls_first = run->options.nulls_first;
     TRY(sorted_order(call, run->out, run->groups.count, order, run->options.nan_is_null,
                      &run->order));
   }
-  const row_map map = {.indices = run->order->values,
-                       .rows = run->rows,
-                       .source_rows = run->rows,
-                       .width = physical_width(run->order->type->physical)};
+  if (!run->order) return CLN_OK;
   const cln_column **unordered = run->out;
   CALL_ARRAY(call, run->out, count);
-  return gather_columns(call, &map, unordered, count, run->out);
+  return take_in_order(call, run->order, unordered, count, run->out);
 }
 
 /* `keep_row_order` forbids moving rows, so that the ids still describe the input afterwards. */
@@ -187,24 +213,26 @@ static cln_status run_groupby(call_scope *call, const cln_column *const *keys, i
                               int64_t count, bool keep_row_order, groupby *run) {
   REQUIRE((unsigned)run->options.order <= CLN_FIRST_SEEN, CLN_INVALID_ARGUMENT,
           "%d is not an order of groups", (int)run->options.order);
-  cln_aggregate *wanted = NULL;
-  CALL_ARRAY(call, wanted, count + 1);
-  CALL_ARRAY(call, run->out, key_count + count + 1);
-  for (int64_t i = 0; i < count; i++) wanted[i] = aggregates[i];
-  wanted[count] = (cln_aggregate){.column = ROW_NUMBER_COLUMN, .op = CLN_FIRST};
-  TRY(aggregation_plan(call, values ? values->columns : NULL, values ? values->count : 0, wanted,
-                       count + (run->options.order == CLN_FIRST_SEEN), run->options.nan_is_null,
-                       false, &run->plan));
+  CALL_ARRAY(call, run->out, key_count + count);
+  TRY(aggregation_plan(call, values ? values->columns : NULL, values ? values->count : 0,
+                       aggregates, count, run->options.nan_is_null, false, &run->plan));
 
   grouping *groups = &run->groups;
   group_choice choice;
-  TRY(grouping_plan(call, keys, key_count, &run->options, run->plan.job_count <= GUESSING_JOBS,
+  const bool first_seen = run->options.order == CLN_FIRST_SEEN;
+  const int64_t guessing_jobs = context_on_host(call->context) ? HOST_GUESSING_JOBS : GUESSING_JOBS;
+  TRY(grouping_plan(call, keys, key_count, &run->options, run->plan.job_count <= guessing_jobs,
                     groups));
-  if (!keep_row_order && should_partition(call, run)) TRY(partition_rows(call, run));
+  if (!keep_row_order && !first_seen && should_partition(call, run)) TRY(partition_rows(call, run));
   TRY(fold_rows(call, run, &choice));
-  const gather_request examples = {groups->examples, groups->sources, run->out, key_count};
-  if (groups->direct) TRY(grouping_unpack(call, groups, run->slots, run->out));
-  TRY(aggregation_finish(call, &run->plan, &choice, run->rows, groups->direct ? NULL : &examples,
+  gather_request examples = {groups->examples, groups->sources, run->out, key_count};
+  if (first_seen && run->rows > 1) TRY(choose_first_seen(call, run, &choice, &examples.map));
+  const bool gathers_keys = !groups->direct && examples.map.width;
+  if (groups->direct)
+    TRY(grouping_unpack(call, groups, run->slots, run->out));
+  else if (!gathers_keys)
+    memcpy(run->out, groups->sources, (size_t)key_count * sizeof(cln_column *));
+  TRY(aggregation_finish(call, &run->plan, &choice, run->rows, gathers_keys ? &examples : NULL,
                          run->out + key_count));
   if (run->plan.has_ordered) TRY(add_ordered(call, run, &choice));
   TRY(settle_float_keys(call, run));
@@ -220,8 +248,8 @@ cln_status group_aggregate(call_scope *call, const cln_column *const *keys, int6
   return CLN_OK;
 }
 
-/* Each input row's number in the output, or null if it was dropped. */
-static cln_status number_rows(call_scope *call, const groupby *run, const cln_column **out) {
+/* Each group's row in the output, as int64. It is 0 for a group without rows. */
+static cln_status rank_groups(call_scope *call, const groupby *run, int64_t **out) {
   invert_order_args invert = {.job.rows = run->rows};
   if (run->order)
     invert.order = run->order->values,
@@ -229,12 +257,18 @@ static cln_status number_rows(call_scope *call, const groupby *run, const cln_co
   if (run->slots)
     invert.slots = run->slots->values,
     invert.slot_width = physical_width(run->slots->type->physical);
-  TRY(call_memory(call, run->groups.ids.groups, sizeof(int64_t), &invert.ranks));
-  TRY(EACH_ROW(call, invert_order, &invert, 1));
+  TRY(call_zeroed_memory(call, run->groups.ids.groups, sizeof(int64_t), &invert.ranks));
+  *out = invert.ranks;
+  return EACH_ROW(call, invert_order, &invert, 1);
+}
 
+/* Each input row's number in the output, or null if it was dropped. */
+static cln_status number_rows(call_scope *call, const groupby *run, const cln_column **out) {
+  int64_t *ranks = NULL;
+  TRY(rank_groups(call, run, &ranks));
   rank_of_group_args rank = {.job.rows = run->groups.ids.rows,
                              .ids = run->groups.ids,
-                             .ranks = invert.ranks,
+                             .ranks = ranks,
                              .rank_width = 8,
                              .width = call_index_width(call, run->rows)};
   cln_column *column = NULL;
@@ -294,9 +328,21 @@ static cln_status transform_table(call_scope *call, const cln_table *keys, const
   row_map map;
   CALL_ARRAY(call, spread, count);
   TRY(run_groupby(call, keys->columns, keys->count, values, aggregates, count, true, &run));
-  TRY(number_rows(call, &run, &numbers));
-  TRY(map_of_column(call, numbers, run.rows, &map));
-  TRY(gather_columns(call, &map, run.out + keys->count, count, spread));
+  const group_ids *ids = &run.groups.ids;
+  const cln_column **by_group = run.out + keys->count;
+  if (run.slots && run.rows) {
+    map = (row_map){.rows = ids->groups, .source_rows = run.rows, .width = 8, .ascending = true};
+    TRY(rank_groups(call, &run, (int64_t **)&map.indices));
+    CALL_ARRAY(call, by_group, count);
+    TRY(gather_columns(call, &map, run.out + keys->count, count, by_group));
+  }
+  TRY(group_numbers(call, ids, NULL, &numbers));
+  TRY(map_of_column(call, numbers, run.rows ? ids->groups : 0, &map));
+  for (int64_t i = 0; run.options.drop_null_keys && i < keys->count; i++) {
+    const fold_job key = job_of_column(keys->columns[i], run.options.nan_is_null);
+    map.has_nulls |= may_miss_values(&key);
+  }
+  TRY(gather_columns(call, &map, by_group, count, spread));
   return table_result(call, NULL, spread, count, keys->rows, out);
 }
 

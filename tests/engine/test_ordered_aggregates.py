@@ -109,12 +109,13 @@ def test_groups(context, rng, type):
         for key, value in zip(data.plain(keys), data.plain(array), strict=True):
             if key is not None or not drop:
                 groups.setdefault(key_of(key), []).append(value)
-        ordered = [values for _, values in sorted(groups.items())]
+        order = rng.choice(["key", "first_seen"])
+        ordered = [groups[key] for key in (sorted(groups) if order == "key" else groups)]
         requests = random_requests(rng, type)
         expected = [*answers(type, ordered, requests, nan_is_null), list(map(len, ordered))]
         inputs = table_of(context, keys), table_of(context, array), [*asked(requests), (0, "size")]
         for _ in plans.each(context, plans.some(rng, 4)):
-            options = {"order": "key", "drop_null_keys": drop, "nan_is_null": nan_is_null}
+            options = {"order": order, "drop_null_keys": drop, "nan_is_null": nan_is_null}
             check(_core.groupby(context, *inputs, **options)[1].columns, expected)
 
 
@@ -175,6 +176,13 @@ def test_partitioned_folds_keep_their_plan_beside_ordered_aggregates(context):
     got = _core.groupby(context, *inputs, [(0, "sum"), (0, "collect")], order="key")[1]
     lists = [values[keys == key].tolist() for key in range(50)]
     assert list(map(read, got.columns)) == [list(map(sum, lists)), lists]
+
+
+@pytest.mark.parametrize("late", [[], [-5, 77]], ids=["early", "late"])
+def test_groups_that_are_first_seen_near_the_end(context, late):
+    keys = np.r_[np.random.default_rng(0).integers(0, 50, 100_000), late].astype("int64")
+    got = _core.groupby(context, table_of(context, pa.array(keys)), None, (), order="first_seen")
+    assert read(got[0].column(0)) == list(dict.fromkeys(keys.tolist()))
 
 
 def test_the_median_of_huge_floats(context):

@@ -17,6 +17,16 @@ typedef struct arrange_request {
 
 cln_status arrange_rows(call_scope *call, const arrange_request *request, group_places *out);
 
+/* ---- group_rows.c ---- */
+
+/* Each row's group, or -1, as int32 or int64. If rows were moved, `origins` has where each was, and
+ * the numbers are in that order. */
+cln_status group_numbers(call_scope *call, const group_ids *ids, const partition_job *origins,
+                         const cln_column **out);
+/* The first row of each of `count` chosen groups, as int64. */
+cln_status first_rows(call_scope *call, const fold_plan *groups, const group_choice *chosen,
+                      int64_t count, const cln_column **out);
+
 /* ---- ordered.c ---- */
 
 /* The rows of each of `count` results. */
