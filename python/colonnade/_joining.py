@@ -6,11 +6,11 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._align import key_order
 from colonnade._categories import codes_of
 from colonnade._columns import take
 from colonnade._construct import adopted
 from colonnade._frame import Frame
+from colonnade._lookup import key_order
 from colonnade._merge_keys import Keys, Rows, index_keys, merge_error, named_keys, shared_levels
 from colonnade._merge_result import Merged
 from colonnade._unsupported import refuse_others, unsupported

@@ -58,7 +58,7 @@ def named_keys(side: cl.DataFrame, keys: Any) -> list[Key]:
 
 
 def _key(side: cl.DataFrame, key: Any) -> Key:
-    if isinstance(key, Base) or getattr(key, "ndim", 0):
+    if isinstance(key, Base) or (hasattr(key, "ndim") and key.ndim):
         if len(key) != len(side):
             raise ValueError(f"a key of {len(key)} values was given for {len(side)} rows")
         if isinstance(key, Base):

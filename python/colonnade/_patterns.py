@@ -1,4 +1,4 @@
-"""Reads the regular expressions that are only alternatives of literals, or literals and wildcards."""
+"""Reads the regular expressions that are alternatives of literals, or literals and wildcards."""
 
 import re
 
