@@ -34,7 +34,7 @@ ROW_FN void expand_runs(const expand_job job, int width, cpu_tile tile) {
   const int64_t skipped = job.pairs.begin;
   int64_t run = row_of_position(job.offsets, 8, 0, job.runs - 1, skipped + tile.begin);
   for (int64_t at = tile.begin; at < tile.end; run++) {
-    if (job.members && run + RUNS_AHEAD < job.runs)
+    if (job.members && job.starts && run + RUNS_AHEAD < job.runs)
       __builtin_prefetch((const char *)job.members +
                          max_i64(0, load_index(job.starts, width, run + RUNS_AHEAD)) * width);
     const int64_t count = min_i64(job.offsets[run + 1] - skipped, tile.end) - at;

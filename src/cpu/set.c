@@ -86,7 +86,7 @@ ROW_FN int64_t count_present(const key_block *block) {
 
 /* Only a key that is new to this bitmap is written, so threads do not fight over a common one. */
 ROW_FN void mark_leaders(const key_set *set, const key_block *block, uint64_t *bitmap) {
-  uint16_t fresh[BLOCK_ROWS];
+  uint16_t fresh[BLOCK_ROWS] = {0};
   int64_t count = 0;
   FOR_SET_BITS(i, block->present, block->count) {
     const uint64_t place = bitmap_place(set, block->words[i]), bits = bitmap[place / 64];
