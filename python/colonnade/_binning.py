@@ -54,7 +54,7 @@ def cut(
     else:
         breaks = _just_below_first(edges, column) if right and include_lowest else edges
         is_named = labels is not None and labels is not False
-        codes = model.categories.get_indexer(labels) if is_named else range(len(edges) - 1)
+        codes = model.categories.get_indexer(labels) if is_named else np.arange(len(edges) - 1)
     below = codes[0] if include_lowest and breaks[0] == -np.inf else -1  # Only that edge is there.
     categories = getattr(model, "categories", None)
     ordered = getattr(model, "ordered", True)

@@ -148,8 +148,8 @@ def _under_keys(result: Base, titles: Labels, lengths: list[int], names: Any) ->
     else:
         ends = upload(context, np.cumsum(lengths))
         rows = core.sequence(context, 0, 1, len(result))
-        tables = [alone(each) for each in (ends, rows)]
-        levels = core.gather(context, keys, core.search_sorted(context, *tables, after_equal=True))
+        owners = core.search_sorted(context, alone(ends), alone(rows), after_equal=True)
+        levels = core.gather(context, keys, owners)
     axis = RowAxis(_level_names(titles, result._axis.names, names))
     return result._make(side_by_side(levels, result._table), axis, result._labels)
 

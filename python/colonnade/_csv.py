@@ -35,6 +35,9 @@ def read_csv(
     nrows: int | None = None,
     na_values: Any = None,
     keep_default_na: bool = True,
+    na_filter: bool = True,
+    true_values: Any = None,
+    false_values: Any = None,
     parse_dates: Any = None,
     date_format: Any = None,
     dayfirst: bool = False,
@@ -43,18 +46,27 @@ def read_csv(
     decimal: str | None = None,
     quotechar: str = '"',
     encoding: str | None = None,
+    on_bad_lines: str = "error",
+    engine: str | None = None,
     low_memory: bool = True,
     **others: Any,
 ) -> cl.DataFrame:
     """Reads a CSV file or a folder. Without `sep`, a comma, semicolon, tab or bar is sniffed.
 
-    A column's type depends on all its rows, which either `low_memory` allows.
+    A column's type depends on all its rows, which either `low_memory` allows. pandas' "c" and
+    "python" engines agree on all that is supported here.
     """
     refuse_others("read_csv", others)
     if sep is not None and delimiter is not None:
         raise ValueError("Specified a sep and a delimiter; you can only specify one.")
     sep = delimiter if sep is None else sep
     _check_arguments(sep, header, skiprows, nrows, na_values, parse_dates)
+    if engine not in (None, "c", "python"):
+        raise unsupported(f"read_csv(engine={engine!r})")
+    if on_bad_lines not in ("error", "skip") or (
+        on_bad_lines == "skip" and not (usecols is nrows is None)
+    ):
+        raise unsupported(f"read_csv(on_bad_lines={on_bad_lines!r}) with these arguments")
     has_header = names is None if header == "infer" else header is not None
     levels = [] if index_col is None or index_col is False else as_list(index_col)
 
@@ -67,7 +79,7 @@ def read_csv(
         sample = _files.decoded_text(data[start : skip(start, _SAMPLE_ROWS)])
         guessing = header == "infer" and names is None and skiprows is None
         separator, first = _first_row(sample, sep, quotechar, guessing)
-        labels = _labels(first, has_header, names)
+        labels = _labels(first, has_header, _spread_names(names, usecols, len(first)))
         kept = _kept(labels, usecols)
         dtypes = _dtypes_by_position(labels, kept, dtype)
         dated = levels if parse_dates is True else parse_dates or ()
@@ -79,8 +91,13 @@ def read_csv(
             as_text={i for i, to in dtypes.items() if is_text(to)} | set(dates),
             separator=separator,
             quote=quotechar,
-            default_missing=keep_default_na,
-            extra_missing=[] if na_values is None else list(map(str, as_list(na_values))),
+            default_missing=keep_default_na and na_filter,
+            extra_missing=[]
+            if na_values is None or not na_filter
+            else list(map(str, as_list(na_values))),
+            true_values=list(true_values or ()),
+            false_values=list(false_values or ()),
+            skips_long_rows=on_bad_lines == "skip",
             decimal=decimal,
             thousands=thousands,
         )
@@ -167,7 +184,8 @@ def _sniffed_separator(sample: str) -> str:
     if found := _sniff(first):
         other = _sniff(first, _SEPARATORS.replace(found, ""))
         return (other and _sniff(sample, found + other)) or found
-    if below := _sniff(rest, _SEPARATORS[1:]):
+    below = _sniff(rest, _SEPARATORS[1:])
+    if below and len(next(csv.reader(io.StringIO(rest), delimiter=below))) > 1:
         raise ValueError(
             f"the first line, {first!r:.80}, has one field, but those below are split by "
             f"{below!r}. {TITLE_ADVICE}; if the file has one column, pass sep=','"
@@ -180,6 +198,19 @@ def _may_be_title(first: list[str], second: list[str]) -> bool:
     if all(first[1:]):
         return False
     return not any(first[1:]) or (bool(second) and all(text[:1].isalpha() for text in second))
+
+
+def _spread_names(names: Any, usecols: Any, width: int) -> Any:
+    """Names may be given for just the columns that `usecols` numbers."""
+    if (
+        names is None
+        or usecols is None
+        or callable(usecols)
+        or not width != len(names) == len(usecols)
+    ):
+        return names
+    named = dict(zip(sorted(usecols), names, strict=True))
+    return [named.get(i, object()) for i in range(width)]
 
 
 def _labels(first: list[str], has_header: bool, names: Any) -> list[Hashable]:
@@ -231,6 +262,8 @@ def _position(labels: list[Hashable], among: list[int], key: Any) -> int:
 
 def _dtypes_by_position(labels: list[Hashable], kept: list[int], dtype: Any) -> dict[int, Any]:
     if not isinstance(dtype, Mapping):
-        return {} if dtype is None else dict.fromkeys(kept, dtype)
+        dtype = dict.fromkeys(labels, dtype)
     chosen = {i: dtype.get(labels[i], dtype.get(i)) for i in kept}
-    return {i: to for i, to in chosen.items() if to is not None}
+    return {
+        i: str if to in (object, "object") else to for i, to in chosen.items() if to is not None
+    }

@@ -104,6 +104,9 @@ class Parser:
     quote: str
     default_missing: bool
     extra_missing: list[str]
+    true_values: list[str]
+    false_values: list[str]
+    skips_long_rows: bool
     decimal: str | None
     thousands: str | None
 
@@ -185,15 +188,15 @@ class Parser:
                     delimiter=self.separator,
                     quote_char=self.quote,
                     newlines_in_values=has_quotes,
-                    invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+                    invalid_row_handler=self._verdict,
                 ),
                 pa_csv.ConvertOptions(
                     include_columns=[names[i] for i in positions],
                     column_types={names[i]: pa.string() for i in as_text},
                     null_values=self._missing,
                     strings_can_be_null=True,
-                    true_values=["True", "TRUE", "true"],
-                    false_values=["False", "FALSE", "false"],
+                    true_values=["True", "TRUE", "true", *self.true_values],
+                    false_values=["False", "FALSE", "false", *self.false_values],
                     decimal_point=self.decimal or ".",
                 ),
             )
@@ -202,6 +205,11 @@ class Parser:
             advice = ENCODING_ADVICE if "UTF8" in str(error) else f"{advice}. {TITLE_ADVICE}"
             raise ValueError(f"{error}. {advice}") from None
         return dict(zip(positions, table.columns, strict=True))
+
+    def _verdict(self, row: Any) -> str:
+        """What to do with a row that has the wrong number of fields."""
+        is_long = row.actual_columns > row.expected_columns
+        return "skip" if (is_long and self.skips_long_rows) or not row.text.strip() else "error"
 
     def _doubtful(self, columns: dict[int, Any], begin: int, end: int) -> list[int]:
         """The columns whose text must settle their type."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -42,7 +42,7 @@ def read_json(
     if not lines or orient not in (None, "records"):
         raise unsupported("read_json of anything but records with lines=True")
 
-    def is_date(label: str) -> bool:
+    def is_date(label: Any) -> bool:
         if isinstance(convert_dates, list) and label in convert_dates:
             return True
         return (
@@ -76,7 +76,7 @@ def read_json(
     return _files.read_each(_files.local_path(path_or_buf, "read_json"), read, numbered=True)
 
 
-def _dtype_for(dtype: Any, label: str) -> Any:
+def _dtype_for(dtype: Any, label: Hashable) -> Any:
     if isinstance(dtype, Mapping):
         return dtype.get(label)
     return None if isinstance(dtype, bool) else dtype

@@ -89,7 +89,7 @@ def pivot_table(
         table = table.T
     if dropna and fill_value is None:
         table = _without_empty_columns(table)
-    return with_margin_label(table, rows, margins_name) if margins else table
+    return with_margin_label(table, rows, margins_name) if margins and len(rows) else table
 
 
 def _has_mixed_labels(table: cl.DataFrame) -> bool:
@@ -150,6 +150,7 @@ class _Pivot(NamedTuple):
         body = self.aggregated(frame, down + across, self.observed)
         if self.dropna and body.ndim == 2 and body._labels.values:
             body = body.dropna(how="all")
+        margin = margin if len(body) else None
         if not down or (not across and margin is None and self.dropna):
             return body if body.ndim == 2 else body.to_frame(), body
         number, order = (
@@ -250,7 +251,7 @@ def crosstab(
         table = _without_empty_columns(table) if dropna else table
     table.columns = table.columns.set_names(column_names)
     rows = rows._with_level_names(row_names)
-    if normalize is not False:
+    if normalize is not False and len(rows):
         table = _normalized(table, normalize, margins)
     if len(table) > len(rows):
         return with_margin_label(table, rows, margins_name)

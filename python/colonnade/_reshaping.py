@@ -17,11 +17,14 @@ from colonnade._wide import pivot
 __all__ = ["concat", "crosstab", "cut", "get_dummies", "melt", "pivot", "pivot_table", "qcut"]
 
 
+_APPLY_OPTIONS = {"raw", "result_type", "by_row", "engine", "engine_kwargs"}
+
+
 class Reshaping(Frame):
     __slots__ = ()
 
     def unstack(self, level: Any = -1, fill_value: Any = None, sort: bool = True) -> Any:
-        return _wide.unstack(self, level, fill_value, sort)
+        return _wide.unstack(self, level, fill_value, "key" if sort else "first_seen")
 
     def describe(self, percentiles: Any = None, include: Any = None, exclude: Any = None) -> Any:
         return _summaries.describe(self, percentiles, include, exclude)
@@ -87,6 +90,14 @@ class FrameReshaping(Reshaping):
         self, min_periods: int | None = None, ddof: int | None = 1, numeric_only: bool = False
     ) -> cl.DataFrame:
         return _correlation.frame_cov(self, min_periods, ddof, numeric_only)
+
+    def apply(self, func: Any, axis: Any = 0, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
+        """Calls a function with each column."""
+        refuse_others("apply", {name: kwargs.pop(name) for name in _APPLY_OPTIONS & kwargs.keys()})
+        if not callable(func):
+            return self.agg(func, axis, *args, **kwargs)
+        require_row_axis("apply", axis)
+        return _summaries.apply(self, lambda column: func(column, *args, **kwargs))
 
     def boxplot(self, *args: Any, **kwargs: Any) -> Any:
         return _plotting.draw(self, "boxplot", *args, **kwargs)

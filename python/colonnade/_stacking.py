@@ -32,7 +32,8 @@ def as_types(
 ) -> Table:
     """At least one column, each as its own type. None stands for missing values."""
     blanks: dict[Type, Column] = {}
-    results, casts = [], {}
+    results: list[Column] = []
+    casts = {}
     for column, to in zip(columns, types, strict=True):
         if column is not None and column.type == to:
             pass

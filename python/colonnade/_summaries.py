@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import colonnade as cl
@@ -14,7 +14,7 @@ from colonnade._columns import alone, converted, take
 from colonnade._core import Aggregate, Column, Type
 from colonnade._download import download, download_column
 from colonnade._dtypes import NUMBERS, TIMES
-from colonnade._host import to_python, upload
+from colonnade._host import is_scalar, to_python, upload
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
 from colonnade._stacking import cut_evenly, keyed_by_column
@@ -228,12 +228,26 @@ def _called(series: Any, func: Any) -> Any:
     return result
 
 
+def apply(frame: Any, func: Callable[[Any], Any]) -> Any:
+    """A series of the columns' results, or a frame if each gives many values."""
+    results, labels = [func(column) for _, column in frame.items()], frame._labels
+    if all(map(is_scalar, results)):
+        model = cl.Series._make(frame._table, frame._axis, labels)
+        return _assembled(model, [_array(results)], labels, Labels((None,)))
+    if not all(isinstance(each, cl.Series) for each in results):
+        raise unsupported("apply with a function that gives neither a scalar nor a series")
+    is_aligned = all(map(results[0]._same_index, results))
+    return cl.concat(results, axis=1, keys=labels.to_pandas(), sort=not is_aligned)
+
+
 def aggregate(source: Any, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if isinstance(func, str):
         found = getattr(source, func)
         return found(*args, **kwargs) if callable(found) else found
     if callable(func) and source.ndim == 1:
         return func(source, *args, **kwargs)
+    if callable(func):
+        return apply(source, lambda column: func(column, *args, **kwargs))
     if func is None and not kwargs:
         raise TypeError("Must provide 'func' or named aggregation **kwargs.")
     if args or (func is not None and kwargs):
@@ -248,6 +262,7 @@ def aggregate(source: Any, func: Any, args: tuple[Any, ...], kwargs: dict[str, A
         )
         values = _results(source, [(0, each) for _, each in pairs])
         return _assembled(source, [_array(values)], Labels(title for title, _ in pairs), labels)
+    wanted: list[tuple[int, Hashable, Any]]
     if func is None:
         wanted = [(labels.find_one(label), title, each) for title, (label, each) in kwargs.items()]
     elif isinstance(func, Mapping):
@@ -257,7 +272,7 @@ def aggregate(source: Any, func: Any, args: tuple[Any, ...], kwargs: dict[str, A
             for each in (funcs if isinstance(funcs, list | tuple) else [funcs])
         ]
     else:
-        funcs = [func] if callable(func) else list(func)
+        funcs = list(func)
         if (whole := _of_like_columns(source, funcs)) is not None:
             return whole
         wanted = [(i, _title(each), each) for i in range(len(labels.values)) for each in funcs]
@@ -268,9 +283,7 @@ def aggregate(source: Any, func: Any, args: tuple[Any, ...], kwargs: dict[str, A
             raise unsupported(f"agg with two functions named {title!r}")
         summaries[i][title] = value
     labels = labels.take(summaries)
-    if callable(func) or (
-        isinstance(func, Mapping) and not any(isinstance(f, list | tuple) for f in func.values())
-    ):
+    if isinstance(func, Mapping) and not any(isinstance(f, list | tuple) for f in func.values()):
         model = cl.Series._make(source._table, source._axis, labels)
         return _assembled(model, [_array(values)], labels, Labels((None,)))
     titles = list(dict.fromkeys(title for summary in summaries.values() for title in summary))

@@ -34,7 +34,7 @@ class Numbering(NamedTuple):
     names: tuple[Hashable, ...]
 
     def sorted_by(self, ranks: Table) -> Numbering:
-        """`ranks` has a row for each key. Missing values come first, as pandas unstacks them."""
+        """`ranks` has a row for each key. Missing values come first."""
         context = ranks.context
         moved = core.sorted_order(
             context, ranks, [(False, True)] * ranks.column_count, nan_is_null=True
@@ -47,7 +47,7 @@ class Numbering(NamedTuple):
 
 
 def number_keys(source: Base, levels: Sequence[int], order: str) -> Numbering:
-    """`order` is "key", "first_seen", or "nulls_first" for pandas' order of an unstacked level."""
+    """`order` is "key", "first_seen", or "nulls_first" for the order of `pivot`."""
     context, index = source._table.context, source._index_columns()
     columns = [index[i] for i in levels]
     codes, keys = core.factorize(
@@ -132,7 +132,7 @@ def _filled(long: Table, sources: Column, fill_value: Any) -> Table:
     return filled
 
 
-def unstack(source: Any, level: Any, fill_value: Any, sort: bool) -> Any:
+def unstack(source: Any, level: Any, fill_value: Any, order: str) -> Any:
     moved = [
         source._level_number(each)
         for each in (level if isinstance(level, list | tuple) else [level])
@@ -145,10 +145,8 @@ def unstack(source: Any, level: Any, fill_value: Any, sort: bool) -> Any:
     if not kept:
         raise unsupported("unstack of every level")
     context = source._table.context
-    rows = number_keys(source, kept, "nulls_first" if sort else "first_seen")
-    columns = number_keys(
-        source, moved, "nulls_first" if sort and len(moved) == 1 else "first_seen"
-    )
+    rows = number_keys(source, kept, order)
+    columns = number_keys(source, moved, order if len(moved) == 1 else "first_seen")
     height, width, data = rows.keys.rows, columns.keys.rows, source._data_table()
     cells = cell_numbers(source, rows.codes, columns.codes, height)
     sources = cell_sources(context, cells, height, width, data.column_count)
@@ -178,7 +176,7 @@ def pivot(data: Any, *, columns: Any, index: Any = None, values: Any = None) -> 
             and len({kind in ("float32", "float64") for kind in indexed._data_kinds()}) > 1
         ):
             indexed = _as_one_block(indexed)
-    result: cl.DataFrame = unstack(indexed, list(range(-len(across), 0)), None, True)
+    result: cl.DataFrame = unstack(indexed, list(range(-len(across), 0)), None, "nulls_first")
     return result
 
 

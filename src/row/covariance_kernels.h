@@ -79,8 +79,9 @@ typedef struct pair_moments_args {
 
 /* All ones if both are values, else 0. */
 ROW_FN uint64_t both_present(double x, double y, uint64_t missing_from) {
-  return -(uint64_t)(((int64_t)(bits_of_double(x) & ~SIGN_BIT) < (int64_t)missing_from) &
-                     ((int64_t)(bits_of_double(y) & ~SIGN_BIT) < (int64_t)missing_from));
+  const int64_t larger =
+      max_i64((int64_t)(bits_of_double(x) & ~SIGN_BIT), (int64_t)(bits_of_double(y) & ~SIGN_BIT));
+  return -(uint64_t)(larger < (int64_t)missing_from);
 }
 
 ROW_FN comoments moments_of(const double *x, const double *y, chunk_rows rows,

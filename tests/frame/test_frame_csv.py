@@ -93,6 +93,13 @@ def test_ambiguous_files_name_the_cause(text, advice):
         ("zip\n01234\n", {"dtype": {"zip": str}}),
         ("a,b\n1,x\n2.5,y\n", {"nrows": 1}),
         ("a,b\n", {}),
+        ('a\n"x;y"\n"z;w"\n', {"engine": "python"}),
+        ("a,b\n1,2\n1,2,3\n", {"on_bad_lines": "skip"}),
+        (
+            "a,b,c\nyes,,NA\nno,1,x\n",
+            {"true_values": ["yes"], "false_values": ["no"], "na_filter": False},
+        ),
+        ("1,2,3\n", {"names": ["x", "y"], "usecols": [2, 0]}),
         ("a;b;c\n1.200;1.200;0.125\n1.5;1200.500;1.250\n", {"sep": ";"}),
         ("a;b\nx;1.200\n", {"sep": ";", "decimal": "."}),
         ("t,n\n02/01/2024,x\n", {"parse_dates": ["t"], "dayfirst": True}),
