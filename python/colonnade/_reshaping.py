@@ -8,8 +8,8 @@ import colonnade as cl
 from colonnade import _correlation, _long, _plotting, _resampling, _summaries, _wide
 from colonnade._binning import cut, get_dummies, qcut
 from colonnade._combine import concat
-from colonnade._frame import Frame
 from colonnade._long import melt
+from colonnade._moments import Moments
 from colonnade._pivot_tables import crosstab, pivot_table
 from colonnade._unsupported import only_defaults, refuse_others, require_row_axis
 from colonnade._wide import pivot
@@ -20,7 +20,7 @@ __all__ = ["concat", "crosstab", "cut", "get_dummies", "melt", "pivot", "pivot_t
 _APPLY_OPTIONS = {"raw", "result_type", "by_row", "engine", "engine_kwargs"}
 
 
-class Reshaping(Frame):
+class Reshaping(Moments):
     __slots__ = ()
 
     def unstack(self, level: Any = -1, fill_value: Any = None, sort: bool = True) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -132,6 +132,8 @@ def test_crosstab(margins, normalize):
     lambda d: library(d).crosstab([d["u"], d["b"]], d["c"][9:], colnames=["kind"]),
     lambda d: library(d).crosstab(d["u"], d["b"], d["f"], aggfunc="mean"),
     lambda d: library(d).crosstab(d["u"], d["u"].to_numpy() > 0, margins=True),
+    lambda d: library(d).crosstab(d["b"], d["c"], dropna=False),
+    lambda d: library(d).crosstab(d["c"], d["s"], dropna=False),
     lambda d: library(d).cut(d["f"], 4),
     lambda d: library(d).cut(d["h"], [0.25, 1, 1.5], include_lowest=True),
     lambda d: library(d).cut(d["i"], [-3, 0, 3], include_lowest=True, labels=["low", "high"]),
@@ -181,6 +183,12 @@ def test_counting_and_binning(call):
     lambda d: d.agg(low=("i", "min"), high=("f", "max")),
     lambda d: d[["i", "f"]].agg(lambda each: each.max() - each.min()),
     lambda d: d[["i", "f"]].agg("sum", axis=1),
+    lambda d: d[["i", "f", "b", "s"]].skew(numeric_only=True),
+    since_pandas_3_1(lambda d: d[["i"]].assign(flat=0.1).skew()),
+    lambda d: d[["i", "f"]].kurt(skipna=False),
+    lambda d: d[["i", "f"]].sem(ddof=2),
+    lambda d: d["f"][:3].agg(["sem", "skew", "kurt"]),
+    lambda d: d["s"].skew(),
     lambda d: d.apply(lambda each: each.isna().sum()),
     lambda d: d[["i", "f"]].apply(lambda each, by: each / by, args=(2,)),
     lambda d: d["f"].agg(["mean", "nunique", np.max]),
@@ -263,6 +271,7 @@ def test_plots_show_the_same_data():
     lambda d: d.agg(["min", "mean"]),
     lambda d: d.corr(),
     lambda d: d.cov(),
+    lambda d: d.skew(),
     lambda d: d.astype(float).to_csv(),
 )
 def test_launches_do_not_grow_with_the_columns(call, context):
