@@ -115,7 +115,7 @@ static cln_status join_pairs(call_scope *call, const join_plan *plan, const join
     TRY(map_set_nulls(call, pairs.maps[side], pairs.missing[side]));
   const int first = request->kind == CLN_RIGHT_JOIN ? !plan->left : plan->left;
   if (request->options.ordered && (first == BUILD || added[PROBE]))
-    TRY(pairs_sort(call, first, &pairs));
+    TRY(pairs_sort(call, first, plan->rows[first], &pairs));
   TRY(map_result(call, request, &pairs, plan->left, matches.width, request->out_left));
   return map_result(call, request, &pairs, !plan->left, matches.width, request->out_right);
 }

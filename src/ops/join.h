@@ -13,7 +13,8 @@ struct cln_join_index {
   const cln_key_set *keys; /* NULL if there is no key column. */
   const cln_column *words; /* Packed keys, written out. */
   int64_t rows, null_leader;
-  /* Set once a probe has shown that keys repeat. See bound_members_args. */
+  /* Set once a probe has shown that keys repeat: each row's leader, the rows in order of leader
+   * (NULL if they are already), and each leader's bounds among those. */
   const cln_column *leaders, *members, *bounds;
 };
 
@@ -60,15 +61,17 @@ cln_status pairs_new(call_scope *call, int64_t count, int32_t width, row_pairs *
 cln_status map_set_nulls(call_scope *call, const cln_column *map, int64_t missing);
 /* Row numbers in the width given. */
 cln_status map_widen(call_scope *call, int32_t width, const cln_column **map);
-/* The order that sorts a map stably, with null last; NULL if it is sorted. */
-cln_status map_order(call_scope *call, const cln_column *map, const cln_column **out);
+/* Sorts a map, whose numbers are below `limit`, stably and with null last. `order` gets the
+ * positions that they came from, or NULL if none moved. */
+cln_status map_sort(call_scope *call, int64_t limit, const cln_column **map,
+                    const cln_column **order);
 /* Adds the rows of each side's mask, which has `counts` of them, beside -1. */
 cln_status pairs_append(call_scope *call, const row_mask *masks, const int64_t *counts,
                         int32_t width, row_pairs *pairs);
 /* Writes the pairs whose bit is set in `kept` to `places` of `out`, which they fill. */
 cln_status pairs_filter(call_scope *call, const row_pairs *pairs, const uint8_t *kept,
                         cln_range places, const row_pairs *out);
-cln_status pairs_sort(call_scope *call, int side, row_pairs *pairs);
+cln_status pairs_sort(call_scope *call, int side, int64_t side_rows, row_pairs *pairs);
 
 /* ---- join_condition.c ---- */
 

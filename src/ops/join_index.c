@@ -139,11 +139,11 @@ static cln_status group_members(call_scope *call, cln_join_index *index) {
   cln_column *bounds = NULL;
   TRY(find_leaders(call, index, index->keys->table->columns, job, &own, &repeats));
   TRY(map_set_nulls(call, own.maps[BUILD], own.missing[BUILD]));
-  TRY(map_order(call, own.maps[BUILD], &members));
+  const cln_column *sorted = own.maps[BUILD];
+  TRY(map_sort(call, index->rows, &sorted, &members));
   TRY(column_new_flat(call, index_type(width), 2 * index->rows, &bounds));
   const bound_members_args bound = {.job.rows = index->rows - own.missing[BUILD],
-                                    .leaders = numbers_of(own.maps[BUILD]),
-                                    .members = numbers_of(members),
+                                    .leaders = numbers_of(sorted),
                                     .bounds = numbers_of(bounds),
                                     .width = width};
   index->leaders = cln_column_retain(own.maps[BUILD]);

@@ -1,5 +1,6 @@
 /* Steps on the maps of a join. */
 #include "ops/join.h"
+#include "ops/order.h"
 
 cln_status pairs_new(call_scope *call, int64_t count, int32_t width, row_pairs *out) {
   enum { ALIGNED_ROWS = 64 };
@@ -31,14 +32,19 @@ cln_status map_set_nulls(call_scope *call, const cln_column *map, int64_t missin
   return EACH_ROW(call, names_row, &names, 1);
 }
 
-static cln_status copy_map(call_scope *call, const cln_column *from, const cln_column *to) {
-  const piece_job piece = {.from = from->values,
+static cln_status copy_numbers(call_scope *call, const void *from, int32_t width, int64_t count,
+                               const cln_column *to) {
+  const piece_job piece = {.from = from,
                            .to = numbers_of(to),
-                           .count = from->length,
+                           .count = count,
                            .kind = PIECE_INDICES,
-                           .from_width = (int16_t)width_of(from),
+                           .from_width = (int16_t)width,
                            .to_width = (int16_t)width_of(to)};
   return call->backend->copy_pieces(call, &piece, 1);
+}
+
+static cln_status copy_map(call_scope *call, const cln_column *from, const cln_column *to) {
+  return copy_numbers(call, from->values, width_of(from), from->length, to);
 }
 
 cln_status map_widen(call_scope *call, int32_t width, const cln_column **map) {
@@ -48,16 +54,47 @@ cln_status map_widen(call_scope *call, int32_t width, const cln_column **map) {
   return copy_map(call, narrow, *map);
 }
 
-cln_status map_order(call_scope *call, const cln_column *map, const cln_column **out) {
-  *out = NULL;
-  if (!map || map->length < 2) return CLN_OK;
+/* The sort gives the sorted words back, which spares a gather. */
+static cln_status sort_as_words(call_scope *call, int64_t limit, const cln_column **map,
+                                const cln_column **order) {
+  const cln_column *source = *map;
+  const int64_t rows = source->length, present = rows - source->null_count;
+  const int32_t width = width_of(source);
+  map_word_args words = {.job.rows = rows, .map = source->values, .limit = limit, .width = width};
+  TRY(call_memory(call, rows, sizeof *words.out, &words.out));
+  TRY(EACH_ROW(call, map_word, &words, 1));
+  uint64_t *sorted = NULL;
+  sort_job job = {.source = {.values = words.out, .physical = PHYSICAL_U64},
+                  .rows = rows,
+                  .words = &sorted,
+                  .width = call_index_width(call, rows),
+                  .consumes = true};
+  TRY(column_new_flat(call, index_type(job.width), rows, (cln_column **)order));
+  job.order = numbers_of(*order);
+  TRY(call->backend->order->sort_words(call, &job));
+  TRY(column_new_flat(call, source->type, rows, (cln_column **)map));
+  TRY(copy_numbers(call, sorted, 8, present, *map));
+  call_free(call, sorted);
+  TRY(call->backend->fill(call, (char *)numbers_of(*map) + present * width, 0xFF,
+                          (size_t)(source->null_count * width)));
+  return map_set_nulls(call, *map, source->null_count);
+}
+
+cln_status map_sort(call_scope *call, int64_t limit, const cln_column **map,
+                    const cln_column **order) {
+  const cln_column *source = *map;
+  *order = NULL;
+  if (!source || source->length < 2) return CLN_OK;
   int64_t falls = 0;
-  const map_falls_args check = {.job = {.rows = map->length - 1, .total = &falls},
-                                .map = map->values,
-                                .width = width_of(map)};
+  const map_falls_args check = {.job = {.rows = source->length - 1, .total = &falls},
+                                .map = source->values,
+                                .width = width_of(source)};
   TRY(EACH_ROW(call, map_falls, &check, 1));
   TRY(call_wait(call));
-  return falls ? sorted_order(call, &map, 1, NULL, false, out) : CLN_OK;
+  if (!falls) return CLN_OK;
+  if (source->length > few_rows(call)) return sort_as_words(call, limit, map, order);
+  TRY(sorted_order(call, &source, 1, NULL, false, order));
+  return gather_rows(call, *order, source->length, &source, 1, map);
 }
 
 static cln_status copy_side(call_scope *call, const row_pairs *from, int side,
@@ -103,15 +140,11 @@ cln_status pairs_filter(call_scope *call, const row_pairs *pairs, const uint8_t 
   return call->backend->take(call, &(take_batch){map, jobs, SIDES}, 1);
 }
 
-cln_status pairs_sort(call_scope *call, int side, row_pairs *pairs) {
-  const cln_column *order = NULL, *sorted[SIDES] = {NULL};
-  TRY(map_order(call, pairs->maps[side], &order));
+cln_status pairs_sort(call_scope *call, int side, int64_t side_rows, row_pairs *pairs) {
+  const cln_column *order = NULL, *other = pairs->maps[!side];
+  TRY(map_sort(call, side_rows, &pairs->maps[side], &order));
   if (!order) return CLN_OK;
-  const cln_column *const sources[] = {pairs->maps[side], pairs->maps[!side]};
-  row_map map;
-  TRY(map_of_column(call, order, pairs->count, &map));
-  TRY(gather_columns(call, &map, sources, sources[1] ? 2 : 1, sorted));
-  pairs->maps[side] = sorted[0];
-  pairs->maps[!side] = sources[1] ? sorted[1] : order;
-  return map_widen(call, width_of(sorted[0]), &pairs->maps[!side]);
+  if (other) return gather_rows(call, order, pairs->count, &other, 1, &pairs->maps[!side]);
+  pairs->maps[!side] = order;
+  return map_widen(call, width_of(pairs->maps[side]), &pairs->maps[!side]);
 }

@@ -8,7 +8,7 @@
 // clang-format off
 #define JOIN_KERNELS(X) \
   X(packed_word) X(first_missing) X(names_row) X(map_falls) X(bound_members) X(measure_runs) \
-  X(mark_pairs) X(is_marked) X(leader_of_code)
+  X(mark_pairs) X(is_marked) X(leader_of_code) X(map_word)
 // clang-format on
 
 /* Returns whether the row has a word. */
@@ -71,25 +71,34 @@ ROW_FN int64_t map_falls_row(const map_falls_args *args, int64_t row) {
          (uint64_t)load_index(args->map, args->width, row);
 }
 
-/* `members` lists the build rows by leader, or is NULL if they are in that order. Writes where each
- * leader's members begin and end, at twice its number. */
+/* A map's numbers as words to sort, with `limit` for -1. */
+typedef struct map_word_args {
+  row_job job;
+  const void *map;
+  uint64_t *out;
+  int64_t limit;
+  int32_t width;
+} map_word_args;
+
+ROW_FN int64_t map_word_row(const map_word_args *args, int64_t row) {
+  const int64_t number = load_index(args->map, args->width, row);
+  args->out[row] = (uint64_t)(number < 0 ? args->limit : number);
+  return 1;
+}
+
+/* `leaders` are sorted. Writes where the run of each begins and ends, at twice its number. */
 typedef struct bound_members_args {
   row_job job;
-  const void *leaders, *members;
+  const void *leaders;
   void *bounds;
   int32_t width;
 } bound_members_args;
 
-ROW_FN int64_t leader_of_member(const bound_members_args *args, int64_t member) {
-  const int64_t row = args->members ? load_index(args->members, args->width, member) : member;
-  return load_index(args->leaders, args->width, row);
-}
-
 ROW_FN int64_t bound_members_row(const bound_members_args *args, int64_t row) {
-  const int64_t leader = leader_of_member(args, row);
-  if (!row || leader_of_member(args, row - 1) != leader)
+  const int64_t leader = load_index(args->leaders, args->width, row);
+  if (!row || load_index(args->leaders, args->width, row - 1) != leader)
     store_integer(args->bounds, args->width, 2 * leader, (uint64_t)row);
-  if (row + 1 == args->job.rows || leader_of_member(args, row + 1) != leader)
+  if (row + 1 == args->job.rows || load_index(args->leaders, args->width, row + 1) != leader)
     store_integer(args->bounds, args->width, 2 * leader + 1, (uint64_t)row + 1);
   return 1;
 }
