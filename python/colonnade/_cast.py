@@ -8,11 +8,13 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import codes_of, with_categories
-from colonnade._columns import alone, converted, count_valid
+from colonnade._columns import alone, converted, count_valid, take
 from colonnade._compare import comparison
 from colonnade._core import Column, Scalar, Type
+from colonnade._download import download_column
 from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, arrow_type, family, is_category
 from colonnade._host import upload
+from colonnade._intervals import is_interval
 from colonnade._lazy import np, pa, pd
 from colonnade._literals import INTEGER_RANGES
 from colonnade._terms import Fallback, Term, raising
@@ -38,6 +40,13 @@ def _plain_rule(dtype: Any) -> Callable[[Term], Term]:
         pd.api.types.pandas_dtype(dtype), np.dtype
     )
     return partial(_cast, to=to, nullable=nullable)
+
+
+def where_possible(rule: Callable[[Term], Term], x: Term) -> Term:
+    try:
+        return x.beside(rule(x).computed())
+    except (ValueError, TypeError, OverflowError):
+        return x
 
 
 def _to_category(x: Term, dtype: Any) -> Term:
@@ -78,16 +87,7 @@ def _cast(x: Term, to: Type, nullable: bool) -> Term:
     if of == to or kind == "null":
         return x.cast(to)
     if x.kind == "dictionary":
-        column = x.computed()
-        by_keys = (
-            (kind == "string"
-            and to.kind in FLOATS)
-            or (to.kind == "string"
-            and kind in NUMBERS - {"bool"})
-        )
-        return (
-            x.beside(converted(column, to)) if by_keys else _cast(_decoded(x, column), to, nullable)
-        )
+        return _from_categories(x, to, nullable)
     if to.kind == "bool" and not nullable and (kind in NUMBERS or kind == "string"):
         return comparison("not_equal", x, "" if kind == "string" else 0)
     if kind == "bool" and to.kind == "string":
@@ -117,10 +117,17 @@ def _cast(x: Term, to: Type, nullable: bool) -> Term:
     return (x if to.kind in FLOATS else x.without_nan()).cast(to)
 
 
-def _decoded(x: Term, column: Column) -> Term:
-    values = x.cast(x.value_type)
-    values.may_be_null = column.null_count > 0
-    return values
+def _from_categories(x: Term, to: Type, nullable: bool) -> Term:
+    column, of = x.computed(), x.value_type
+    if to.kind == "string" and is_interval(of.to_arrow()):
+        words = pd.Index(download_column(column.child(0))).astype("str")
+        return x.beside(take(upload(column.context, words), codes_of(column)))
+    kinds = {of.kind, to.kind}
+    if "string" in kinds and kinds & (NUMBERS - {"bool"} if to.kind == "string" else FLOATS):
+        return x.beside(converted(column, to))  # Only the keys are printed or parsed.
+    values = x.cast(of)
+    values.may_be_null = x.may_be_null
+    return _cast(values, to, nullable)
 
 
 def _printed_times(x: Term) -> Column:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import colonnade as cl
 from colonnade._arithmetic import rounded
 from colonnade._base import Base
-from colonnade._cast import cast_rule, narrowest, numeric
+from colonnade._cast import cast_rule, narrowest, numeric, where_possible
 from colonnade._compare import comparison
 from colonnade._construct import adopted
 from colonnade._dtypes import NUMBERS, TIMES
@@ -34,14 +34,14 @@ class Evaluating(Frame):
     __slots__ = ()
 
     def _by_label(self, given: Any, rule_for: Callable[[Any], Rule]) -> Self:
-        """`given` maps labels to what `rule_for` takes. Labels that are not here are passed over."""
+        """`given` maps labels to what `rule_for` takes. Unknown labels are passed over."""
         rules = {
             i: rule_for(each) for label, each in given.items() for i in self._labels.find(label)
         }
         return self._apply_rules(rules)
 
     def _against(self, rule: Rule, others: list[Any], axis: Any, method: str) -> Self:
-        """The rule takes each column, then each of `others` as a scalar or as this object's term."""
+        """The rule takes each column, then each of `others`, as a scalar or aligned."""
         sides = {}
         for i, other in enumerate(others):
             if is_scalar(other):
@@ -97,12 +97,22 @@ class Evaluating(Frame):
 
     def astype(self, dtype: Any, *, errors: str = "raise", **others: Any) -> Self:
         refuse_others("astype", others)
-        only_defaults("astype", errors=(errors, "raise"))
-        if not hasattr(dtype, "items"):
-            return self._apply_rule(cast_rule(dtype))
-        chosen = dict(dtype.items())
-        self._labels.find_all(chosen)
-        return self._by_label(chosen, cast_rule)
+        if errors not in ("raise", "ignore"):
+            raise ValueError(f"errors must be 'raise' or 'ignore', not {errors!r}")
+        chosen = dict(dtype.items()) if hasattr(dtype, "items") else None
+        self._labels.find_all(chosen or ())
+
+        def cast(rule_for: Callable[[Any], Rule]) -> Self:
+            if chosen is None:
+                return self._apply_rule(rule_for(dtype))
+            return self._by_label(chosen, rule_for)
+
+        try:
+            return cast(cast_rule)
+        except (ValueError, TypeError, OverflowError):
+            if errors == "raise":
+                raise
+        return cast(lambda to: partial(where_possible, cast_rule(to)))
 
     @with_inplace
     def fillna(self, value: Any, *, axis: Any = None, limit: Any = None) -> Self:

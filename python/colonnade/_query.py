@@ -61,9 +61,9 @@ _UNARY: dict[type, tuple[Callable[..., Term], Callable[..., Any]]] = {
 }
 # What may be named after a column's dot, and after that of its `.str` or `.dt`.
 _METHODS = frozenset(
-    """abs all any astype between clip count cummax cummin cumprod cumsum diff duplicated fillna isin
-    isna isnull mask max mean median min notna notnull nunique quantile rank round shift std sum var
-    where""".split()  # noqa: SIM905
+    """abs all any astype between clip count cummax cummin cumprod cumsum diff duplicated fillna
+    isin isna isnull mask max mean median min notna notnull nunique quantile rank round shift std
+    sum var where""".split()  # noqa: SIM905
 )
 
 
@@ -240,9 +240,8 @@ class _Reader:
         if isinstance(node.func, ast.Name):
             name = "absolute" if node.func.id == "abs" else node.func.id
             if name not in UFUNCS or node.keywords or len(operands) != getattr(np, name).nin:
-                raise ValueError(
-                    f'"{self.local.get(name, name)}" is not a supported function, with these arguments'
-                )
+                shown = self.local.get(name, name)
+                raise ValueError(f'"{shown}" with these arguments is not a supported function')
             operands = [self.operand(each) for each in operands]
             on_columns = any(isinstance(each, Term) for each in operands)
             return (UFUNCS[name] if on_columns else getattr(np, name))(*operands)
