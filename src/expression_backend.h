@@ -18,6 +18,7 @@ typedef struct program_job {
   uint8_t physical;
   uint8_t slots;
   bool wide;
+  bool has_long;    /* One of the LONG_OPERATORS. */
   bool only_states; /* No instruction has a value, so rows can go a word at a time. */
 } program_job;
 

@@ -17,7 +17,8 @@ static cln_status append(emitter *e, const void *data, size_t bytes) {
   return CLN_OK;
 }
 
-static cln_status append_instruction(emitter *e, instruction step, const void *extra, size_t bytes) {
+static cln_status append_instruction(emitter *e, instruction step, const void *extra,
+                                     size_t bytes) {
   if (step.opcode != DO_TEXT) step.extra_words = (uint8_t)(bytes / 8);
   TRY(append(e, &step, sizeof step));
   return append(e, extra, bytes);
@@ -43,8 +44,11 @@ static __attribute__((noinline)) cln_status emit_step(emitter *e, const term *va
   if (value->width || value->opcode > DO_CHOOSE ||
       (value->opcode == DO_GATHER && step.a != IMMEDIATE))
     e->job->only_states = false;
+  e->job->has_long |= value->opcode >= DO_DIVIDE;
   step.opcode = value->opcode;
-  step.rule = value->rule;
+  const bool clean = value->opcode > DO_CHOOSE && value->rule == RULE_PLAIN &&
+                     !value->may_be_null && !value->may_fail;
+  step.rule = clean ? RULE_CLEAN : value->rule;
   step.option = value->option;
   step.out = slot_of(value, slot);
   if (is_load(value)) {

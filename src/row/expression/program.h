@@ -14,7 +14,7 @@
 #include "row/view.h"
 
 enum {
-  MAX_SLOTS = 38, /* A warp's slots then fit the shared memory of any GPU. */
+  MAX_SLOTS = 26, /* A warp's slots then fit the shared memory of any GPU. */
   IMMEDIATE = 63, /* In place of a slot: the instruction's constant, which is never null. */
   WIDE_SLOT = 64  /* Added to the first slot of a wide value. */
 };
@@ -57,6 +57,7 @@ enum { CONSTANT_NULL = 1, CONSTANT_TRUE = 2 };
 /* How the result's states follow from those of the operands, and from an operator's flag. */
 typedef enum state_rule {
   RULE_PLAIN,         /* Null if `a` or `b` is. */
+  RULE_CLEAN,         /* The same, where neither can be null or fail. */
   RULE_CHECKED,       /* The same, and the flag is a failure. */
   RULE_NULLING,       /* The same, and the flag is a null. */
   RULE_TEST,          /* The same, and the flag is the truth. */
@@ -69,7 +70,7 @@ typedef enum state_rule {
   RULE_TRY,
   RULE_GUARD, /* `a`, with the failures of `b`. */
   RULE_COALESCE,
-  RULE_IF_ELSE, /* `a` where `c` is true. */
+  RULE_IF_ELSE,  /* `a` where `c` is true. */
   RULE_BY_TRUTH, /* The same, but null where `c` is. */
   RULE_EXTREME   /* The same where neither is null, and elsewhere the one that is not. */
 } state_rule;
@@ -112,7 +113,7 @@ ROW_FN uint64_t rows_choosing_first(int rule, row_states a, row_states b, row_st
 /* For the rules of operators, which come first. */
 ROW_FN row_states flagged_states(int rule, row_states a, row_states b, uint64_t flags) {
   const uint64_t null = a.null | b.null, failed = a.failed | b.failed;
-  if (rule == RULE_PLAIN) return states_of(null, failed, a.truth);
+  if (rule <= RULE_CLEAN) return states_of(null, failed, a.truth);
   if (rule == RULE_CHECKED) return states_of(null, failed | (flags & ~null), 0);
   if (rule == RULE_NULLING) return states_of(null | flags, failed, 0);
   return states_of(rule == RULE_TEST ? null : 0, failed, flags & ~null);
@@ -182,9 +183,9 @@ ROW_FN int128 loaded_value(const column_view *view, int64_t row) {
 /* The states of 64 rows from `first`. Those from `end` on are null. */
 ROW_FN row_states loaded_states(const column_view *view, int64_t first, int64_t end) {
   const int64_t from = view->offset + first, to = view->offset + end;
-  return states_of(~load_bits(view->validity, from, to), 0,
-                   view->physical == PHYSICAL_BIT ? load_bits((const uint8_t *)view->values, from, to)
-                                                  : 0);
+  return states_of(
+      ~load_bits(view->validity, from, to), 0,
+      view->physical == PHYSICAL_BIT ? load_bits((const uint8_t *)view->values, from, to) : 0);
 }
 
 /* One row's states, as the option of a constant. */
