@@ -5,7 +5,7 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._categories import codes_of, same_categories
-from colonnade._columns import converted, count_valid, decoded
+from colonnade._columns import converted, count_valid, decoded, same_values
 from colonnade._core import Column, Context
 from colonnade._dtypes import (
     DECIMALS,
@@ -84,7 +84,9 @@ def _comparable_categoricals(op: str, x: Term, y: Term) -> tuple[Term, Term]:
     if x.kind == y.kind and not same_categories(x.computed(), y.computed()):
         raise TypeError("Categoricals can only be compared if 'categories' are the same")
     if op in _EQUALITIES:
-        return x, y
+        if x.kind != y.kind or not same_values(x.computed().child(0), y.computed().child(0)):
+            return x, y
+        return x.beside(codes_of(x.computed())), x.beside(codes_of(y.computed()))
     if x.kind != y.kind:
         raise TypeError("Cannot order a categorical against values that are not categorical")
     return x.beside(codes_of(_ordered(x))), x.beside(codes_of(_ordered(y)))

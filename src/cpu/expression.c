@@ -124,21 +124,53 @@ CPU_CLONES static void run_on_words(machine *m, const instruction *at) {
   set_flagged_states(m, step, flags);
 }
 
+ROW_FN bool apply_to_row(int code, const instruction *at, int option, const planes *p, int64_t i) {
+  int128 value = 0;
+  const bool flag =
+      apply_to_wide(code, option, (const cast_rule *)(at + 1), joined(p->a[i], p->a_high[i]),
+                    joined(p->b[i], p->b_high[i]), &value);
+  if (code != DO_WIDE_ORDER && code < DO_MIXED_ORDER) put_wide(p, i, value);
+  return flag;
+}
+
 ROW_FN void wide_loop(int code, const machine *m, const instruction *at, planes p,
                       uint64_t *flags) {
   const instruction step = *at;
   for (int64_t w = 0; w < m->words; w++) {
     uint64_t set = 0, live = ~(states_at(m, step.a, w).null | states_at(m, step.b, w).null);
-    for (; live; live &= live - 1) {
-      const int64_t i = 64 * w + trailing_zeros(live);
-      const int128 a = joined(p.a[i], p.a_high[i]), b = joined(p.b[i], p.b_high[i]);
-      int128 value = 0;
-      const bool flag = apply_to_wide(code, step.option, (const cast_rule *)(at + 1), a, b, &value);
-      set |= live & -live & -(uint64_t)flag;
-      put_wide(&p, i, value);
-    }
+    for (int64_t i = 63; code < DO_DIVIDE && i >= 0; i--)
+      set = 2 * set + apply_to_row(code, at, step.option, &p, 64 * w + i);
+    for (; code >= DO_DIVIDE && live; live &= live - 1)
+      set |= live & -live &
+             -(uint64_t)apply_to_row(code, at, step.option, &p, 64 * w + trailing_zeros(live));
     flags[w] = set;
   }
+}
+
+/* Products of small values are most of decimal arithmetic, and a vector can make them. */
+ROW_FN bool multiplied_as_words(const machine *m, planes p) {
+  const int count = 64 * m->words;
+  uint64_t large = 0;
+  EACH_LANE(i, count) {
+    uint64_t product = 0;
+    large |= apply_to_words(DO_MULTIPLY, 0, p.a[i], p.b[i], &product) |
+             (p.a_high[i] + (p.a[i] >> 63)) | (p.b_high[i] + (p.b[i] >> 63));
+  }
+  if (large) return false;
+  EACH_LANE(i, count) {
+    p.out[i] = p.a[i] * p.b[i];
+    p.out_high[i] = (uint64_t)((int64_t)p.out[i] >> 63);
+  }
+  return true;
+}
+
+/* The same goes for checking them against a limit that no word passes. */
+ROW_FN bool fits_as_words(const machine *m, instruction step, planes p) {
+  const int count = 64 * m->words;
+  if (step.option == LEAST_IS_ZERO || joined(p.b[0], p.b_high[0]) <= INT64_MAX) return false;
+  uint64_t large = p.out != p.a;
+  EACH_LANE(i, count) large |= p.a_high[i] + (p.a[i] >> 63);
+  return !large;
 }
 
 /* Nearly all integers are small enough for a vector of doubles to divide them. */
@@ -157,8 +189,12 @@ ROW_FN bool divided_as_doubles(const machine *m, instruction step, planes p) {
 CPU_CLONES static void run_on_wide(machine *m, const instruction *at) {
   const planes p = planes_of(m, at, true);
   uint64_t flags[BATCH_WORDS] = {0};
-  const bool divides = at->opcode == DO_DIVIDE || at->opcode == DO_REST;
-  switch (divides && divided_as_doubles(m, *at, p) ? DO_STATES : at->opcode) {
+  const int code = at->opcode;
+  const bool done = code == DO_WIDE_MULTIPLY ? multiplied_as_words(m, p)
+                    : code == DO_WIDE_FIT
+                        ? fits_as_words(m, *at, p)
+                        : (code == DO_DIVIDE || code == DO_REST) && divided_as_doubles(m, *at, p);
+  switch (done ? DO_STATES : code) {
 #define WIDE_CASE(name) \
   case DO_##name: wide_loop(DO_##name, m, at, p, flags); break;
     WIDE_OPERATORS(WIDE_CASE)
@@ -203,7 +239,7 @@ ROW_FN void load_as(int physical, machine *m, int slot, column_view view) {
     const planes p = {.out = low, .out_high = high};
     EACH_LANE(i, rows) put_wide(&p, i, loaded_value(&view, first + i));
   } else {
-    EACH_LANE(i, rows) low[i] = view_word(&view, first + i);
+    EACH_LANE(i, rows) low[i] = (uint64_t)loaded_value(&view, first + i);
   }
   if (padding) memset(low + rows, 0, (size_t)padding * 8);
 }

@@ -107,7 +107,8 @@ DEVICE_FN bool ran_clean(lane_slots slots, const instruction &step, uint64_t *a,
   [[maybe_unused]] unsigned flags = 0;
   switch (step.opcode) {
     WORD_CASE(ADD)
-    WORD_CASE(SUBTRACT) WORD_CASE(MULTIPLY) WORD_CASE(FLOAT_ADD) WORD_CASE(FLOAT_SUBTRACT)
+    WORD_CASE(SUBTRACT)
+    WORD_CASE(MULTIPLY) WORD_CASE(FLOAT_ADD) WORD_CASE(FLOAT_SUBTRACT)
         WORD_CASE(FLOAT_MULTIPLY) default : return false;
   }
   write_words(slots, step.out, a);
@@ -187,11 +188,11 @@ template <int LAYOUT> DEVICE_FN void load_items(const lane_tile &t, int slot, co
       write_wide(
           t.slots, slot | WIDE_SLOT, pair,
           {{loaded_value(&view, 2 * pair * WARP), loaded_value(&view, (2 * pair + 1) * WARP)}});
-    return;
+  } else {
+    uint64_t words[ITEMS];
+    EACH(k, ITEMS) words[k] = (uint64_t)loaded_value(&view, k * WARP);
+    write_words(t.slots, slot, words);
   }
-  uint64_t words[ITEMS];
-  EACH(k, ITEMS) words[k] = (uint64_t)loaded_value(&view, k * WARP);
-  write_words(t.slots, slot, words);
 }
 
 /* A lane's bits have one place in bytes that are four apart. */

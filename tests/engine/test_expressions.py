@@ -282,15 +282,16 @@ def test_choices_of_any_type(strained, rng, type):
 
 @pytest.mark.sanitize
 def test_strings_and_dictionaries_with_literals(strained, rng):
-    items = rng.choices(["AIR", "RAIL", "", "a much longer word", None], k=200)
+    items = rng.choices(["AIR", "AIR\0", "a much ", "RAIL", "", "a much longer word", None], k=200)
     for type in (pa.large_string(), data.DICTIONARIES[0]):
         column = column_of(strained, rng, type, items)
         chosen = E("if_else", E("equal", column, "AIR"), "sky", E("coalesce", column, "?"))
         expected = [{"AIR": "sky", None: "?"}.get(x, x) for x in items]
         assert read(evaluate(strained, 200, chosen)) == expected
         assert read(evaluate(strained, 200, E("less", chosen, "b"))) == [x < "b" for x in expected]
-        other = E("not_equal", "a much longer word", column, missing_is_false=True)
-        assert read(evaluate(strained, 200, other)) == [x != "a much longer word" for x in items]
+        for word in ("a much longer word", "a much ", ""):
+            other = E("not_equal", word, column, missing_is_false=True)
+            assert read(evaluate(strained, 200, other)) == [x != word for x in items]
 
 
 @pytest.mark.sanitize

@@ -12,13 +12,15 @@ static comparison mirrored(comparison how) {
   return how;
 }
 
-static const term *test_term(builder *b, opcode code, comparison how, const term *x, const term *y) {
+static const term *test_term(builder *b, opcode code, comparison how, const term *x,
+                             const term *y) {
   return operator_term(b, code, how.missing_is_false ? RULE_TEST_OR_FALSE : RULE_TEST, how.accepted,
                        x, y, cln_type_of(CLN_BOOL));
 }
 
 /* `equal` is followed by the opcodes for less, and for less or equal. */
-static const term *word_test(builder *b, opcode equal, comparison how, const term *x, const term *y) {
+static const term *word_test(builder *b, opcode equal, comparison how, const term *x,
+                             const term *y) {
   if (how.accepted & WHEN_GREATER) return word_test(b, equal, mirrored(how), y, x);
   const int step = how.accepted == WHEN_EQUAL ? 0 : how.accepted == WHEN_LESS ? 1 : 2;
   return test_term(b, (opcode)(equal + step), how, x, y);
@@ -54,7 +56,8 @@ static const term *compare_numbers(builder *b, comparison how, const term *x, co
     cast_rule rule = host_cast_rule(x->type, y->type);
     if (rule.factor == rule.divisor) rule.factor = rule.divisor = 1;
     const int places = rule.to.scale - rule.from.scale;
-    const term *left = times_power_of_ten(b, times_constant(b, x, rule.factor), places * (places > 0));
+    const term *left =
+        times_power_of_ten(b, times_constant(b, x, rule.factor), places * (places > 0));
     const term *right =
         times_power_of_ten(b, times_constant(b, y, rule.divisor), -places * (places < 0));
     if ((left == x || left->rule != RULE_CHECKED) && (right == y || right->rule != RULE_CHECKED))
@@ -79,10 +82,23 @@ static const term *compare(builder *b, comparison how, const term *x, const term
 /* Against a constant, a dictionary needs only its keys compared. */
 static const term *compare_keys(builder *b, comparison how, const term *x, const term *y) {
   const cln_column *keys = *x->column;
-  const term *each = compare(b, how, load_term(b, x->column, x->type, keys->null_count > 0, NULL), y);
+  const term *each =
+      compare(b, how, load_term(b, x->column, x->type, keys->null_count > 0, NULL), y);
   const term *found = looked_up(b, each, keys->length, x->operands[0]);
   if (!how.missing_is_false || !found->may_be_null) return found;
   return choice_term(b, RULE_COALESCE, found, constant_term(b, found->type, 0), NULL);
+}
+
+static const term *compare_text(builder *b, comparison how, const term *x, const term *y) {
+  if (how.accepted != WHEN_EQUAL) return test_term(b, DO_TEXT_ORDER, how, x, y);
+  if (!is_load(x) || y->opcode != DO_TEXT || y->text->value.bytes.size > SHORT_TEXT_BYTES)
+    return test_term(b, DO_TEXT_EQUAL, how, x, y);
+  const int64_t size = y->text->value.bytes.size;
+  const uint8_t *bytes = (const uint8_t *)(size ? y->text->value.bytes.data : "");
+  term as_word = *x;
+  as_word.width = 1;
+  return test_term(b, DO_EQUAL, how, make_term(b, as_word),
+                   integer_term(b, text_word((byte_span){bytes, size, bytes + size})));
 }
 
 static bool is_literal(const term *value) { return is_constant(value) || value->opcode == DO_TEXT; }
@@ -94,8 +110,7 @@ static const term *compare(builder *b, comparison how, const term *x, const term
   if (x->dictionary && x->opcode == DO_GATHER && is_literal(y) &&
       (*x->column)->length < b->inputs.rows)
     return compare_keys(b, how, x, y);
-  if (type_is_text(x->type))
-    return test_term(b, how.accepted == WHEN_EQUAL ? DO_TEXT_EQUAL : DO_TEXT_ORDER, how, x, y);
+  if (type_is_text(x->type)) return compare_text(b, how, x, y);
   if (!type_is_nested(x->type)) return compare_numbers(b, how, x, y);
   if (how.accepted != WHEN_EQUAL && !cln_type_equal(x->type, y->type))
     return REFUSE(b, CLN_TYPE_ERROR, "nested values are ordered only if their types are equal");
@@ -110,7 +125,8 @@ const term *bind_comparison(builder *b, cln_operator op, bool missing_is_false, 
                                      WHEN_GREATER, WHEN_GREATER | WHEN_EQUAL};
   if (!b->status) b->status = check_comparable(x->type, y->type);
   if (b->status) return x;
-  const term *result = compare(b, (comparison){accepted[op - CLN_OP_EQUAL], missing_is_false}, x, y);
+  const term *result =
+      compare(b, (comparison){accepted[op - CLN_OP_EQUAL], missing_is_false}, x, y);
   return op == CLN_OP_NOT_EQUAL ? logic_term(b, RULE_NOT, result, NULL) : result;
 }
 
@@ -129,8 +145,9 @@ static const term *extreme(builder *b, cln_operator op, const term *x, const ter
   /* Each operand is used more than once, so it is computed beforehand. */
   if (x->size > 2) x = prepared_term(b, PREPARED_AS_IS, x, NULL, x->type);
   if (y->size > 2) y = prepared_term(b, PREPARED_AS_IS, y, NULL, y->type);
-  const term *first_wins = choice_term(b, RULE_COALESCE, compare(b, how, x, y),
-                                       logic_term(b, RULE_IS_NULL, without_values(b, y), NULL), NULL);
+  const term *first_wins =
+      choice_term(b, RULE_COALESCE, compare(b, how, x, y),
+                  logic_term(b, RULE_IS_NULL, without_values(b, y), NULL), NULL);
   return choice_term(b, RULE_IF_ELSE, x, y, first_wins);
 }
 

@@ -54,6 +54,7 @@ static __attribute__((noinline)) cln_status emit_step(emitter *e, const term *va
   if (is_load(value)) {
     column_view view = column_view_of(*value->column);
     if (!value->width && view.physical != PHYSICAL_BIT) view.physical = ONLY_NULLS;
+    if (value->width == 1 && view.physical == PHYSICAL_BYTES) view.physical = TEXT_AS_WORD;
     step.option = (uint8_t)physical_width(view.physical);
     return append_instruction(e, step, &view, sizeof view);
   }

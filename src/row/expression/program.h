@@ -148,6 +148,17 @@ ROW_FN row_states combined_states(int rule, row_states a, row_states b, row_stat
 
 /* The layout of a view that is read only for its nulls. */
 #define ONLY_NULLS PHYSICAL_STRUCT
+/* That of strings which are read as words, to be tested for equality with a short one. */
+#define TEXT_AS_WORD PHYSICAL_LIST
+
+enum { SHORT_TEXT_BYTES = 7 };
+
+/* The first bytes, and the size. Only a short string has a word of its own. */
+ROW_FN uint64_t text_word(byte_span text) {
+  const int size = (int)min_i64(text.size, SHORT_TEXT_BYTES + 1);
+  const uint64_t bytes = load_bytes(text.data, (int)min_i64(size, SHORT_TEXT_BYTES), text.limit);
+  return bytes | (uint64_t)size << 8 * SHORT_TEXT_BYTES;
+}
 
 /* A string as a wide value. Beside its size is how far a load may read past it, up to 31 bytes. */
 ROW_FN int128 text_value(byte_span text) {
@@ -176,6 +187,7 @@ ROW_FN int128 constant_value(const instruction *at) {
 }
 
 ROW_FN int128 loaded_value(const column_view *view, int64_t row) {
+  if (view->physical == TEXT_AS_WORD) return text_word(view_bytes(view, row));
   return view->physical == PHYSICAL_BYTES ? text_value(view_bytes(view, row))
                                           : view_wide(view, row);
 }
@@ -199,7 +211,7 @@ ROW_FN int states_option(const column_view *view, int64_t row) {
 #define LOADED_LAYOUTS(CASE) \
   CASE(PHYSICAL_I8) CASE(PHYSICAL_I16) CASE(PHYSICAL_I32) CASE(PHYSICAL_I64) CASE(PHYSICAL_U8) \
   CASE(PHYSICAL_U16) CASE(PHYSICAL_U32) CASE(PHYSICAL_U64) CASE(PHYSICAL_F32) CASE(PHYSICAL_F64) \
-  CASE(PHYSICAL_I128) CASE(PHYSICAL_BYTES)
+  CASE(PHYSICAL_I128) CASE(PHYSICAL_BYTES) CASE(TEXT_AS_WORD)
 /* clang-format on */
 
 #endif
