@@ -52,6 +52,7 @@ class Inputs:
     mixed = cached_property(lambda self: self._frame("ifst"))
     numbers = cached_property(lambda self: self._frame("if"))
     others = cached_property(lambda self: self._frame("if", seed=7))
+    twin = cached_property(lambda self: self._frame("if"))
     texts = cached_property(lambda self: self._frame("s"))
     categoricals = cached_property(lambda self: self._frame("c"))
     arrays = cached_property(lambda self: self._arrays("if"))
@@ -97,7 +98,7 @@ FRAMES: Cases = {
     "tail": lambda x: x.mixed.tail(),
     "sample": lambda x: x.mixed.sample(frac=0.1, random_state=0),
     "copy": lambda x: x.mixed.copy(),
-    "equals": lambda x: x.numbers.equals(x.keyed.reset_index(drop=True)),
+    "equals": lambda x: x.numbers.equals(x.twin),
     "[label]": lambda x: x.mixed["f1"],
     "[labels]": lambda x: x.mixed[["f1", "i0"]],
     "[mask]": lambda x: x.mixed[x.mask],

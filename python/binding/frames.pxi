@@ -1,4 +1,14 @@
-# Rearranging a table's columns without making a Python object for each.
+# Measuring and rearranging a table's columns without making a Python object for each.
+
+cdef extern from "colonnade.h" nogil:
+    int64_t cln_column_bytes(const cln_column *column)
+
+
+def column_bytes(Table table not None):
+    """For each column."""
+    return [cln_column_bytes(cln_table_column(table.handle, i))
+            for i in range(cln_table_column_count(table.handle))]
+
 
 cdef Table table_of_handles(Context context, Scratch handles, Table rows_of):
     if handles.count == 0:
@@ -92,3 +102,18 @@ def unstack_column(Context context not None, Column column not None, int64_t cou
         return table_of_handles(context, columns, whole)
     finally:
         release_tables(parts)
+
+
+def differing_columns(Table left not None, Table right not None):
+    """The positions of columns that do not share their values, or None if two kinds differ."""
+    cdef list positions = []
+    cdef const cln_column *mine
+    cdef const cln_column *theirs
+    cdef int64_t i
+    for i in range(cln_table_column_count(left.handle)):
+        mine, theirs = cln_table_column(left.handle, i), cln_table_column(right.handle, i)
+        if theirs == NULL or kind_of(cln_column_type(mine)) != kind_of(cln_column_type(theirs)):
+            return None
+        if mine != theirs:
+            positions.append(i)
+    return positions

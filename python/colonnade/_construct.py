@@ -10,7 +10,6 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
-from colonnade._columns import worth_stacking
 from colonnade._context import get_context
 from colonnade._core import Column, Context
 from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_flat
@@ -18,6 +17,8 @@ from colonnade._labels import Labels, numbered
 from colonnade._lazy import np, pd
 from colonnade._unsupported import unsupported
 from colonnade.index import Index, as_index
+
+_SHORT_ROWS = 1 << 16  # Up to here, the columns of an array share one upload and one buffer.
 
 
 def adopted(value: Any) -> Any:
@@ -134,7 +135,7 @@ def _from_array(data: Any, index: Any, columns: Any) -> cl.DataFrame:
     if data.ndim != 2:
         raise ValueError(f"Must pass 2-d input. shape={data.shape}")
     rows, count = data.shape
-    if not is_flat_array(data) or not worth_stacking(count, rows):
+    if not is_flat_array(data) or not (data.size and rows <= _SHORT_ROWS):
         return _from_columns(list(data.T), rows, index, columns)
     context = get_context()
     table = core.unstack_column(context, upload_flat(context, data.T.ravel()), count)

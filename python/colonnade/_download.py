@@ -1,12 +1,13 @@
 """Columns as NumPy and pandas arrays, which are writable and so share no memory with them."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from colonnade import _core as core
 from colonnade._columns import alone, worth_stacking
-from colonnade._core import Column, Scalar, Table, Type
-from colonnade._dtypes import FLOATS, NUMPY_KINDS, TIMES, pandas_dtype
+from colonnade._core import Column, Expression, Scalar, Table, Type
+from colonnade._dtypes import FLOATS, INTEGERS, NUMPY_KINDS, TIMES, pandas_dtype
 from colonnade._intervals import intervals_to_pandas, is_interval
 from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import UNSET
@@ -24,25 +25,27 @@ def numpy_dtype(of: Type, has_nulls: bool) -> Any:
     return None
 
 
-def _copy_into(out: Any, column: Column) -> None:
-    """`out` is a contiguous array of the column's NumPy dtype."""
+def _copy_to(address: int, column: Column) -> None:
+    """Fills an array of the column's NumPy dtype."""
     context, kind = column.context, column.kind
     if kind == "bool":
         column = core.cast(context, column, "uint8")
     elif column.null_count:
         missing = Scalar(np.nan if kind in FLOATS else _NOT_A_TIME, column.type)
         column = core.fill_null(context, column, core.column_from_scalar(context, missing, 1))
-    core.column_to_host(context, column, out.ctypes.data)
+    core.column_to_host(context, column, address)
 
 
 def block(table: Table, dtype: Any) -> Any:
     """Columns of one type, as the rows of a NumPy array."""
     out = np.empty((table.column_count, table.rows), dtype)
-    if worth_stacking(table.column_count, table.rows):
-        _copy_into(out, core.stack_columns(table.context, table))
+    copies_are_slow = table.context.device != "cpu" or any(table.null_counts) or dtype == bool
+    if copies_are_slow and worth_stacking(table.column_count, table.rows):
+        _copy_to(out.ctypes.data, core.stack_columns(table.context, table))
     else:
-        for row, column in zip(out, table.columns, strict=True):
-            _copy_into(row, column)
+        first, step = out.ctypes.data, table.rows * out.itemsize
+        for i, column in enumerate(table.columns):
+            _copy_to(first + i * step, column)
     return out
 
 
@@ -110,7 +113,7 @@ def download_column(column: Column) -> Any:
     if dtype is None:
         return _from_arrow(alone(column).to_arrow().column(0))
     out = np.empty(len(column), dtype)
-    _copy_into(out, column)
+    _copy_to(out.ctypes.data, column)
     return out
 
 
@@ -122,27 +125,39 @@ def as_array(values: Any, dtype: Any, na_value: Any) -> Any:
     return pd.Series(values.ravel(), copy=False).to_numpy(dtype, **options).reshape(values.shape)
 
 
+def _as_one_number_type(table: Table) -> Table | None:
+    """None unless every column holds numbers. Integers with missing values become floats."""
+    kinds, null_counts = table.kinds, table.null_counts
+    distinct = set(kinds)
+    if not distinct or not distinct <= INTEGERS | FLOATS:
+        return None
+    if any(compress(null_counts, map(INTEGERS.__contains__, kinds))):
+        distinct.add("float64")
+    common = np.result_type(*distinct).name
+    if distinct == {common}:
+        return table
+    to, missing = Type(common), Scalar(np.nan, common) if common in FLOATS else None
+    columns: list[Any] = table.columns
+    for i, kind in enumerate(kinds):
+        if kind != common:
+            columns[i] = Expression("cast", columns[i], type=to)
+        if null_counts[i]:
+            columns[i] = Expression("coalesce", columns[i], missing)
+    return core.evaluate(table.context, table, columns)
+
+
 def as_matrix(table: Table, dtype: Any, na_value: Any) -> Any:
-    parts = list(blocks(table))
-    if dtype is None:
-        each = [values.dtype for values, _ in parts]
-        each = [
-            np.dtype("float64") if of.kind in "iu" and not isinstance(of, np.dtype) else of
-            for of in each
-        ]
-        kinds = {of.kind if isinstance(of, np.dtype) else "O" for of in each}
-        if len(each) > 1:
-            dtype = (
-                np.result_type(*each)
-                if (len(kinds) == 1 and "O" not in kinds) or kinds <= set("iuf")
-                else object
-            )
+    numbers = _as_one_number_type(table) if dtype is None else None
+    parts = list(blocks(numbers or table))
     if len(parts) == 1:
         return np.atleast_2d(as_array(parts[0][0], dtype, na_value)).T
+    if dtype is None and parts:
+        each = [values.dtype for values, _ in parts]
+        times = {of.kind if isinstance(of, np.dtype) else "O" for of in each} in ({"M"}, {"m"})
+        dtype = np.result_type(*each) if times else object
     out = np.empty((table.column_count, table.rows), dtype)
     for values, positions in parts:
-        boxed = out.dtype == object and values.dtype.kind in "mM"
-        if boxed:  # NumPy would give integers or datetimes, where pandas has its own scalars.
+        if out.dtype == object and values.dtype.kind in "mM":  # NumPy would not give Timestamps.
             values = pd.array(values.ravel()).astype(object).reshape(values.shape)
         plain = isinstance(values, np.ndarray) or values.dtype.kind in "iu"
         out[positions] = as_array(values, None if plain else out.dtype, na_value)

@@ -15,6 +15,7 @@ from colonnade._lazy import pd
 from colonnade._lookup import comparable, is_monotonic, of_one_type, positions_of
 from colonnade._unsupported import unsupported
 
+_LONG_INDEX = 1 << 16
 _YEAR_AND_MONTH = ("Y", "Q", "M")
 
 
@@ -89,6 +90,28 @@ def matches(level: Column, value: Any) -> tuple[Column, bool]:
     return both(after, _test(level, "less", _start(period + 1, level))), True
 
 
+def rows_from_table(source: Base, value: Any) -> Column | None:
+    """A label's rows in a long flat index, which gets a hash table when it is searched again.
+
+    None if the index must be scanned.
+    """
+    axis = source._axis
+    if axis.width != 1 or len(source) < _LONG_INDEX or is_missing(value):
+        return None
+    level = source._table.column(0)
+    needle = None if _period(level, value) else _needle(level, value)
+    if needle is None or not axis.facts.get("searched"):
+        axis.facts["searched"] = True
+        return None
+    if "table" not in axis.facts:
+        axis.facts["table"] = core.JoinIndex(level.context, alone(level))
+    try:
+        rows: Column = axis.facts["table"].join(alone(needle), "inner", ordered=True)[1]
+    except TypeError:
+        return None
+    return rows
+
+
 def lies_outside(source: Base, text: str) -> bool:
     """Whether a span of time is wholly before or after an index that is in order."""
     return (in_order(source) or in_order(source, descending=True)) and len(source) in (
@@ -104,7 +127,7 @@ def in_order(source: Base, descending: bool = False) -> bool:
         return len(axis.range) < 2 or (axis.range.step < 0) == descending
     if fact not in axis.facts:
         axis.facts[fact] = is_monotonic(source._index_table(), descending)
-    return axis.facts[fact]
+    return bool(axis.facts[fact])
 
 
 def _sought(level: Column, value: Any) -> tuple[Column, Column]:

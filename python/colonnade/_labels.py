@@ -21,7 +21,10 @@ class RowAxis:
         self.names = names
         self.range = numbers
         self.width = len(names) if numbers is None else 0
-        self.facts: dict[str, bool] = {}  # What has been found out about the labels.
+        self.facts: dict[str, Any] = {}  # What has been found out about the labels.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RowAxis, (self.names, self.range)
 
     def named(self, names: tuple[Hashable, ...]) -> RowAxis:
         axis = RowAxis(names, self.range)

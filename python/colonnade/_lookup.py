@@ -145,7 +145,7 @@ def unique_labels(source: Base) -> bool:
     axis = source._axis
     if axis.range is None and "unique" not in axis.facts:
         axis.facts["unique"] = is_unique(source._index_table())
-    return axis.facts.get("unique", True)
+    return bool(axis.facts.get("unique", True))
 
 
 def of_one_type(level: Column, labels: Column) -> tuple[Column, Column]:

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from functools import partial
 from typing import Any
 
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._columns import alone, map_columns
-from colonnade._core import Column, Table
-from colonnade._dtypes import LISTS
-from colonnade._lazy import np, pd
+from colonnade._lazy import pd
 
 _INDEX_TITLES = {
     "timestamp": "DatetimeIndex",
@@ -21,49 +17,10 @@ _INDEX_TITLES = {
 }
 
 
-def _text_bytes(texts: Table) -> list[int]:
-    context = texts.context
-    lengths = map_columns(texts.columns, partial(core.text_byte_length, context))
-    sums = core.reduce(
-        context, core.table_create(context, lengths), [(i, "sum") for i in range(len(lengths))]
-    )
-    return [
-        column.buffers.offset_width * texts.rows + (total.value or 0)
-        for column, total in zip(texts.columns, sums, strict=True)
-    ]
-
-
-def _nested_bytes(column: Column) -> int:
-    """A slice of lists counts all the elements that it keeps alive."""
-    children = range(1 if column.kind in LISTS else len(column.type.children))
-    own = column.buffers.offset_width * len(column) if column.kind in ("list", "map") else 0
-    return own + sum(column_bytes(alone(column.child(i)))[0] for i in children)
-
-
-def column_bytes(table: Table) -> Any:
-    """What each column takes in Arrow's layout, as a NumPy array."""
-    context, rows = table.context, table.rows
-    sizes = np.where(table.null_counts, (rows + 7) // 8, 0)
-    for group in core.alike_columns(table):
-        of = table.column(group[0]).type
-        if of.kind in ("string", "binary"):
-            sizes[group] += _text_bytes(core.table_select(context, table, group))
-        elif of.kind == "dictionary":
-            sizes[group] += of.to_arrow().bit_width // 8 * rows
-            sizes[group] += [column_bytes(alone(table.column(i).child(0)))[0] for i in group]
-        elif of.children:
-            sizes[group] += [_nested_bytes(table.column(i)) for i in group]
-        elif of.kind == "null":
-            sizes[group] = 0
-        else:
-            sizes[group] += (of.to_arrow().bit_width * rows + 7) // 8
-    return sizes
-
-
 def index_bytes(source: Base) -> int:
     if source._axis.range is not None:
         return int(source._pandas_index().memory_usage())
-    return int(column_bytes(source._index_table()).sum())
+    return sum(core.column_bytes(source._index_table()))
 
 
 def _index_line(source: Base) -> str:
@@ -131,7 +88,7 @@ def write_info(
         counted = sorted(Counter(titles).items())
         lines.append("dtypes: " + ", ".join(f"{name}({count})" for name, count in counted))
         if pd.get_option("display.memory_usage") if memory_usage is None else memory_usage:
-            size = index_bytes(source) + column_bytes(source._data_table()).sum()
+            size = index_bytes(source) + sum(core.column_bytes(source._data_table()))
             lines.append(f"memory usage: {_size_text(size)}\n")
     else:
         lines.append("Empty DataFrame\n")

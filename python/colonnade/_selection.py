@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import colonnade as cl
@@ -12,7 +13,15 @@ from colonnade._columns import alone, take
 from colonnade._core import Column, Table
 from colonnade._dtypes import INTEGERS, TIMES
 from colonnade._host import cell, is_scalar, upload
-from colonnade._label_search import as_label, between, both, label_slice, lies_outside, matches
+from colonnade._label_search import (
+    as_label,
+    between,
+    both,
+    label_slice,
+    lies_outside,
+    matches,
+    rows_from_table,
+)
 from colonnade._lazy import np, pd
 from colonnade._lookup import comparable, is_among, pairs, positions_of, unique_labels
 from colonnade._unsupported import unsupported
@@ -170,13 +179,11 @@ def _rows_with_labels(source: Base, labels: Any) -> Column:
 def _rows_with_label(source: Base, label: tuple[Any, ...]) -> Chosen:
     """Takes a value for each of the first levels."""
     levels = source._index_columns()
-    mask, exact = None, []
-    for i, (level, value) in enumerate(zip(levels, label, strict=False)):
-        hits, is_span = matches(level, value)
-        mask = both(mask, hits)
-        exact += [] if is_span else [i]
-    assert mask is not None
-    rows = core.true_rows(mask.context, mask)
+    rows, exact = rows_from_table(source, label[0]), [0]
+    if rows is None:
+        found = list(map(matches, levels, label))
+        exact = [i for i, (_, is_span) in enumerate(found) if not is_span]
+        rows = as_positions(source, reduce(both, (mask for mask, _ in found)))
     if not len(rows) and (exact or len(levels) > 1 or lies_outside(source, label[0])):
         raise KeyError(label if len(label) > 1 else label[0])
     if len(exact) < len(levels):

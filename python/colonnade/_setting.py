@@ -11,7 +11,7 @@ from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes, same_categories
 from colonnade._columns import all_true, alone, converted, count_valid, decoded, side_by_side, take
 from colonnade._construct import adopted, column_from
-from colonnade._core import Column, Table
+from colonnade._core import Column, Expression, Table
 from colonnade._dtypes import FLOATS, INTEGERS, TIMES, common_type, family
 from colonnade._host import is_missing, is_scalar, like_dtypes, repeated, upload
 from colonnade._label_search import as_label
@@ -155,16 +155,17 @@ def with_values(
         return source
     context, width = source._table.context, source._axis.width
     targets = core.table_select(context, source._table, [width + i for i in positions])
-    places, labels = as_positions(source, rows), source._labels.take(positions)
+    labels = source._labels.take(positions)
     cells = (
         value if is_scalar(value) else _cells_given(labels, value, isinstance(rows, int), by_label)
     )
     if cells is value or cells is not None:
         values = _one_row(targets, cells, widen)
     else:
+        rows = rows if isinstance(rows, slice) else as_positions(source, rows)
         index = source._only_index()
         if not isinstance(rows, slice) or rows != ALL:
-            index = index._gather_rows(places)
+            index = index._gather_rows(as_positions(source, rows))
         given = _columns_given(
             Base._make(index._table, index._axis, labels), adopted(value), by_label
         )
@@ -173,7 +174,14 @@ def with_values(
     if table.types != targets.types:
         widened = map(_widened, targets.columns, values)
         targets = core.table_create(context, widened)
-    return _with_columns(source, positions, core.scatter(context, targets, places, table))
+    if isinstance(rows, Column) and rows.kind == "bool":
+        choices = [
+            Expression("if_else", rows, *pair) for pair in zip(values, targets.columns, strict=True)
+        ]
+        result = core.evaluate(context, targets, choices)
+    else:
+        result = core.scatter(context, targets, as_positions(source, rows), table)
+    return _with_columns(source, positions, result)
 
 
 def _widened(target: Column, value: Column) -> Column:

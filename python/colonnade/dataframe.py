@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import chain
 from typing import Any, Self
 
+from colonnade import _core as core
 from colonnade._columns import alone
 from colonnade._construct import adopted, column_on, frame_from
 from colonnade._core import Column
@@ -23,7 +24,7 @@ from colonnade._labels import Labels, as_list
 from colonnade._lazy import np, pd, pd_internals
 from colonnade._leftovers import FrameLeftovers, FrameSummaries
 from colonnade._levels import FrameLevels
-from colonnade._memory import column_bytes, index_bytes
+from colonnade._memory import index_bytes
 from colonnade._missing import columns_with, least_present, rows_with
 from colonnade._ordering import FrameOrdering
 from colonnade._reshaping import FrameReshaping
@@ -136,11 +137,11 @@ class DataFrame(
 
     def memory_usage(self, index: bool = True, deep: bool = False) -> Any:
         """A pandas series. Columns hold no Python objects, so `deep` adds nothing."""
-        sizes, labels = column_bytes(self._data_table()), self._labels.to_pandas()
+        sizes, labels = core.column_bytes(self._data_table()), self._labels.to_pandas()
         if index:
-            sizes = np.concatenate([[index_bytes(self)], sizes])
+            sizes = [index_bytes(self), *sizes]
             labels = labels.to_flat_index().insert(0, "Index").rename(None)
-        return pd.Series(sizes, labels, "int64", copy=False)
+        return pd.Series(np.array(sizes, "int64"), labels, copy=False)
 
     def _repr_html_(self) -> str | None:
         return html_of(self)

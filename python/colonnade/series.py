@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import colonnade as cl
+from colonnade import _core as core
 from colonnade._columns import alone, count_valid
 from colonnade._construct import adopted, assemble, column_from
 from colonnade._context import get_context
@@ -23,7 +24,7 @@ from colonnade._lazy import np, pa, pd
 from colonnade._leftovers import SeriesLeftovers, SeriesSummaries
 from colonnade._lookup import is_monotonic, is_unique
 from colonnade._mapping import mapped
-from colonnade._memory import column_bytes, index_bytes
+from colonnade._memory import index_bytes
 from colonnade._missing import rows_with
 from colonnade._ordering import SeriesOrdering
 from colonnade._reshaping import SeriesReshaping
@@ -137,7 +138,7 @@ class Series(
 
     @property
     def nbytes(self) -> int:
-        return int(column_bytes(self._data_table())[0])
+        return core.column_bytes(self._data_table())[0]
 
     def memory_usage(self, index: bool = True, deep: bool = False) -> int:
         """Columns hold no Python objects, so `deep` adds nothing."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample
 
 import colonnade as cl
 
@@ -183,3 +183,12 @@ def test_naming_an_index_names_its_frame_alone():
     other = frame[:]
     frame.index.name = "row"
     assert (frame.index.name, other.index.name) == ("row", None)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float64", "str", "category", "M8[s]"])
+def test_a_long_index_is_searched_many_times(dtype):
+    labels = pd.Index(np.random.default_rng(0).integers(0, 50_000, 70_000)).astype(dtype)
+    theirs = pd.Series(np.arange(70_000), labels)
+    ours = cl.from_pandas(theirs)
+    for label in [*labels[:12], -1, 0.5, True]:
+        assert_same(ours.get(label), theirs.get(label))

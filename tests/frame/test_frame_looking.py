@@ -96,9 +96,19 @@ def test_looking(rows, call):
     check(call, sample()[rows])
 
 
-def test_memory_counts_text_and_missing_values():
-    series = cl.Series(pa.array(["ab", None, "ñ"], pa.string()))
-    assert series.memory_usage(index=False) == 3 * 4 + 4 + 1
+@pytest.mark.parametrize(
+    ("values", "size"),
+    [
+        (pa.array(["cut", "ab", None, "ñ"])[1:], 3 * 4 + 4 + 1),
+        (pa.array([True] * 9), 2),
+        (pa.array([[1], [2, 3], [4]], pa.list_(pa.int16()))[1:], 2 * 4 + 3 * 2),
+        (pa.array([{"a": 1, "b": "xy"}]), 8 + 4 + 2),
+        (pa.array(["ab", "ab", "c"]).dictionary_encode(), 3 * 4 + 2 * 4 + 3),
+        (pa.nulls(5), 0),
+    ],
+)
+def test_memory_is_that_of_arrow(values, size):
+    assert cl.Series(values).memory_usage(index=False) == size
 
 
 @pytest.mark.parametrize("options", [{}, {"verbose": False}, {"show_counts": False}])
