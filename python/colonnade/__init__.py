@@ -21,14 +21,12 @@ from colonnade import (
     _writing,
     datasets,
 )
-from colonnade._combine import concat
 from colonnade._context import get_context, set_context
 from colonnade._core import Context, DeviceError
-from colonnade._csv import read_csv
 from colonnade._dates import *  # noqa: F403
 from colonnade._evaluating import *  # noqa: F403
 from colonnade._index_kinds import DatetimeIndex, MultiIndex, RangeIndex
-from colonnade._interop import from_arrow, from_pandas, read_parquet
+from colonnade._interop import from_arrow, from_pandas
 from colonnade._joining import *  # noqa: F403
 from colonnade._missing import isna, notna
 from colonnade._ordering import *  # noqa: F403
@@ -53,7 +51,6 @@ __all__ = [
     "NamedAgg",
     "RangeIndex",
     "Series",
-    "concat",
     "datasets",
     "from_arrow",
     "from_pandas",
@@ -62,8 +59,6 @@ __all__ = [
     "isnull",
     "notna",
     "notnull",
-    "read_csv",
-    "read_parquet",
     "set_context",
     "to_datetime",
 ]

@@ -9,6 +9,7 @@ from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._columns import alone, converted, take
 from colonnade._core import Column, Scalar, Type
+from colonnade._dtypes import TIMES
 from colonnade._host import upload
 from colonnade._labels import NO_LABELS, Labels, RowAxis
 from colonnade._lazy import pa
@@ -20,6 +21,8 @@ from colonnade._lookup import (
     no_rows,
     pairs,
     positions_of,
+    sortable,
+    unique_labels,
     united,
 )
 from colonnade._unsupported import is_column_axis, unsupported
@@ -115,7 +118,12 @@ def _joined_rows(left: Base, right: Base, join: str) -> tuple[Base, Column | Non
     rows = core.fill_null(context, converted(left_rows, Type("int64")), after_left)
     keys = core.gather(context, chained([mine, theirs]), rows)
     table = core.table_create(context, [*keys.columns, left_rows, right_rows])
-    *levels, left_rows, right_rows = core.gather(context, table, key_order(keys)).columns
+    # pandas joins repeated times and categories as integers, of which a missing one is the least.
+    nulls_first = any(keys.null_counts) and keys.kinds[0] in TIMES | {"dictionary"}
+    nulls_first = nulls_first and not (unique_labels(left) and unique_labels(right))
+    order = [(False, nulls_first)] * keys.column_count
+    table = core.sort(context, table, sortable(keys), order, nan_is_null=True)
+    *levels, left_rows, right_rows = table.columns
     axis = RowAxis(names if len(left) else right._axis.names)
     return Base._make(core.table_create(context, levels), axis, NO_LABELS), left_rows, right_rows
 

@@ -39,7 +39,7 @@ def _copy_to(address: int, column: Column) -> None:
 def block(table: Table, dtype: Any) -> Any:
     """Columns of one type, as the rows of a NumPy array."""
     out = np.empty((table.column_count, table.rows), dtype)
-    copies_are_slow = table.context.device != "cpu" or any(table.null_counts) or dtype == bool
+    copies_are_slow = table.context.device != "cpu" or any(table.null_counts) or dtype.kind == "b"
     if copies_are_slow and worth_stacking(table.column_count, table.rows):
         _copy_to(out.ctypes.data, core.stack_columns(table.context, table))
     else:

@@ -15,6 +15,7 @@ from colonnade._intervals import intervals_to_arrow, without_interval_extension
 from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import unsupported
 
+_SHORT_ROWS = 1 << 16  # Up to here, joining chunks on the host costs less than a launch for each.
 _UNITS = [(unit, 1) for unit in ("s", "ms", "us", "ns")]
 _PLAIN = (bool, int, float, str, bytes, type(None))
 
@@ -154,6 +155,8 @@ def upload(context: Context, values: Any, of: Any = None) -> Column:
     # Arrow data is immutable, but the owner of anything else can still write to it.
     copy = not isinstance(values, pa.Array | pa.ChunkedArray)
     array = to_arrow_array(values, of) if copy else values
+    if copy and isinstance(array, pa.ChunkedArray) and 0 < len(array) <= _SHORT_ROWS:
+        array = array.combine_chunks()
     if isinstance(array, pa.ChunkedArray):
         column = import_stream(context, pa.table([array], [""]), copy).column(0)
     else:

@@ -14,7 +14,7 @@ from colonnade._core import Column
 from colonnade._dates import FrameDates
 from colonnade._display import html_of
 from colonnade._download import as_matrix, blocks
-from colonnade._dtypes import selected_dtypes
+from colonnade._dtypes import NUMBERS, selected_dtypes
 from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
 from colonnade._host import dtype_of, dtypes_of, is_scalar, like_dtypes
@@ -22,7 +22,6 @@ from colonnade._inplace import with_inplace
 from colonnade._joining import FrameJoining
 from colonnade._labels import Labels, as_list
 from colonnade._lazy import np, pd, pd_internals
-from colonnade._leftovers import FrameLeftovers, FrameSummaries
 from colonnade._levels import FrameLevels
 from colonnade._memory import index_bytes
 from colonnade._missing import columns_with, least_present, rows_with
@@ -44,9 +43,7 @@ class DataFrame(
     FrameDates,
     FrameWriting,
     FrameReshaping,
-    FrameSummaries,
     FrameLevels,
-    FrameLeftovers,
 ):
     """One table with an index and labels, on the device of the context that it was made in."""
 
@@ -221,6 +218,12 @@ class DataFrame(
         if is_column and not hasattr(pd.DataFrame, name):
             return self._labelled(name)
         return super().__getattr__(name)
+
+    def _get_numeric_data(self) -> Self:
+        """Dask calls this."""
+        return self._take_columns(
+            [i for i, kind in enumerate(self._data_kinds()) if kind in NUMBERS]
+        )
 
     def select_dtypes(self, include: Any = None, exclude: Any = None) -> Self:
         data = self._data_table()

@@ -21,7 +21,6 @@ from colonnade._inplace import with_inplace
 from colonnade._joining import SeriesJoining
 from colonnade._labels import Labels, numbered
 from colonnade._lazy import np, pa, pd
-from colonnade._leftovers import SeriesLeftovers, SeriesSummaries
 from colonnade._lookup import is_monotonic, is_unique
 from colonnade._mapping import mapped
 from colonnade._memory import index_bytes
@@ -47,8 +46,6 @@ class Series(
     SeriesDates,
     SeriesWriting,
     SeriesReshaping,
-    SeriesSummaries,
-    SeriesLeftovers,
 ):
     """A column with an index and a name, on the device of the context that it was made in."""
 

@@ -1,10 +1,8 @@
 """What pandas has and Colonnade lacks is refused by name."""
 
-import io
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from beside_pandas import sample
@@ -16,6 +14,10 @@ REFUSED = {
     "Series.sparse": lambda d: d["t"].sparse,
     "read_excel": lambda d: cl.read_excel,
     "mixes": lambda d: d.min(),
+    "a function": lambda d: d["i"].map(str),
+    "key": lambda d: d.sort_index(key=abs),
+    "limit": lambda d: d.reindex([1], method="ffill", limit=1),
+    "levels": lambda d: d.assign(x=d.set_index(["i", "u"])["f"]),
     "Python objects": lambda d: cl.Series([1, "a"]),
 }
 
@@ -38,11 +40,27 @@ def test_unknown_attributes_are_attribute_errors():
     assert not isinstance(caught.value, NotImplementedError)
 
 
-@pytest.mark.parametrize("owner", [cl.DataFrame, cl.Series, cl.Index, cl.groupby.DataFrameGroupBy])
-def test_every_method_is_documented(owner):
+def public(*owners):
+    return {name for owner in owners for name in dir(owner) if not name.startswith("_")}
+
+
+FRAME, SERIES = public(cl.DataFrame), public(cl.Series)
+TABLES = {
+    "Functions": set(cl.__all__),
+    "Frames and series": FRAME & SERIES,
+    "Frames only": FRAME - SERIES,
+    "Series only": SERIES - FRAME,
+    "Indexes": public(cl.Index),
+    "Groupby": public(cl.groupby.DataFrameGroupBy, cl.groupby.SeriesGroupBy),
+}
+
+
+@pytest.mark.parametrize("heading", TABLES)
+def test_the_tables_of_methods_are_true(heading):
     page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
-    public = [name for name in dir(owner) if not name.startswith("_")]
-    assert [name for name in public if not re.search(rf"[`.]{name}[`(\[.]", page)] == []
+    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    first_cells = "".join(re.findall(r"^\|[^|]*", section, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == TABLES[heading]
 
 
 def test_a_failed_allocation_leaves_the_frame_usable(context):
