@@ -156,7 +156,7 @@ def _first_row(sample: str, sep: str | None, quote: str, guessing: bool) -> tupl
     if "\0" in sample:
         raise ValueError(f"the file holds NUL characters; {_files.ENCODING_ADVICE}")
     sample = io.StringIO(sample, newline=None).read()
-    sep = sep or _sniffed_separator(sample)
+    sep = sep or _sniffed_separator(sample, quote)
     records = csv.reader(io.StringIO(sample), delimiter=sep, quotechar=quote)
     first = next(records, [])
     if not first:
@@ -178,9 +178,11 @@ def _sniff(text: str, among: str = _SEPARATORS) -> str | None:
         return None
 
 
-def _sniffed_separator(sample: str) -> str:
+def _sniffed_separator(sample: str, quote: str) -> str:
     """The rows below have a say where the sniffer could split the first line in two ways."""
-    first, _, rest = sample.partition("\n")
+    data = sample.encode()
+    end = after_rows(data, 0, 1, _SEPARATORS, quote)
+    first, rest = data[:end].decode().rstrip("\n"), data[end:].decode()
     if found := _sniff(first):
         other = _sniff(first, _SEPARATORS.replace(found, ""))
         return (other and _sniff(sample, found + other)) or found

@@ -36,7 +36,8 @@ def after_rows(
     spaces = " " if separators == "\t" else " \t"
     blank = "" if blank_lines_count else rf"(?:[{spaces}]*+[\r\n])*+"
     mark = re.escape(quote)
-    quoted = rf"(?<![^{re.escape(separators)}\r\n]){mark}(?:[^{mark}]++|{mark}{mark})*+{mark}"
+    field_start = rf"(?:(?<![^{re.escape(separators)}\r\n])|(?<=\xef\xbb\xbf))"
+    quoted = rf"{field_start}{mark}(?:[^{mark}]++|{mark}{mark})*+{mark}"
     row = re.compile(rf"(?:[^{mark}\r\n]++|{quoted}|{mark})*+(?:\r\n?|\n|\Z){blank}".encode())
     first = next(re.compile(blank.encode()).finditer(data, at)).end()
     return max((match.end() for match in islice(row.finditer(data, first), rows)), default=first)

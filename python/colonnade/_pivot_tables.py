@@ -161,14 +161,8 @@ class _Pivot(NamedTuple):
         body = self.aggregated(frame, down + across, self.observed)
         if self.dropna and body.ndim == 2 and body._labels.values:
             body = body.dropna(how="all")
-        if (
-            not self.dropna and not self.observed
-        ):  # pandas then has no label for a missing category.
-            for i, level in enumerate(body._index_columns()):
-                if level.kind == "dictionary" and level.null_count:
-                    body = body._filter_rows(
-                        core.logic(context, core.is_null(context, body._index_columns()[i]), "not")
-                    )
+        if down and not self.dropna and not self.observed:
+            body = _without_missing_categories(body, len(down))
         margin = margin if len(body) else None
         if not down or (not across and margin is None and self.dropna):
             return body if body.ndim == 2 else body.to_frame(), body

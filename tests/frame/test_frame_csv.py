@@ -126,6 +126,12 @@ def test_a_comma_in_a_name_is_not_the_separator(sep):
     assert_same(read(text), pd.read_csv(io.StringIO(text), sep=sep))
 
 
+@pytest.mark.parametrize("sep", ",;")
+def test_a_quoted_newline_in_the_first_name_after_a_byte_order_mark(sep):
+    expected = pd.DataFrame({"two\nlines": [1], "n": [2]})
+    assert_same(read(expected.to_csv(index=False, sep=sep).encode("utf-8-sig")), expected)
+
+
 def test_categories_are_typed_like_any_column():
     frame = read("n,s\n2,01\n1,x\n", dtype="category")
     assert [frame[label].cat.categories.tolist() for label in frame] == [[1, 2], ["01", "x"]]
