@@ -148,13 +148,28 @@ ROW_FN void drop_nans(value_block *block) {
   }
 }
 
+ROW_FN bool narrow_decimals(const column_view *view, int64_t first, int64_t count,
+                            uint64_t *restrict room) {
+  const uint64_t *halves = (const uint64_t *)view->values + 2 * (view->offset + first);
+  uint64_t excess = 0;
+  for (int64_t i = 0; i < count; i++) {
+    room[i] = halves[2 * i];
+    excess |= excess_of(halves[2 * i], halves[2 * i + 1]);
+  }
+  return !excess;
+}
+
 CPU_CLONES static void read_values(const fold_job *job, value_block *block) {
+  block->narrowed =
+      job_can_narrow(job) && narrow_decimals(&job->values, block->first, block->count, block->room);
+
   if (job_has_codes(job)) {
     read_coded_values(job, block);
     return;
   }
   const column_view *view = &job->values;
-  block->words = widen(view, block->first, block->count, block->room);
+  block->words =
+      block->narrowed ? block->room : widen(view, block->first, block->count, block->room);
   read_bitmap(view->validity, view->offset + block->first, block->count, block->present);
   if (view->physical == PHYSICAL_NULL) memset(block->present, 0, sizeof block->present);
   if (job->nan_is_null) drop_nans(block);

@@ -18,6 +18,7 @@ typedef struct value_block {
   int64_t first, count;
   const uint64_t *words; /* In the column itself, or in `room`. */
   uint64_t present[BLOCK_WORDS];
+  bool narrowed; /* The words are the values of a decimal128 column. */
   _Alignas(CACHE_LINE) uint64_t room[BLOCK_ROWS];
 } value_block;
 

@@ -1,7 +1,7 @@
 /* Copies of strings and of contiguous pieces. Both are tiled by output, so skew costs nothing. */
 #include "cpu/primitives.h"
 
-enum { SHORT_SPAN = 32, SPANS_AHEAD = 16 };
+enum { SHORT_SPAN = 32, SPANS_AHEAD = 32 };
 
 CPU_CLONES static void spans_tile(const void *jobs, cpu_tile tile) {
   const span_copy_job job = ((const span_copy_job *)jobs)[tile.job];

@@ -52,8 +52,27 @@ ROW_FN void update_lane(const fold_job *job, int fold, int kind, uint64_t *cell,
   }
 }
 
+/* Sums by halves, as the lanes do for integers. */
+ROW_FN void sum_narrowed(const fold_job *job, const value_block *block, uint64_t *cell) {
+  int64_t lows = 0, highs = 0;
+  for (int64_t at = 0; at < block->count; at += 64)
+    for (int64_t i = 0; i < min_i64(64, block->count - at); i++) {
+      const uint64_t word = block->words[at + i] & -has_bit(block->present[at / 64], i);
+      lows += (uint32_t)word;
+      highs += (int64_t)word >> 32;
+    }
+  const int128 sum = (int128)highs * (1LL << 32) + lows;
+  const uint64_t cells[] = {(uint64_t)sum, (uint64_t)(sum >> 64), (uint64_t)(sum >> 127)};
+  fold_merge(job, FOLD_SUM, VALUE_WIDE, cell, 1, cells, 1, false);
+}
+
 ROW_FN void update_block(const fold_job *job, int fold, int kind, const value_block *block,
                          lane_states *lanes, uint64_t *state) {
+  if (kind == VALUE_WIDE && fold == FOLD_SUM && block->narrowed) {
+    sum_narrowed(job, block, state + job->first_cell[fold]);
+    return;
+  }
+
   if (!folds_in_lanes(fold, kind)) {
     FOR_SET_BITS(i, block->present, block->count) {
       fold_update(job, fold, kind, state + job->first_cell[fold], 1, block->words[i],

@@ -111,8 +111,9 @@ ROW_FN void update_fold(const fold_job *job, int fold, int kind, const id_block 
 
 ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
                          const value_block *values, bool all, uint64_t *states) {
-#define UPDATE_IF_WANTED(fold) \
-  if (job_wants(job, fold)) update_fold(job, fold, kind, block, values, all, states);
+#define UPDATE_IF_WANTED(fold)                                                                 \
+  if (job_wants(job, fold) && !(kind == VALUE_WIDE && (fold) == FOLD_SUM && values->narrowed)) \
+    update_fold(job, fold, kind, block, values, all, states);
   COMMON_FOLDS(UPDATE_IF_WANTED)
   all = false; /* Rare folds get the general loop alone. */
   RARE_FOLDS(UPDATE_IF_WANTED)
@@ -133,6 +134,7 @@ CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, 
       states[(size_t)block->ids[at + trailing_zeros(missing)] * job.cells +
              job.first_cell[FOLD_MISSING]]++;
   }
+  if (values.narrowed) update_fold(&job, FOLD_SUM, VALUE_NARROWED, block, &values, all, states);
   switch (job.kind) {
   case VALUE_FLOAT: update_folds(&job, VALUE_FLOAT, block, &values, all, states); break;
   case VALUE_INTEGER: update_folds(&job, VALUE_INTEGER, block, &values, all, states); break;

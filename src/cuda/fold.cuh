@@ -13,7 +13,8 @@ constexpr unsigned UNROLLED_FOLDS = FOLD_BIT(FOLD_MISSING) COMMON_FOLDS(OR_FOLD_
 #undef OR_FOLD_BIT
 
 DEVICE_FN unsigned unrolled_folds(const fold_job &job) {
-  return job.folds & (job.kind == VALUE_WIDE ? FOLD_BIT(FOLD_MISSING) : UNROLLED_FOLDS);
+  if (job.kind != VALUE_WIDE) return job.folds & UNROLLED_FOLDS;
+  return job.folds & (FOLD_BIT(FOLD_MISSING) | (job_can_narrow(&job) ? FOLD_BIT(FOLD_SUM) : 0));
 }
 
 template <int FOLD, int KIND> struct fold_choice { static constexpr int fold = FOLD, kind = KIND; };
@@ -26,8 +27,10 @@ template <typename Step> DEVICE_FN void each_unrolled_fold(const fold_job &job, 
   if (folds & FOLD_BIT(fold)) step(fold_choice<fold, VALUE_INTEGER>{});
   if (job.kind == VALUE_FLOAT) {
     COMMON_FOLDS(STEP_FLOAT);
-  } else {
+  } else if (job.kind == VALUE_INTEGER) {
     COMMON_FOLDS(STEP_INTEGER);
+  } else if (folds & FOLD_BIT(FOLD_SUM)) {
+    step(fold_choice<FOLD_SUM, VALUE_NARROWED>{});
   }
 #undef STEP_FLOAT
 #undef STEP_INTEGER
@@ -40,9 +43,29 @@ template <typename Step> DEVICE_FN void each_unrolled_fold(const fold_job &job, 
     __VA_ARGS__;                                                                \
   })
 
-/* With drop_nans, job_read for a whole tile. Other loads can be started between the two. */
-DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&words)[ITEMS]) {
+/* Loads decimal128 values as words. One that does not fit becomes 0, and is in the lane mask. */
+DEVICE_FN unsigned load_narrowed(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
+  const unsigned long long *halves =
+      (const unsigned long long *)view.values + 2 * (view.offset + row);
+  unsigned oversized = 0;
+  FOR_ITEMS(k) words[k] = __ldg(halves + 2 * k * WARP);
+  FOR_ITEMS(k) oversized |= (excess_of(words[k], __ldg(halves + 2 * k * WARP + 1)) != 0) << k;
+  if (oversized) FOR_ITEMS(k) if (has_item(oversized, k)) words[k] = 0;
+  return oversized;
+}
+
+/* With drop_nans, job_read for a whole tile. Other loads can be started between the two. The
+ * sum of each row in the lane mask `oversized` is left to fold_row. */
+DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&words)[ITEMS],
+                               unsigned *oversized) {
   const column_view &values = job.values;
+  if (job_can_narrow(&job)) {
+    const unsigned valid =
+        values.validity ? tile_bits<ITEMS>(values.validity, values.offset + row) : ALL_ITEMS;
+    *oversized = load_narrowed(values, row, words) & valid;
+    return valid;
+  }
+
   unsigned present = load_tile(job_has_codes(&job) ? job.codes : values, row, words);
   if (job_has_codes(&job)) {
     /* Null rows read key 0, so that the loads need no conditions. It exists if any row is valid. */

@@ -37,9 +37,14 @@ DEVICE_FN void fold_tiles(const fold_job &job, int64_t rows, int64_t first, int6
   for (; folds && first + TILE_ROWS <= rows; first += step) {
     uint64_t words[ITEMS];
 
-    const unsigned present = drop_nans(job, words, read_values(job, first + lane_id(), words));
+    unsigned oversized = 0;
+    const unsigned present =
+        drop_nans(job, words, read_values(job, first + lane_id(), words, &oversized));
     if (folds & FOLD_BIT(FOLD_MISSING)) *state += ITEMS - __popc(present);
     WITH_UNROLLED_FOLDS(job, fold_tile<FOLD, KIND>(job, words, present, state));
+    for (; oversized; oversized &= oversized - 1)
+      fold_row(job, FOLD_BIT(FOLD_SUM), state, REDUCE_THREADS,
+               first + lane_id() + (__ffs(oversized) - 1) * WARP);
   }
 }
 

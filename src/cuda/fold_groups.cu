@@ -135,14 +135,20 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
     const int64_t row = first + lane_id();
     unsigned groups[ITEMS];
     uint64_t words[ITEMS];
-    const unsigned valid = read_values(job, row, words);
+    unsigned oversized = 0;
+    const unsigned valid = read_values(job, row, words, &oversized);
     const unsigned live = read_groups(ids, row, groups, &stray);
     const unsigned held = !IN_DEVICE ? live : IN_SHARED ? find_held(block, groups, live) : 0;
     const unsigned present = drop_nans(job, words, valid);
     if (IN_SHARED) fold_rows<true>(block, groups, words, held, present);
     if (IN_DEVICE) fold_rows<false>(block, groups, words, live & ~held, present);
-    if (const unsigned rest = job.folds & ~unrolled_folds(job)) FOR_ITEMS(k)
-    if (has_item(live, k)) fold_one(block, rest, groups[k], has_item(held, k), row + k * WARP);
+    const unsigned rest = job.folds & ~unrolled_folds(job);
+    if (!rest && !oversized) continue;
+    FOR_ITEMS(k) {
+      const unsigned folds = rest | (has_item(oversized, k) ? FOLD_BIT(FOLD_SUM) : 0);
+      if (folds && has_item(live, k))
+        fold_one(block, folds, groups[k], has_item(held, k), row + k * WARP);
+    }
   }
   if (share == layout.shares - 1) fold_last_rows(block, ids.rows / TILE_ROWS * TILE_ROWS, &stray);
   write_back_block(block);

@@ -39,7 +39,9 @@ enum { MAX_FOLD_CELLS = 4, TRUTH_SOME_TRUE = 1, TRUTH_SOME_FALSE = 2 };
 typedef enum value_kind {
   VALUE_FLOAT,   /* The word is a double. */
   VALUE_INTEGER, /* The word is an int64, or a uint64 if the layout is unsigned. */
-  VALUE_WIDE     /* A decimal128, or a value with no number: folds read it through its row. */
+  VALUE_WIDE,    /* A decimal128, or a value with no number: folds read it through its row. */
+  VALUE_NARROWED /* No job's kind. For summing a decimal128 that a loop has found to fit the word.
+                  */
 } value_kind;
 
 /* One column and the folds wanted of it. */
@@ -82,8 +84,17 @@ ROW_FN bool job_read(const fold_job *job, int64_t row, uint64_t *word) {
 
 ROW_FN int128 job_integer(const fold_job *job, int kind, uint64_t word, int64_t row) {
   if (kind == VALUE_WIDE) return view_wide(&job->values, job_value_row(job, row));
-  return is_signed(job->values.physical) ? (int128)(int64_t)word : (int128)word;
+  return kind == VALUE_NARROWED || is_signed(job->values.physical) ? (int128)(int64_t)word
+                                                                   : (int128)word;
 }
+
+ROW_FN bool job_can_narrow(const fold_job *job) {
+  return job->values.physical == PHYSICAL_I128 && !job_has_codes(job) &&
+         (job->folds & FOLD_BIT(FOLD_SUM));
+}
+
+/* Not 0 if a decimal128 with these halves does not fit a word. */
+ROW_FN uint64_t excess_of(uint64_t low, uint64_t high) { return high + (low >> 63); }
 
 ROW_FN uint64_t job_ordinal(const fold_job *job, int kind, uint64_t word) {
   if (kind == VALUE_FLOAT) return ordinal_of(word, PHYSICAL_F64);

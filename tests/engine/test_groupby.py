@@ -77,6 +77,18 @@ def test_many_float_columns_into_few_groups(context, rng, nan_is_null):
         )
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize("share_of_large", [0, 0.002, 0.5])
+def test_decimal_sums_on_both_sides_of_a_word(context, rng, share_of_large):
+    small, large = [None, 1, -7, 2**63 - 1, -(2**63)], [2**63, -(2**63) - 1, 2**64, -(10**30)]
+    cells = [rng.choice(large if rng.random() < share_of_large else small) for _ in range(2600)]
+    values = pa.array(cells, pa.decimal128(38, 0))[5:]
+    keys = pa.array([rng.randrange(3) for _ in range(len(values))])
+    check_groupby(context, [keys], [values], [(0, op, {}) for op in ["sum", "count", "max"]])
+    total = _core.column_reduce(context, _core.column_import(context, values), "sum")
+    assert total.as_py() == sum(filter(None, cells[5:]))
+
+
 @pytest.mark.parametrize("type", data.ALL_TYPES, ids=str)
 def test_every_key_type(context, rng, type):
     for order, nulls in zip(ORDERS, rng.sample([0, 0.1, 0.3], 3), strict=True):
