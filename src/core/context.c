@@ -88,9 +88,8 @@ void *cln_context_stream(const cln_context *context) {
 
 cln_counters cln_context_counters(const cln_context *context) {
   if (!context) return (cln_counters){0};
-  pthread_mutex_t *lock = (pthread_mutex_t *)&context->pool.lock;
   const cln_counters *live = &context->counters;
-  pthread_mutex_lock(lock);
+  pools_lock();
   const cln_counters counters = {
       .launches = __atomic_load_n(&live->launches, __ATOMIC_RELAXED),
       .waits = __atomic_load_n(&live->waits, __ATOMIC_RELAXED),
@@ -99,7 +98,7 @@ cln_counters cln_context_counters(const cln_context *context) {
       .bytes_in_use = live->bytes_in_use,
       .peak_bytes = live->peak_bytes,
   };
-  pthread_mutex_unlock(lock);
+  pools_unlock();
   return counters;
 }
 
@@ -113,9 +112,9 @@ cln_status cln_context_synchronize(cln_context *context) { RUN_CALL(context, syn
 void cln_context_trim(cln_context *context) {
   if (!context) return;
   pool_trim(context);
-  pthread_mutex_lock(&context->pool.lock);
+  pools_lock();
   context->counters.peak_bytes = context->counters.bytes_in_use;
-  pthread_mutex_unlock(&context->pool.lock);
+  pools_unlock();
 }
 
 cln_status cln_context_force(cln_context *context, const char *setting, int64_t value) {

@@ -7,6 +7,12 @@
 enum { GRAIN = 256 };
 #define LARGEST_BLOCK ((size_t)1 << 56)
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void pools_lock(void) { pthread_mutex_lock(&lock); }
+void pools_unlock(void) { pthread_mutex_unlock(&lock); }
+static void watch_forks(void) { (void)pthread_atfork(pools_lock, pools_unlock, pools_unlock); }
+
 static size_t rounded_size(size_t bytes) {
   const int64_t step = max_i64(GRAIN, (int64_t)((1ULL << bit_length(bytes)) >> 4));
   return (size_t)round_up(max_i64((int64_t)bytes, 1), step);
@@ -34,7 +40,7 @@ static void free_block(cln_context *context, device_buffer *buffer) {
 static void evict(cln_context *context, size_t keep) {
   memory_pool *pool = &context->pool;
   device_buffer *evicted = NULL;
-  pthread_mutex_lock(&pool->lock);
+  pools_lock();
   for (int i = POOL_SIZES - 1; i >= 0 && pool->idle_bytes > keep; i--) {
     while (pool->idle[i] && pool->idle_bytes > keep) {
       device_buffer *buffer = pool->idle[i];
@@ -44,7 +50,7 @@ static void evict(cln_context *context, size_t keep) {
       evicted = buffer;
     }
   }
-  pthread_mutex_unlock(&pool->lock);
+  pools_unlock();
   while (evicted) {
     device_buffer *next = evicted->next_idle;
     free_block(context, evicted);
@@ -57,7 +63,7 @@ static void buffer_destroy(object *self) {
   cln_context *context = buffer->context;
   memory_pool *pool = &context->pool;
   const bool pooled = is_pooled(context, buffer->size);
-  pthread_mutex_lock(&pool->lock);
+  pools_lock();
   context->counters.bytes_in_use -= (int64_t)buffer->size;
   if (pooled) {
     device_buffer **list = idle_list(pool, buffer->size);
@@ -66,7 +72,7 @@ static void buffer_destroy(object *self) {
     pool->idle_bytes += buffer->size;
   }
   const bool too_much_idle = pool->idle_bytes > context->device.idle_limit;
-  pthread_mutex_unlock(&pool->lock);
+  pools_unlock();
   if (!pooled) free_block(context, buffer);
   if (too_much_idle) evict(context, context->device.idle_limit);
   cln_context_release(context);
@@ -90,7 +96,7 @@ static void note_peak(cln_counters *counters) {
 static cln_status reserve(cln_context *context, size_t size, device_buffer **idle, size_t *spare) {
   memory_pool *pool = &context->pool;
   cln_counters *counters = &context->counters;
-  pthread_mutex_lock(&pool->lock);
+  pools_lock();
   const size_t in_use = (size_t)counters->bytes_in_use;
   const bool allowed = in_use + size <= pool->limit;
   if (allowed) {
@@ -106,7 +112,7 @@ static cln_status reserve(cln_context *context, size_t size, device_buffer **idl
       note_peak(counters);
     }
   }
-  pthread_mutex_unlock(&pool->lock);
+  pools_unlock();
   REQUIRE(allowed, CLN_OUT_OF_MEMORY,
           "%zu more bytes would pass the memory limit of %zu, with %zu in use", size, pool->limit,
           in_use);
@@ -128,16 +134,16 @@ cln_status pool_allocate(cln_context *context, size_t bytes, device_buffer **out
     void *data = buffer ? fresh_memory(context, size) : NULL;
     if (!data) {
       free(buffer);
-      pthread_mutex_lock(&context->pool.lock);
+      pools_lock();
       context->counters.bytes_in_use -= (int64_t)size;
-      pthread_mutex_unlock(&context->pool.lock);
+      pools_unlock();
       return FAIL(CLN_OUT_OF_MEMORY, "out of memory on %s for %zu bytes", context->device.label,
                   bytes);
     }
     *buffer = (device_buffer){.data = data, .size = size, .context = context};
-    pthread_mutex_lock(&context->pool.lock);
+    pools_lock();
     note_peak(&context->counters);
-    pthread_mutex_unlock(&context->pool.lock);
+    pools_unlock();
   }
   buffer->header = (object){1, buffer_destroy};
   cln_context_retain(context);
@@ -146,7 +152,8 @@ cln_status pool_allocate(cln_context *context, size_t bytes, device_buffer **out
 }
 
 void pool_open(memory_pool *pool, const cln_allocator *custom, size_t limit) {
-  pthread_mutex_init(&pool->lock, NULL);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_forks);
   if (custom) pool->custom = *custom;
   pool->limit = limit ? limit : SIZE_MAX;
 }
@@ -156,7 +163,4 @@ void pool_trim(cln_context *context) {
   context->backend->trim(context);
 }
 
-void pool_close(cln_context *context) {
-  evict(context, 0);
-  pthread_mutex_destroy(&context->pool.lock);
-}
+void pool_close(cln_context *context) { evict(context, 0); }

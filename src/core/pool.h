@@ -21,11 +21,15 @@ typedef struct device_buffer {
 enum { POOL_SIZES = 8 * 64 };
 
 typedef struct memory_pool {
-  pthread_mutex_t lock;
   cln_allocator custom; /* If it is set, nothing is kept idle. */
   size_t limit, idle_bytes;
   device_buffer *idle[POOL_SIZES];
 } memory_pool;
+
+/* One lock guards every pool's lists and counters, so that a fork can hold it: a child would wait
+ * for ever on one that another thread had taken. */
+void pools_lock(void);
+void pools_unlock(void);
 
 void pool_open(memory_pool *pool, const cln_allocator *custom, size_t limit);
 void pool_close(cln_context *context);

@@ -4,8 +4,14 @@
 
 enum { LEAST_TINY_SHARES = 3 };
 
-/* libgomp hangs in a forked child if the parent's threads were still alive. */
-static void stop_threads(void) { (void)omp_pause_resource_all(omp_pause_hard); }
+/* libgomp hangs in a forked child if the parent's threads were still alive. LLVM's runtime sees to
+ * forks itself, and hangs if it is paused meanwhile. */
+static void stop_threads(void) {
+#ifndef KMP_VERSION_MAJOR
+  (void)omp_pause_resource_all(omp_pause_hard);
+#endif
+}
+
 static void watch_forks(void) { (void)pthread_atfork(stop_threads, NULL, NULL); }
 
 void cpu_threads_prepare(void) {
