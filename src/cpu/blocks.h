@@ -3,6 +3,7 @@
 #ifndef CLN_CPU_BLOCKS_H
 #define CLN_CPU_BLOCKS_H
 
+#include "cpu/constants.h"
 #include "cpu/parallel.h"
 
 enum { BLOCK_ROWS = 512, BLOCK_WORDS = BLOCK_ROWS / 64 };
@@ -53,23 +54,5 @@ ROW_FN uint8_t pack_flags(const uint8_t *flags) {
   else                                                                                     \
     FOR_SET_BITS(index, bits, count) __VA_ARGS__
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-#define LAYOUT_CASE(field, layout, ...) \
-  case layout:                          \
-    (field) = layout;                   \
-    __VA_ARGS__;                        \
-    break;
-
-/* Runs a statement in which the compiler knows `field`, if that is a common layout of keys. */
-#define WITH_LAYOUT(field, ...)                     \
-  switch (field) {                                  \
-    LAYOUT_CASE(field, PHYSICAL_I8, __VA_ARGS__)    \
-    LAYOUT_CASE(field, PHYSICAL_I16, __VA_ARGS__)   \
-    LAYOUT_CASE(field, PHYSICAL_I32, __VA_ARGS__)   \
-    LAYOUT_CASE(field, PHYSICAL_I64, __VA_ARGS__)   \
-    LAYOUT_CASE(field, PHYSICAL_F64, __VA_ARGS__)   \
-    LAYOUT_CASE(field, PHYSICAL_BYTES, __VA_ARGS__) \
-  default: __VA_ARGS__;                             \
-  }
 
 #endif

@@ -12,13 +12,15 @@ enum {
   STAGED_BYTES = 512,
   TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
-  CACHED_SOURCE_ROWS = 1 << 17
+  CACHED_SOURCE_ROWS = 1 << 17,
+  NODES_PER_PASS = 128 /* Where the rows are too few to share among threads. */
 };
 
 typedef struct map_block {
   int64_t first, count;
   int64_t rows[BLOCK_ROWS + LIST_SLACK]; /* 0 for a null row. */
   uint64_t present[BLOCK_WORDS];
+  int64_t cold_rows;   /* Of a short source that is worth fetching whole. */
   size_t record_bytes; /* If the values have been interleaved. */
   bool any_present, cached, streams;
   bool sorted, ascending; /* The second is only a hint. */
@@ -129,6 +131,9 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
   const int64_t count = block->count;
   const size_t stride = block->record_bytes ? block->record_bytes : width;
   if (block->cached) {
+    /* With many columns, a short source is cold. Fetched in order, its lines overlap. */
+    for (size_t at = 0; at < (size_t)block->cold_rows * stride; at += CACHE_LINE)
+      __builtin_prefetch(values + at);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
       memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * stride, width);
@@ -228,6 +233,8 @@ CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   map_block block;
   block.streams = map.rows * pass->row_bytes > STREAMED_BYTES;
   block.cached = (map.mask ? map.mask->rows : map.source_rows) <= CACHED_SOURCE_ROWS;
+  block.cold_rows =
+      !map.mask && map.source_rows <= 4 * min_i64(map.rows, BLOCK_ROWS) ? map.source_rows : 0;
   block.record_bytes = pass->record_bytes;
   block.sorted = map.mask || map.repeats;
   block.ascending = block.sorted || map.ascending;
@@ -289,6 +296,9 @@ cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) 
         pass.batch.jobs = jobs + done;
         TRY(cpu_interleave(call, &batch->map, jobs + done, batch->count - done, &pass.batch.count,
                            &pass.record_bytes));
+      } else if (pass.batch.map.rows < TILE_ROWS) {
+        pass.batch.jobs = done ? batch->jobs + done : batch->jobs;
+        pass.batch.count = min_i64(NODES_PER_PASS, batch->count - done);
       }
       rows += pass.batch.map.rows;
       widest = max_i64(widest, pass.batch.count);

@@ -175,15 +175,17 @@ static cln_status fill_spans(call_scope *call, gather_level *level) {
   return element_count ? call->backend->take(call, elements, element_count) : CLN_OK;
 }
 
+static cln_status index_out_of_range(int64_t position, int64_t limit) {
+  return FAIL(CLN_OUT_OF_RANGE, "the index at position %lld is out of range for %lld rows",
+              (long long)position, (long long)limit);
+}
+
 static cln_status check_range(call_scope *call, column_view indices, int64_t rows, int64_t limit) {
   check_indices_args check = {.job.rows = rows, .view = indices, .limit = limit};
   CALL_ARRAY(call, check.job.fault, 1);
   TRY(EACH_ROW(call, check_indices, &check, 1));
   TRY(call_wait(call));
-  REQUIRE(*check.job.fault < 0, CLN_OUT_OF_RANGE,
-          "the index at position %lld is out of range for %lld rows", (long long)*check.job.fault,
-          (long long)limit);
-  return CLN_OK;
+  return *check.job.fault < 0 ? CLN_OK : index_out_of_range(*check.job.fault, limit);
 }
 
 /* A take finds some bad position, and the message names the first. */
@@ -237,8 +239,10 @@ static bool is_map_already(const cln_column *indices) {
   return !indices->null_count && (physical == PHYSICAL_I32 || physical == PHYSICAL_I64);
 }
 
-cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t source_rows,
-                         row_map *out) {
+/* If the indices are converted, `fault` (may be NULL) gets the first that is out of range, or -1.
+ */
+static cln_status convert_map(call_scope *call, const cln_column *indices, int64_t source_rows,
+                              int64_t *fault, row_map *out) {
   *out = (row_map){
       .rows = indices->length, .source_rows = source_rows, .has_nulls = indices->null_count > 0};
   if (is_map_already(indices)) {
@@ -248,12 +252,17 @@ cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t so
   }
   out->width = call_index_width(call, source_rows);
   TRY(call_memory(call, out->rows, (size_t)out->width, &out->indices));
-  const check_indices_args convert = {.job.rows = out->rows,
+  const check_indices_args convert = {.job = {.rows = out->rows, .fault = fault},
                                       .view = column_view_of(indices),
                                       .limit = source_rows,
                                       .out = (void *)out->indices,
                                       .width = out->width};
   return EACH_ROW(call, check_indices, &convert, 1);
+}
+
+cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t source_rows,
+                         row_map *out) {
+  return convert_map(call, indices, source_rows, NULL, out);
 }
 
 cln_status check_indices(call_scope *call, const cln_column *indices, int64_t limit) {
@@ -267,11 +276,11 @@ static cln_status gather_table(call_scope *call, const cln_table *table, const c
   REQUIRE(type_is_integer(indices->type), CLN_TYPE_ERROR, "a gather map must be integers, not %s",
           cln_type_name(indices->type));
   row_map map;
-  TRY(map_of_column(call, indices, table->rows, &map));
-  if (is_map_already(indices))
-    CALL_ARRAY(call, map.fault, 1);
-  else
-    TRY(check_indices(call, indices, table->rows));
+  int64_t fault = -1;
+  TRY(convert_map(call, indices, table->rows, &fault, &map));
+  TRY(call_wait(call));
+  if (fault >= 0) return index_out_of_range(fault, table->rows);
+  if (is_map_already(indices)) CALL_ARRAY(call, map.fault, 1);
   const cln_column **columns = NULL;
   CALL_ARRAY(call, columns, table->count);
   TRY(gather_columns(call, &map, table->columns, table->count, columns));
