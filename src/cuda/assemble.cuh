@@ -12,7 +12,7 @@
 
 constexpr int ASSEMBLE_THREADS = 256, ASSEMBLE_WARPS = ASSEMBLE_THREADS / WARP;
 constexpr int VECTOR_BYTES = 16, WINDOW_BYTES = WARP * VECTOR_BYTES, ROW_WEIGHT = 8;
-constexpr int SHORT_PIECE = 48;
+constexpr int SHORT_PIECE = 60;
 
 /* Offsets start at 0, and `bytes` is aligned to a vector. */
 struct new_text {
@@ -63,7 +63,14 @@ DEVICE_FN ulonglong2 load_placed(const uint8_t *from, int at, int count, const u
 }
 
 /* Copies a short piece to byte `at` of the window: whole words, and single bytes at both ends. */
-DEVICE_FN void copy_short(const uint8_t *from, int size, uint8_t *window, int at) {
+DEVICE_FN void copy_short(const uint8_t *from, int size, const uint8_t *limit, uint8_t *window,
+                          int at) {
+  if (from + size + 4 > limit) {
+#pragma unroll 1
+    for (int i = 0; i < size; i++) window[at + i] = from[i];
+    return;
+  }
+
   const int head = min(size, -at & 3), quads = (size - head) / 4, tail = head + 4 * quads;
   const int skew = (int)((uintptr_t)from + head) & 3;
   const unsigned *source = (const unsigned *)(from + head - skew);
@@ -103,26 +110,37 @@ DEVICE_FN void store_window(const ulonglong2 *window, int base, int begin, int e
     out[edge] = ((const uint8_t *)window)[edge - base];
 }
 
+DEVICE_FN ulonglong2 *warp_window() {
+  __shared__ ulonglong2 windows[ASSEMBLE_WARPS][WARP * SHORT_PIECE / VECTOR_BYTES + 1];
+  return windows[threadIdx.x / WARP];
+}
+
+/* Stores what copy_short has put in the window for the `size` bytes from `out`. */
+DEVICE_FN void store_short_pieces(uint8_t *out, int size) {
+  const int begin = (int)((uintptr_t)out % VECTOR_BYTES);
+  __syncwarp();
+#pragma unroll 1
+  for (int base = 0; base < begin + size; base += WINDOW_BYTES)
+    store_window(warp_window() + base / VECTOR_BYTES, base, begin, begin + size, out - begin);
+  __syncwarp();
+}
+
 /* Writes each lane's piece, less its first `skipped` bytes and cut to `size`, from `out` onwards.
  * Gives their total size. */
 template <bool REPEATS>
 DEVICE_FN int write_pieces(const part_bytes &source, int64_t skipped, int size, uint8_t *out) {
-  __shared__ ulonglong2 windows[ASSEMBLE_WARPS][WARP * SHORT_PIECE / VECTOR_BYTES + 1];
-  ulonglong2 *window = windows[threadIdx.x / WARP];
+  ulonglong2 *window = warp_window();
   const int lane = lane_id(), begin = (int)((uintptr_t)out % VECTOR_BYTES);
   const int own_end = begin + warp_running_sum(size), own_start = own_end - size;
   const int end = __shfl_sync(ALL_LANES, own_end, WARP - 1);
   const uint8_t *from = REPEATS ? part_byte(&source, skipped) : source.data + skipped;
-  out -= begin;
-  if (__all_sync(ALL_LANES, !size || (size <= SHORT_PIECE && from + size + 4 <= source.limit))) {
-    copy_short(from, size, (uint8_t *)window, own_start);
-    __syncwarp();
-#pragma unroll 1
-    for (int base = 0; base < end; base += WINDOW_BYTES)
-      store_window(window + base / VECTOR_BYTES, base, begin, end, out);
-    __syncwarp();
+  if (__all_sync(ALL_LANES, size <= SHORT_PIECE)) {
+    copy_short(from, size, source.limit, (uint8_t *)window, own_start);
+    store_short_pieces(out, end - begin);
     return end - begin;
   }
+  out -= begin;
+
   const int head = min(size, -own_start & (VECTOR_BYTES - 1));
   const ulonglong2 own_head =
       head ? load_placed(from, own_start % VECTOR_BYTES, head, source.limit) : ulonglong2{};
@@ -156,24 +174,40 @@ DEVICE_FN int write_pieces(const part_bytes &source, int64_t skipped, int size, 
   return end - begin;
 }
 
-/* Writes stint number `index`. `Pieces::start` is given the first row, and `Pieces::next` gives
- * each lane its next piece, in order; past the end, that has no bytes and a row of `rows` or more.
- */
-template <typename Pieces>
-DEVICE_FN void assemble_stint(const new_text &text, int64_t index, Pieces pieces) {
-  const int64_t first = index * text.stint, last = first + text.stint;
-  const int64_t row =
-      warp_row_of_position(text.offsets, text.offset_width, 0, text.rows - 1, first, ROW_WEIGHT);
-  uint8_t *out = text.bytes + min_i64(first - ROW_WEIGHT * row,
-                                      load_index(text.offsets, text.offset_width, row + 1));
-  pieces.start(row);
-  for (bool more = true; more;) {
-    const placed_piece piece = pieces.next();
-    const int64_t place = piece.start + ROW_WEIGHT * piece.row, skipped = max_i64(0, first - place);
-    const int size = (int)max_i64(0, min_i64(piece.source.size, last - place) - skipped);
-    out += write_pieces<Pieces::REPEATS>(piece.source, skipped, size, out);
-    more = __all_sync(ALL_LANES, piece.row < text.rows && place + piece.source.size < last);
+/* A warp's work: the bytes whose position, plus ROW_WEIGHT times their row, is in a range. */
+struct text_stint {
+  int64_t first, last;
+  int64_t row;      /* The first. */
+  int64_t position; /* Of the next byte to write. */
+
+  __device__ text_stint(const new_text &text, int64_t index)
+      : first(index * text.stint), last(first + text.stint) {
+    row =
+        warp_row_of_position(text.offsets, text.offset_width, 0, text.rows - 1, first, ROW_WEIGHT);
+    position =
+        min_i64(first - ROW_WEIGHT * row, load_index(text.offsets, text.offset_width, row + 1));
   }
-}
+
+  /* How many of `size` bytes from `start` are the stint's, after the first `*skipped`. */
+  __device__ int clip(int64_t own_row, int64_t start, int64_t size, int64_t *skipped) const {
+    const int64_t place = start + ROW_WEIGHT * own_row;
+    *skipped = max_i64(0, first - place);
+    return (int)max_i64(0, min_i64(size, last - place) - *skipped);
+  }
+
+  /* Whether work is left after the lanes' bytes, which end at `end`. */
+  __device__ bool goes_on(const new_text &text, int64_t own_row, int64_t end) const {
+    return __all_sync(ALL_LANES, own_row < text.rows && end + ROW_WEIGHT * own_row < last);
+  }
+
+  /* Writes what the stint has of each lane's piece, and says whether any later piece may count.
+   * Past the end, a piece has no bytes and a row of `rows` or more. */
+  template <bool REPEATS> __device__ bool write(const new_text &text, const placed_piece &piece) {
+    int64_t skipped;
+    const int size = clip(piece.row, piece.start, piece.source.size, &skipped);
+    position += write_pieces<REPEATS>(piece.source, skipped, size, text.bytes + position);
+    return goes_on(text, piece.row, piece.start + piece.source.size);
+  }
+};
 
 #endif

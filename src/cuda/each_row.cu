@@ -27,6 +27,8 @@ template <>
 __global__ void __launch_bounds__(ROW_THREADS, 4) each_row_kernel<direct_id_args, direct_id_row>(
     IN_PLACE job_list<direct_id_args> jobs, const tally) {
   constexpr int ITEMS = 4;
+  await_earlier_kernel();
+
   const direct_id_args &args = jobs.few[0];
   const int64_t step = (int64_t)gridDim.y * ROW_THREADS * ITEMS;
   for (int64_t first = ((int64_t)blockIdx.y * ROW_THREADS + threadIdx.x) / WARP * ITEMS * WARP;

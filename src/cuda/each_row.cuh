@@ -3,7 +3,7 @@
 #ifndef CLN_CUDA_EACH_ROW_CUH
 #define CLN_CUDA_EACH_ROW_CUH
 
-#include "cuda/launch.cuh"
+#include "cuda/early.cuh"
 
 constexpr int ROW_THREADS = 256;
 enum { ROW_ZEROS, ROW_TOTAL, ROW_FIRST_FAULT, ROW_CELLS };
@@ -38,6 +38,7 @@ DEVICE_FN void run_rows(const Args &args, const tally &counts) {
 template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
 static __global__ void __launch_bounds__(ROW_THREADS, 4)
     each_row_kernel(IN_PLACE job_list<Args> jobs, const tally counts) {
+  await_earlier_kernel();
   if constexpr (sizeof(Args) > 160) {
     __shared__ Args args;
     const Args *source = jobs.many ? &jobs.many[blockIdx.x] : &jobs.few[blockIdx.x];
@@ -63,8 +64,8 @@ cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t co
     job_list<name##_args> list;                                                               \
     TRY(plan_rows(call, jobs, sizeof(name##_args), count, &counts, &grid));                   \
     TRY(list_jobs(call, (const name##_args *)jobs, count, &list));                            \
-    return launch(call, each_row_kernel<name##_args, name##_row>, grid, ROW_THREADS, 0, list, \
-                  counts);                                                                    \
+    return launch_early(call, each_row_kernel<name##_args, name##_row>, grid, ROW_THREADS, 0, \
+                        list, counts);                                                        \
   }
 
 #endif

@@ -117,16 +117,18 @@ DEVICE_FN unsigned read_groups(const group_ids &ids, int64_t row, unsigned (&gro
   return read_groups_of<uint64_t>(ids, row, groups, stray);
 }
 
-/* The rows from `first`, which make no whole tile, go straight to device memory. */
+DEVICE_FN void fold_in_device(const fold_block &block, int64_t row, bool *stray) {
+  const int64_t group = group_of_row(&block.plan.ids, row);
+  *stray |= group < 0 && view_valid(&block.plan.ids.view, row);
+  if (group < 0) return;
+  if (block.counts_rows) count_group(block.plan, (unsigned)group, 1);
+  fold_one(block, block.job.folds, (unsigned)group, false, row);
+}
+
+/* The rows from `first`, which make no whole tile. */
 DEVICE_FN void fold_last_rows(const fold_block &block, int64_t first, bool *stray) {
-  const group_ids &ids = block.plan.ids;
-  for (int64_t row = first + threadIdx.x; row < ids.rows; row += blockDim.x) {
-    const int64_t group = group_of_row(&ids, row);
-    *stray |= group < 0 && view_valid(&ids.view, row);
-    if (group < 0) continue;
-    if (block.counts_rows) count_group(block.plan, (unsigned)group, 1);
-    fold_one(block, block.job.folds, (unsigned)group, false, row);
-  }
+  for (int64_t row = first + threadIdx.x; row < block.plan.ids.rows; row += blockDim.x)
+    fold_in_device(block, row, stray);
 }
 
 DEVICE_FN void write_back_block(const fold_block &block) {

@@ -8,10 +8,11 @@
  *
  * Other rows update device memory. The first column's blocks also count the groups' sizes.
  */
+#include "cuda/early.cuh"
 #include "cuda/fold_block.cuh"
 
 constexpr int MIXED_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
-constexpr int FEW_ROWS = 1 << 15;
+constexpr int FEW_ROWS = 1 << 15, FEW_THREADS = 128;
 constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
 
 /* Gives a warp's replicas to another group. The whole warp calls it. */
@@ -115,12 +116,29 @@ DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS
   WITH_UNROLLED_FOLDS(job, fold_tile<HELD, FOLD, KIND>(block, groups, words, rows & present));
 }
 
+/* A small fold is all latency, and most of that is fetching the general kernel's code. Here a
+ * thread takes one row, and a column of the grid owns a job. */
+static __global__ void __launch_bounds__(FEW_THREADS)
+    fold_few_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
+                    IN_PLACE fold_layout layout) {
+  await_earlier_kernel();
+  const fold_block block = {share_job(jobs, blockIdx.x), plan, layout, nullptr,
+                            layout.counts_rows && blockIdx.x == 0};
+  __syncthreads();
+  const int row = blockIdx.y * FEW_THREADS + threadIdx.x;
+  bool stray = false;
+  if (row < plan.ids.rows) fold_in_device(block, row, &stray);
+  report_strays(plan, stray);
+}
+
 /* A kernel with both paths needs more registers, so it has fewer threads. */
 template <bool IN_SHARED, bool IN_DEVICE>
 static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS : FOLD_THREADS)
     fold_groups_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
                        IN_PLACE fold_layout layout, int shared_words) {
   extern __shared__ uint64_t shared[];
+  await_earlier_kernel();
+
   const fold_block block = {share_job(jobs, blockIdx.x / layout.shares), plan, layout, shared,
                             layout.counts_rows && blockIdx.x < layout.shares};
   for (int i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
@@ -165,11 +183,13 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
   const bool pays =
       block_rows >= 2 * groups && (plan->ids.rows > FEW_ROWS || plan->ids.rows > 256 * groups);
   const fold_layout bare = *layout;
+  const double top_threads = (hints.clustered ? 1 : hints.top_share) * threads;
+  const int64_t replicas =
+      max_i64(block_rows / groups / 64, hints.skewed ? (int64_t)top_threads / 2 : 1);
   if (forced != PLAN_LARGE_TABLE && (pays || forced == PLAN_SMALL_TABLE) &&
-      fit_layout(layout, HOLD_ALL, groups, min_i64(MOST_REPLICAS, block_rows / groups / 64),
-                 bytes)) {
-    const double crowd =
-        (hints.clustered ? 1 : hints.top_share) * threads / (1 << layout->replica_bits);
+      fit_layout(layout, HOLD_ALL, groups,
+                 min_i64(MOST_REPLICAS, min_i64(replicas, block_rows / groups / 2)), bytes)) {
+    const double crowd = top_threads / (1 << layout->replica_bits);
     if (crowd <= TOLERABLE_CROWD || !(hints.skewed || hints.clustered)) return;
   }
   *layout = bare;
@@ -209,14 +229,19 @@ static cln_status fold_any_columns(call_scope *call, const fold_plan *plan, cons
   }
   job_list<fold_job> list;
   TRY(list_jobs(call, jobs, count, &list));
+  if (!layout.shared_bytes() && rows && rows * count <= FEW_ROWS &&
+      !call->context->forced.tiny_tiles)
+    return launch_early(call, fold_few_kernel,
+                        dim3((unsigned)count, (unsigned)ceil_div(rows, FEW_THREADS)), FEW_THREADS,
+                        0, list, *plan, layout);
   const int shared_words = (int)ceil_div(layout.shared_bytes(), 8);
   const bool mixed = layout.hold == HOLD_HOT || layout.hold == HOLD_RUNS;
   const auto kernel = mixed                     ? fold_groups_kernel<true, true>
                       : layout.hold == HOLD_ALL ? fold_groups_kernel<true, false>
                                                 : fold_groups_kernel<false, true>;
-  return launch(call, kernel, (unsigned)(count * layout.shares),
-                mixed ? min(threads, MIXED_THREADS) : threads, shared_words * 8, list, *plan,
-                layout, shared_words);
+  return launch_early(call, kernel, (unsigned)(count * layout.shares),
+                      mixed ? min(threads, MIXED_THREADS) : threads, shared_words * 8, list, *plan,
+                      layout, shared_words);
 }
 
 cln_status gpu_fold_groups(call_scope *call, const fold_plan *given, const fold_job *jobs,

@@ -2,10 +2,12 @@
  * slots for the new ones, takes their numbers with one atomic, and only then waits for numbers that
  * other warps owe, so no wait is circular. Where groups are few, each block keeps the answers in
  * shared memory. Strings of up to 15 bytes are held inline in both, which spares the comparer. */
+#include "cuda/early.cuh"
 #include "cuda/tile.cuh"
 
 constexpr int GROUP_THREADS = 1024, WARM_UP_ROWS = 4096, PROBES_BETWEEN_CHECKS = 64;
 constexpr int CACHE_WALK = 16, WORD_TILES_PER_WARP = 4, HASHED_TILES_PER_WARP = 16;
+constexpr unsigned NEAR_SLOTS = 1 << 17; /* With fewer, prefetches would queue at hot lines. */
 constexpr unsigned NO_GROUP = ~0U;
 constexpr unsigned long long GIVEN_UP = 1ULL << 62, NOTED_PLACE = 0xFFULL << 56;
 
@@ -141,7 +143,7 @@ DEVICE_FN ulonglong2 text_note(const column_view &view, whole_key text, int64_t 
 /* key_confirm, with fewer trips to memory where the slot's note has been written. */
 template <int FORM>
 DEVICE_FN bool confirm(const row_keys &keys, const ulonglong2 *slot, whole_key text, int64_t row,
-                       uint64_t entry) {
+                       uint64_t entry, bool far) {
   if (FORM != KEYS_TEXT) return key_confirm(&keys, FORM, row, &keys, entry);
   const column_view &view = keys.few[0].view;
   const ulonglong2 note = slot[1];
@@ -149,7 +151,7 @@ DEVICE_FN bool confirm(const row_keys &keys, const ulonglong2 *slot, whole_key t
   byte_span other = {(const uint8_t *)view.values + (note.y >> 16 & low_bits(40)),
                      (int64_t)(note.y & 0xFFFF), (const uint8_t *)view.values + view.span_end};
   if (note.y < NOTED_PLACE) other = view_bytes(&view, (int64_t)(entry & keys.row_mask));
-  if (other.size > 16)
+  if (far && other.size > 16)
     prefetch_line(other.data + other.size / 2), prefetch_line(other.data + other.size - 1);
   return bytes_equal(view_bytes(&view, row), other);
 }
@@ -173,7 +175,8 @@ DEVICE_FN bool look_up_tile(const row_keys &keys, const group_table &table, cons
     lost |= !search.seek(keys, table, job.capacity, row, left, groups) || passed > table.count;
     if (!form_is_hashed(FORM)) break;
     if (lost || claimed || at[0] >= table.count) left = 0;
-    if (left && confirm<FORM>(keys, slot_at<FORM>(table, at[0]), text, row, search.entries[0]))
+    if (left && confirm<FORM>(keys, slot_at<FORM>(table, at[0]), text, row, search.entries[0],
+                              table.count > NEAR_SLOTS))
       left = 0;
     __syncwarp();
     if (left) at[0] = search.after(table, at[0]);
@@ -223,6 +226,7 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
   const int64_t end = min_i64(keys.rows, (blockIdx.x + 1) * stretch);
   /* Apart from the count of groups, whose line is busy with atomics. */
   unsigned long long *stop = &slot_at<FORM>(table, table.count + 2)->x;
+  await_earlier_kernel();
   const bool given_up = __ldcg(stop);
   for (int64_t first = blockIdx.x * stretch + threadIdx.x / WARP * ITEMS * WARP;
        first < end && !__any_sync(ALL_LANES, given_up); first += step) {
@@ -302,8 +306,8 @@ static cln_status group_form(call_scope *call, const row_keys *keys, const group
               : (unsigned)max_i64(resident,
                                   ceil_div(tiles, FORM <= KEYS_PACKED ? WORD_TILES_PER_WARP
                                                                       : HASHED_TILES_PER_WARP));
-    return launch(call, group_kernel<FORM>, blocks, threads, cache ? shared : 0, part, used, *job,
-                  published);
+    return launch_early(call, group_kernel<FORM>, blocks, threads, cache ? shared : 0, part, used,
+                        *job, published);
   };
   if (keys->rows > 64 * WARM_UP_ROWS) {
     /* Common keys go in first, or the whole GPU would queue at their slots. */

@@ -7,30 +7,21 @@ struct span_task {
   const int64_t *starts;
 };
 
-struct span_pieces {
-  static constexpr bool REPEATS = false;
-  const span_task &task;
-  int64_t row;
-
-  __device__ void start(int64_t first_row) { row = first_row + lane_id(); }
-
-  __device__ placed_piece next() {
-    const new_text &text = task.text;
+static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 4)
+    spans_kernel(IN_PLACE share_list<span_task> list) {
+  const job_share<span_task> share = own_share(list);
+  const span_task &task = share.job;
+  const new_text &text = task.text;
+  text_stint stint(text, share_thread(share) / WARP);
+  for (int64_t row = stint.row + lane_id();; row += WARP) {
     placed_piece piece = {{task.source, task.limit}, row};
     if (row < text.rows) {
       piece.source.data += task.starts[row];
       piece.start = load_index(text.offsets, text.offset_width, row);
       piece.source.size = load_index(text.offsets, text.offset_width, row + 1) - piece.start;
     }
-    row += WARP;
-    return piece;
+    if (!stint.write<false>(text, piece)) return;
   }
-};
-
-static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 4)
-    spans_kernel(IN_PLACE share_list<span_task> list) {
-  const job_share<span_task> share = own_share(list);
-  assemble_stint(share.job.text, share_thread(share) / WARP, span_pieces{share.job});
 }
 
 cln_status gpu_copy_spans(call_scope *call, const span_copy_job *jobs, int64_t count) {

@@ -1,6 +1,7 @@
 /* Take: every node of every batch in one launch. A warp finds the source rows of a tile of output
  * once, keeps them in registers, and moves that tile of up to 32 nodes. Work is shared by output
  * rows, so it is even whatever the lengths of the repeats or the density of a mask. */
+#include "cuda/early.cuh"
 #include "cuda/take_sources.cuh"
 
 constexpr int TAKE_THREADS = 256, TAKE_WARPS = TAKE_THREADS / WARP;
@@ -177,7 +178,9 @@ static __global__ void __launch_bounds__(TAKE_THREADS, sizeof(Row) == 4 ? 4 : 2)
 static __global__ void __launch_bounds__(TAKE_THREADS)
     take_few_kernel(IN_PLACE job_list<take_job> jobs, const device_map map, int64_t *fault,
                     const tally counts) {
+  await_earlier_kernel();
   const take_job job = jobs.few[blockIdx.y];
+
   const int row = blockIdx.x * TAKE_THREADS + threadIdx.x;
   bool valid = false;
   if (row < map.rows) {
@@ -208,8 +211,6 @@ static bool is_few(const call_scope *call, const take_batch &batch) {
     few = job->kind == TAKE_VALUES && (job->width == 4 || job->width == 8);
   return few;
 }
-
-
 
 static cln_status describe_mask(call_scope *call, const row_mask &mask, take_task *task) {
   const int64_t words = ceil_div(mask.rows, 64);
@@ -279,7 +280,8 @@ cln_status gpu_take(call_scope *call, const take_batch *given, int64_t count) {
   if (count == 1 && is_few(call, batches[0])) {
     const take_task &task = plan.shares[0].job;
     const dim3 grid((unsigned)ceil_div(task.map.rows, TAKE_THREADS), (unsigned)job_count);
-    return launch(call, take_few_kernel, grid, TAKE_THREADS, 0, list, task.map, task.fault, counts);
+    return launch_early(call, take_few_kernel, grid, TAKE_THREADS, 0, list, task.map, task.fault,
+                        counts);
   }
   const bool narrow = call_index_width(call, most_rows + 64) == 4;
   return launch_shares(call, narrow ? take_kernel<int32_t> : take_kernel<int64_t>, plan,

@@ -1,43 +1,58 @@
-/* Fills a new string column from several parts for each row. Each part of each row is a piece. */
+/* Fills a new string column from several parts for each row. A warp takes 32 rows at a time. */
 #include "cuda/assemble.cuh"
 #include "cuda/text.cuh"
 
-struct part_pieces {
-  static constexpr bool REPEATS = true;
-  const new_text &text;
-  const text_part *parts;
-  unsigned count, part;
-  int64_t row, position;
-
-  unsigned rows_on, parts_on; /* A step of 32 pieces. */
-
-  __device__ void start(int64_t first_row) {
-    position = load_index(text.offsets, text.offset_width, first_row);
-    row = first_row + lane_id() / count, part = lane_id() % count;
-    rows_on = WARP / count, parts_on = WARP % count;
+/* A lane writes its own row, a part at a time, so that the warp reads one part's description. */
+DEVICE_FN void write_short_rows(const new_text &text, const text_part *parts, text_stint &stint,
+                                int64_t row, int64_t start, int row_size) {
+  int64_t skipped;
+  const int size = stint.clip(row, start, row_size, &skipped);
+  uint8_t *out = text.bytes + stint.position;
+  /* Places in the row, and where its byte 0 would fall in the window. */
+  const int begin = size ? (int)skipped : 0, end = begin + size;
+  const int origin = (int)(start - stint.position) + (int)((uintptr_t)out % VECTOR_BYTES);
+  int at = 0;
+  for (const text_part *each = parts; __any_sync(ALL_LANES, at < end); each++) {
+    if (at >= end) continue;
+    const part_bytes part = bytes_of_part(each, row);
+    const int from = max(at, begin), to = min(at + (int)part.size, end);
+    if (from < to)
+      copy_short(part_byte(&part, from - at), to - from, part.limit, (uint8_t *)warp_window(),
+                 origin + from);
+    at += (int)part.size;
   }
+  const int total = warp_sum(size);
+  store_short_pieces(out, total);
+  stint.position += total;
+}
 
-  __device__ placed_piece next() {
-    placed_piece piece = {{}, row};
-    if (row < text.rows) {
-      const bool has_bytes = load_index(text.offsets, text.offset_width, row) <
-                             load_index(text.offsets, text.offset_width, row + 1);
-      piece.source = bytes_of_part(&parts[part], row);
-      if (!has_bytes) piece.source.size = 0;
-    }
-    const int64_t end = position + warp_running_sum(piece.source.size);
+/* Each part of each of the 32 rows from `first` is a piece. */
+DEVICE_FN void write_any_rows(const new_text &text, const text_part *parts, unsigned count,
+                              text_stint &stint, int64_t first, int64_t start, bool has_bytes) {
+  const unsigned filled = __ballot_sync(ALL_LANES, has_bytes);
+  start = __shfl_sync(ALL_LANES, start, 0);
+  for (unsigned index = lane_id(); index < WARP * count; index += WARP) {
+    placed_piece piece = {{}, first + index / count};
+    if (filled >> index / count & 1) piece.source = bytes_of_part(&parts[index % count], piece.row);
+    const int64_t end = start + warp_running_sum(piece.source.size);
     piece.start = end - piece.source.size;
-    position = __shfl_sync(ALL_LANES, end, WARP - 1);
-    row += rows_on, part += parts_on;
-    if (part >= count) row++, part -= count;
-    return piece;
+    start = __shfl_sync(ALL_LANES, end, WARP - 1);
+    if (!stint.write<true>(text, piece)) return;
   }
-};
+}
 
-static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 4)
+static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 3)
     parts_kernel(IN_PLACE new_text text, const text_part *parts, unsigned count) {
-  assemble_stint(text, (int64_t)blockIdx.x * ASSEMBLE_WARPS + threadIdx.x / WARP,
-                 part_pieces{text, parts, count});
+  text_stint stint(text, (int64_t)blockIdx.x * ASSEMBLE_WARPS + threadIdx.x / WARP);
+  for (int64_t row = stint.row + lane_id();; row += WARP) {
+    const int64_t start = load_index(text.offsets, text.offset_width, min_i64(row, text.rows));
+    const int64_t end = load_index(text.offsets, text.offset_width, min_i64(row + 1, text.rows));
+    if (__all_sync(ALL_LANES, end - start <= SHORT_PIECE))
+      write_short_rows(text, parts, stint, row, start, (int)(end - start));
+    else
+      write_any_rows(text, parts, count, stint, row - lane_id(), start, end > start);
+    if (!stint.goes_on(text, row, end)) return;
+  }
 }
 
 cln_status gpu_write_parts(call_scope *call, const parts_job *job) {
