@@ -8,9 +8,9 @@ settled here.
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -20,7 +20,7 @@ from colonnade._lazy import np, pa, pa_csv, pc, pd
 
 TITLE_ADVICE = "If there is a title above the header, pass skiprows= with its number of lines"
 _PEEK_ROWS = 100
-_PEEK_CELLS = 2000
+_PEEK_COLUMNS = 200  # Inferring a type is slow, so with more a peek costs about as much as a parse.
 _BLOCK_BYTES = 1 << 21
 _COLUMN_BYTES = 1 << 13  # Of a block, at least: pyarrow has a fixed cost for each column in each.
 _GROUPED_BY_POINTS = r"^\s*[+-]?(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)\s*$"
@@ -69,7 +69,9 @@ def _has_hexadecimal(data: memoryview) -> bool:
 
 
 def _has_nan(column: Any) -> bool:
-    return bool(pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py())
+    if not pa.types.is_floating(column.type):
+        return False
+    return any(chunk.true_count for chunk in pc.is_nan(column).chunks)
 
 
 def _first_cast(text: Any, types: list[Any]) -> Any:
@@ -129,11 +131,9 @@ class Parser:
             rows = _SPACES_ALONE.sub(b"\n", rows)  # Not values, to pandas.
         read = partial(self._read, has_quotes=has_quotes)
         as_text = set(self.as_text)
-        if end - begin > _BLOCK_BYTES // 16:
+        if end - begin > _BLOCK_BYTES // 16 and len(self.kept) <= _PEEK_COLUMNS:
             # Most dates show in the first rows, and finding them there spares a second parse.
-            head = after_rows(
-                self.data, begin, _PEEK_CELLS // len(self.labels) + 1, self.separator, self.quote
-            )
+            head = after_rows(self.data, begin, _PEEK_ROWS, self.separator, self.quote)
             peek = read(self.data[begin:head], self.kept, as_text)
             as_text |= {i for i in self.kept if pa.types.is_temporal(peek[i].type)}
         columns = read(rows, self.kept, as_text)
@@ -222,20 +222,24 @@ class Parser:
             found += integers
         floats = [i for i, kind in kinds.items() if kind == "double"]
         if floats:
-            suspect = partial(self._has_odd_floats, self.data.find(b"+", begin, end) >= 0)
-            found += [i for i in floats if suspect(columns[i].to_numpy(), columns[i].null_count)]
+            has_plus = cache(lambda: self.data.find(b"+", begin, end) >= 0)
+
+            found += [i for i in floats if self._has_odd_floats(has_plus, columns[i])]
         return found
 
-    def _has_odd_floats(self, has_plus: bool, values: Any, nulls: int) -> bool:
-        sizes = np.abs(values)
-        missing = np.isnan(sizes)
-        if np.count_nonzero(missing) > nulls:
+    def _has_odd_floats(self, has_plus: Callable[[], bool], column: Any) -> bool:
+        """Whether the text may have been words, integers, or integers with thousands marks."""
+        if _has_nan(column):
             return True
-        sizes = sizes[~missing] if nulls else sizes
-        largest = sizes.max()
-        if self._points_may_group and largest < 1000 and not ((sizes > 0) & (sizes < 1)).any():
-            return True
-        return bool((has_plus or largest >= 2**63) and (np.floor(sizes) == sizes).all())
+        if self._points_may_group:
+            sizes = np.abs(column.to_numpy())
+            if not ((sizes >= 1000) | ((sizes > 0) & (sizes < 1))).any():
+                return True
+        first = column[0].as_py()
+        if first is not None and not first.is_integer():
+            return False
+        sizes = np.abs(column.drop_null().to_numpy())
+        return bool((np.floor(sizes) == sizes).all() and (sizes.max() >= 2**63 or has_plus()))
 
     @property
     def _points_may_group(self) -> bool:
