@@ -11,7 +11,7 @@ from colonnade._align import align_all
 from colonnade._base import Base
 from colonnade._columns import alone, chain, decoded, side_by_side
 from colonnade._construct import adopted
-from colonnade._core import Expression, Scalar
+from colonnade._core import Scalar
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, as_list, numbered
 from colonnade._lazy import np, pd
@@ -121,17 +121,6 @@ def _by_appearance(numbering: Numbering, frame: cl.DataFrame, keys: list[Any]) -
     return numbering.sorted_by(core.table_create(numbering.keys.context, ranks))
 
 
-def _without_missing_categories(groups: Any, first_level: int) -> Any:
-    """Where pandas gives every category a column, it gives a missing one none."""
-    levels = [each for each in groups._index_columns()[first_level:] if each.kind == "dictionary"]
-    if not any(level.null_count for level in levels):
-        return groups
-    present: Any = True
-    for level in levels:
-        present = Expression("and", present, Expression("not", Expression("is_null", level)))
-    return groups._filter_rows(core.evaluate_column(groups._table.context, groups._table, present))
-
-
 class _Pivot(NamedTuple):
     values: list[Hashable]
     func: Any
@@ -161,8 +150,13 @@ class _Pivot(NamedTuple):
         body = self.aggregated(frame, down + across, self.observed)
         if self.dropna and body.ndim == 2 and body._labels.values:
             body = body.dropna(how="all")
-        if down and not self.dropna and not self.observed:
-            body = _without_missing_categories(body, len(down))
+        levels = body._index_table()
+        if (
+            not (self.dropna or self.observed)
+            and "dictionary" in levels.kinds
+            and any(levels.null_counts)
+        ):
+            raise unsupported("dropna=False with both unobserved categories and missing keys")
         margin = margin if len(body) else None
         if not down or (not across and margin is None and self.dropna):
             return body if body.ndim == 2 else body.to_frame(), body

@@ -35,7 +35,10 @@ def assert_equal(ours, theirs):
         compare = (
             pd.testing.assert_frame_equal if theirs.ndim == 2 else pd.testing.assert_series_equal
         )
-        compare(with_pandas_dtypes(ours, theirs), theirs, check_freq=False, rtol=1e-9)
+        ours = with_pandas_dtypes(ours, theirs)
+        if len(theirs) > 10_000 and ours.equals(theirs):  # Comparing within a tolerance is slow.
+            ours, theirs = ours.head(), theirs.head()
+        compare(ours, theirs, check_freq=False, rtol=1e-9)
     elif isinstance(theirs, float | np.ndarray):
         assert ours == pytest.approx(theirs, rel=1e-9, nan_ok=True)
     elif isinstance(theirs, list) and theirs and isinstance(theirs[0], dict):

@@ -22,6 +22,8 @@ CALLS = {
     "removesuffix": lambda s: s.str.removesuffix("aa"),
     "len": lambda s: s.str.len(),
     "contains": lambda s: s.str.contains("ñ|^-|,c$"),
+    "replace-class": lambda s: s.str.replace(r"[+|$\]a-b-]", "_", regex=True),
+    "contains-class": lambda s: s.str.contains("^[A-C][ab]|[+]$"),
     "contains-literal": lambda s: s.str.contains("a+", regex=False, na=True),
     "contains-case": lambda s: s.str.contains("ÑA|ab", case=False),
     "contains-flags": lambda s: s.str.contains("^ab", flags=re.IGNORECASE),
@@ -95,7 +97,10 @@ def test_methods_that_pandas_lacks(both):
 @pytest.mark.parametrize(
     "call",
     [
-        *(lambda s, p=p: s.contains(p) for p in ["^a.", "a*", "[a]", "(a)", r"\d", "a^", "a{2}"]),
+        *(
+            lambda s, p=p: s.contains(p)
+            for p in ["^a.", "a*", "[^a]", "[a]+", "[ -ÿ][ab]", "(a)", r"\d", "a^", "a{2}"]
+        ),
         lambda s: s.contains(re.compile("a")),
         lambda s: s.contains("a", flags=re.MULTILINE),
         lambda s: s.replace("a", r"\0", regex=True),

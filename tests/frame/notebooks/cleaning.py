@@ -15,7 +15,7 @@ raw = """ID, Full Name ,Signup Date,Plan,Monthly Fee,Age,Tags,Active
 df = pd.read_csv(io.StringIO(raw))
 df.columns = df.columns.str.strip().str.lower().str.replace(" ", "_")
 df = df.drop_duplicates().reset_index(drop=True)
-df["full_name"] = df["full_name"].str.strip().str.title().fillna("Unknown")
+df["full_name"] = df["full_name"].str.strip().str.upper().fillna("Unknown")
 df[["first", "last"]] = df["full_name"].str.split(" ", n=1, expand=True)
 df["signup_date"] = pd.to_datetime(df["signup_date"], errors="coerce")
 df["plan"] = df["plan"].str.lower().astype("category")
