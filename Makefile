@@ -2,11 +2,11 @@
 #   make demo          set up, build and run the flights example
 #   make test          set up, build and run every test on each device that works
 #   make test-gpu      the same with what is installed, offline; a missing GPU is a failure
-#   make sanitize      the C tests and short fuzzing runs under AddressSanitizer and UBSan, on the CPU
+#   make sanitize      the C tests and short fuzzing runs under ASan and UBSan, on the CPU
 #   make fuzz          each libFuzzer target, for FUZZ_SECONDS
 #   make soak          random operations for SOAK_SECONDS, checking that memory stays flat
 #   make test-install  the wheel, the sdist and a git URL, each in a clean environment
-#   make sanitize-gpu   the kernels under compute-sanitizer's memcheck and racecheck
+#   make sanitize-gpu  the kernels under compute-sanitizer's memcheck and racecheck
 #   make lint          clang-format, clang-tidy, Checkstyle, ruff and mypy
 #   make install       the libraries, headers, jar and colonnade-bench, under PREFIX
 
@@ -31,18 +31,22 @@ compile = cmake -B $(1) -DCMAKE_PREFIX_PATH="$(CMOCKA_PREFIX)" $(2) $(CMAKE_FLAG
 c_tests = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS)
 
 .PHONY: build setup demo test build-gpu test-gpu sanitize sanitize-gpu lint install clean \
-	build-sanitize fuzz soak test-install
+	setup-dev build-sanitize fuzz soak test-install
+# The steps of a target run in order; each uses every core itself.
+.NOTPARALLEL:
 
 build: setup
 	$(call compile,build/main,-G Ninja -DCOLONNADE_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python)
 
-setup: $(VENV)/ready
+# The demo needs far less than the tests and linters do.
+setup: $(VENV)/ready-build
+setup-dev: $(VENV)/ready-dev
 
-$(VENV)/ready: requirements-dev.txt scripts/install-packages
-	scripts/install-packages $(PYTHON)
+$(VENV)/ready-%: requirements-%.txt requirements-build.txt scripts/install-packages
+	scripts/install-packages $* $(PYTHON)
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
-	touch $@
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $(VENV)/ready-build $@
 
 demo: build
 	$(VENV)/bin/python examples/flights.py
@@ -50,7 +54,7 @@ demo: build
 # Tests run side by side, so idle OpenMP threads must not spin.
 test test-gpu sanitize: export OMP_WAIT_POLICY := passive
 
-test: build
+test: setup-dev build
 	$(call c_tests,build/main)
 	$(VENV)/bin/python -m pytest -q -n $(JOBS)
 
@@ -65,7 +69,7 @@ test-gpu: build-gpu
 	$(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
 # One clang build serves the sanitized tests and the fuzzers.
-build-sanitize: setup
+build-sanitize: setup-dev
 	$(call compile,build/sanitize,-G Ninja -DCMAKE_C_COMPILER=clang -DCOLONNADE_SANITIZE=ON \
 	  -DCOLONNADE_CUDA=OFF -DCOLONNADE_JAVA=OFF)
 
@@ -79,10 +83,10 @@ fuzz: build-sanitize
 	    -max_total_time=$(FUZZ_SECONDS) build/corpus/$$target || exit; \
 	done
 
-soak: build
+soak: setup-dev build
 	build/main/tests/c/soak $(SOAK_SECONDS)
 
-test-install: setup
+test-install: setup-dev
 	tests/install/python-package $(ROUTES)
 
 sanitize-gpu: build-gpu
@@ -91,7 +95,7 @@ sanitize-gpu: build-gpu
 	done
 
 # clang-tidy cannot parse this CUDA version's .cu files, so it reads the C and the shared row code.
-lint: build
+lint: setup-dev build
 	clang-format --dry-run --Werror $(C_FILES)
 	sed -n 's|.*"file": "\($(CURDIR)/.*\.c\)".*|\1|p' build/main/compile_commands.json | \
 	  grep -v '^$(CURDIR)/build/' | sort -u | \

@@ -13,5 +13,5 @@ def names(pattern, paths):
 
 def test_every_call_that_can_fail_is_in_an_operation():
     declared = names(r"cln_status\s+(cln_\w+)\(", ROOT.glob("include/**/*.h"))
-    sources = set(ROOT.glob("tests/c/operations/*.c")) - {ROOT / "tests/c/operations/outcome.c"}
+    sources = set(ROOT.glob("tests/c/operations/*")) - {ROOT / "tests/c/operations/outcome.c"}
     assert declared - names(r"\bcln_\w+", sources) == TESTED_APART

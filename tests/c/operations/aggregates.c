@@ -84,3 +84,13 @@ OPERATION(windows) {
   STEP(cln_window(on, NULL, sample, functions, COUNT_OF(functions), NULL, NEW(table)));
   return cln_window(on, keys, sample, functions, COUNT_OF(functions), NULL, NEW(table));
 }
+
+/* Its sums are not exact, so only its shape is part of the outcome. */
+OPERATION(covariance) {
+  SELECT(numbers, KEY, NUMBER, FLAG);
+  cln_table *square = NULL;
+  STEP(cln_covariance(on, numbers, NULL, &square));
+  made->numbers[0] = cln_table_rows(square);
+  cln_table_release(square);
+  return CLN_OK;
+}

@@ -15,6 +15,8 @@ OPERATION(host_arrays) {
   LET(column, column, cln_column_from_host, on, cln_type_of(CLN_INT16), 3, values, (uint8_t[]){7});
   STEP(cln_column_to_host(on, column, &made->numbers[0], (uint8_t *)&made->numbers[1]));
   STEP(cln_sequence(on, 5, -2, 70, NEW(column)));
+  STEP(cln_context_follow_stream(on, NULL));
+  STEP(cln_context_follow_device(on));
   return cln_context_synchronize(on);
 }
 

@@ -86,3 +86,9 @@ OPERATION(value_counts) {
   distinct = NEW(table);
   return cln_factorize(on, keys, &options, NEW(column), distinct);
 }
+
+OPERATION(reshape) {
+  SELECT(codes, KEY);
+  STEP(cln_grid_sequence(on, (cln_grid){3, 4, 0, 1, 3}, NEW(column)));
+  return cln_one_hot(on, codes, &(cln_range){0, 3}, cln_type_of(CLN_BOOL), NEW(table));
+}
