@@ -30,7 +30,7 @@ static size_t node_count;
 static cln_table *make_table(void) {
   static const int64_t words[2 * ROWS] = {
       0, 0, -1, -1, 1, 0, INT64_MIN, INT64_MAX, 0x7FF0000000000000, 0, 0x4004000000000000, 7};
-  cln_column *columns[KINDS];
+  cln_column *columns[KINDS] = {0};
   for (size_t i = 0; i < KINDS; i++) {
     if (!types[i]) EXPECT_OK(cln_type_create(&kinds[i], &types[i]));
     if (kinds[i].id == CLN_STRING)

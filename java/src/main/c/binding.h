@@ -27,9 +27,13 @@ static inline void free_pointer(void *variable) { free(*(void **)variable); }
 
 /* ---- support.c ---- */
 
-/* Throws unless `status` is CLN_OK. */
-bool succeeded(JNIEnv *env, cln_status status);
 void throw_error(JNIEnv *env, cln_status status, const char *message);
+
+static inline bool succeeded(JNIEnv *env, cln_status status) {
+  if (status != CLN_OK) throw_error(env, status, cln_last_error());
+  return status == CLN_OK;
+}
+
 /* Zeroed, and never NULL for a count of 0. */
 void *allocate(JNIEnv *env, int64_t count, size_t size);
 /* A Java array's elements. An array of addresses can be read as an array of pointers. */

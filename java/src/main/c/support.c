@@ -16,11 +16,6 @@ void throw_error(JNIEnv *env, cln_status status, const char *message) {
   if (!(*env)->ExceptionCheck(env)) (*env)->Throw(env, error);
 }
 
-bool succeeded(JNIEnv *env, cln_status status) {
-  if (status != CLN_OK) throw_error(env, status, cln_last_error());
-  return status == CLN_OK;
-}
-
 void *allocate(JNIEnv *env, int64_t count, size_t size) {
   void *memory = calloc((size_t)count + 1, size);
   if (!memory) throw_error(env, CLN_OUT_OF_MEMORY, "out of host memory");
