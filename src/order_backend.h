@@ -16,7 +16,7 @@ CLN_BEGIN_C
   X(count_starts)
 #define ORDER_KERNELS(X) \
   X(key_bytes) X(starts_run) X(rank_place) X(has_keys) X(sample_row) X(reaches_pivot) \
-  X(out_of_order) X(search_sorted) X(toggle_kept)
+  X(out_of_order) X(search_sorted) X(toggle_kept) X(lead_word) X(narrow_key)
 /* clang-format on */
 TIE_KERNELS(DECLARE_ROW_KERNEL)
 ORDER_KERNELS(DECLARE_ROW_KERNEL)

@@ -14,7 +14,7 @@ static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv
 
 struct sort_shape {
   int bucket_rows; /* The most that an average bucket has. */
-  int oversampling, level_bits, room;
+  int oversampling, level_bits, room, row_bits;
 };
 
 /* A level's input. A row's number is its position if there are no `rows`. */
@@ -32,6 +32,7 @@ template <typename Row> struct sort_level {
   unsigned long long *cursors;    /* For each part: zeros, then its start, and at last its end. */
   uint8_t *parts;                 /* For each item. */
   int64_t rows;
+  int64_t ahead;
   int64_t sample_step; /* Between splitters. */
   int bits;
   unsigned blocks; /* For each segment. */
@@ -40,22 +41,20 @@ template <typename Row> struct sort_level {
   __device__ int64_t begin() const { return segment() ? ends[segment() - 1] : 0; }
   __device__ int64_t end() const { return ends ? ends[segment()] : rows; }
 
-  /* Calls visit(first, live) for the block's tiles. A thread's items are `blockDim.x` apart. */
+  /* Calls visit(first, live) for the block's tiles. A thread's items are a warp apart. */
   template <typename Visit> __device__ void each_tile(Visit visit) const {
-    const int tile = blockDim.x * ITEMS;
+    const int tile = blockDim.x * ITEMS, own = threadIdx.x / WARP * WARP * ITEMS + lane_id();
     const int64_t stop = end();
     for (int64_t start = begin() + (int64_t)(blockIdx.x % blocks) * tile; start < stop;
          start += (int64_t)blocks * tile) {
-      const int left = (int)min_i64(stop - start, tile) - (int)threadIdx.x;
-      unsigned live = 0;
-      FOR_ITEMS(k) live |= (k * (int)blockDim.x < left) << k;
-      visit(start + threadIdx.x, live);
+      const int left = (int)min_i64(stop - start, tile) - own;
+      visit(start + own, (1U << max(0, min(ITEMS, (left + WARP - 1) / WARP))) - 1);
     }
   }
 
   __device__ void load_words(int64_t first, unsigned live, uint64_t (&words)[ITEMS]) const {
     const uint64_t *values = from.words.values + first;
-    FOR_ITEMS(k) words[k] = has_item(live, k) ? __ldcs(values + k * blockDim.x) : 0;
+    FOR_ITEMS(k) words[k] = has_item(live, k) ? __ldcs(values + k * WARP) : 0;
     if (from.words.physical == PHYSICAL_F64)
       FOR_ITEMS(k) words[k] = source_word(&from.words, words[k]);
     else
@@ -95,7 +94,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 5)
       FOR_ITEMS(k) nodes[k] += nodes[k] + (tree_words[nodes[k]] < words[k]);
     FOR_ITEMS(k) {
       if (!has_item(live, k)) continue;
-      const int64_t at = first + k * COUNT_THREADS;
+      const int64_t at = first + k * WARP;
       const int next_splitter = nodes[k] >> __ffs(~nodes[k]);
       const int found = tree_words[next_splitter] == words[k]
                             ? tree.part_of({words[k], level.from.row(at)})
@@ -111,21 +110,32 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 5)
 }
 
 template <typename Row>
-static __global__ void __launch_bounds__(SCATTER_THREADS, 2)
+static __global__ void __launch_bounds__(1024, 1)
     scatter_items_kernel(const sort_level<Row> level) {
   extern __shared__ uint64_t shared[];
-  tile_scatter scatter(shared, 1 << level.bits);
+  Row *staged_rows = (Row *)shared;
+  tile_scatter scatter((uint64_t *)(staged_rows + blockDim.x * ITEMS), 1 << level.bits);
   level.each_tile([&](int64_t first, unsigned live) {
     unsigned parts[ITEMS];
     uint64_t words[ITEMS];
     Row rows[ITEMS];
-    FOR_ITEMS(k) if (has_item(live, k)) parts[k] = level.parts[first + k * blockDim.x];
-    FOR_ITEMS(k) if (has_item(live, k)) rows[k] = level.from.row(first + k * blockDim.x);
+    FOR_ITEMS(k) if (has_item(live, k)) parts[k] = level.parts[first + k * WARP];
+    FOR_ITEMS(k) if (has_item(live, k)) rows[k] = level.from.row(first + k * WARP);
     level.load_words(first, live, words);
+    const int64_t later = first + lane_id() * (ITEMS - 1) + level.ahead;
+    if (level.ahead && later < level.rows) {
+      const auto prefetch = [](const void *at) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+      };
+      prefetch(level.from.words.values + later);
+      if (level.from.rows) prefetch(level.from.rows + later);
+      prefetch(level.parts + later);
+    }
     scatter.rank(parts, live, level.cursors + ((int64_t)level.segment() << level.bits));
-    scatter.send(words, live, [&](int, int64_t at, uint64_t word) { level.to.words[at] = word; });
-    FOR_ITEMS(k) words[k] = rows[k];
-    scatter.send(words, live, [&](int, int64_t at, uint64_t row) { level.to.rows[at] = (Row)row; });
+    FOR_ITEMS(k) if (has_item(live, k)) staged_rows[scatter.places[k]] = rows[k];
+    scatter.send(words, live, [&](int part, int64_t at, uint64_t word) {
+      level.to.set(at, {word, staged_rows[at - scatter.shifts[part]]});
+    });
   });
 }
 
@@ -154,8 +164,12 @@ static int level_count(const sort_shape &shape, int64_t rows) {
 
 template <typename Row>
 static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t segments) {
-  const int threads = max(WARP, tile_scatter::threads_within(knob("ST", SCATTER_THREADS), FAN,
-                                                             gpu_shared_bytes(call, 1)));
+  const auto shared_bytes = [](int threads) {
+    return tile_scatter::shared_bytes(threads, FAN) + threads * ITEMS * sizeof(Row);
+  };
+  int threads = knob("ST", SCATTER_THREADS);
+  while (threads > WARP && shared_bytes(threads) > (size_t)gpu_shared_bytes(call, 1)) threads /= 2;
+  level.ahead = (int64_t)knob("PF", 0) * threads * ITEMS;
   const auto share = [&](int tile, int per_processor) {
     level.blocks =
         (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
@@ -164,8 +178,7 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
   const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 10));
   TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
   const unsigned scattering = share(threads * ITEMS, knob("SB", 1000));
-  return launch(call, scatter_items_kernel<Row>, scattering, threads,
-                tile_scatter::shared_bytes(threads, FAN), level);
+  return launch(call, scatter_items_kernel<Row>, scattering, threads, shared_bytes(threads), level);
 }
 
 template <typename Row>
@@ -213,8 +226,9 @@ static cln_status sort_items(call_scope *call, const sort_shape &shape, item_sou
     level.ends = level.cursors;
     done += level.bits;
   }
-  const bucket_job<Row> job = {
-      out, spare, level.samples, level.ends, rows, shape.oversampling, shape.room, wants_words};
+  const bucket_job<Row> job = {out,        spare,          level.samples,
+                               level.ends, rows,           shape.oversampling,
+                               shape.room, shape.row_bits, wants_words};
   TRY(launch(call, sort_buckets_kernel<Row>, (unsigned)buckets, BUCKET_THREADS,
              shape.room * ITEM_BYTES<Row>, job));
   call_free(call, level.parts);
@@ -230,6 +244,7 @@ template <typename Row> static cln_status sort_rows(call_scope *call, const sort
   if (call->context->forced.tiny_tiles) shape = {TINY_FEW_ROWS, 2, 2, 0};
   shape.room = (int)min_i64(shape.bucket_rows * knob("RM", 16) / 10,
                             min(BUCKET_SHARED_BYTES, gpu_shared_bytes(call, 1)) / ITEM_BYTES<Row>);
+  shape.row_bits = bit_length((uint64_t)job->rows - 1);
   item_array<Row> out = {nullptr, (Row *)job->order}, spare = {};
   if (job->consumes)
     (level_count(shape, job->rows) % 2 ? spare : out).words = (uint64_t *)job->source.values;

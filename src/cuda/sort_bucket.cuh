@@ -32,12 +32,15 @@ template <typename Row> struct item_array {
   }
 };
 
-/* Splitters 1 to 2^depth - 1 in shared memory, level by level, which spreads them over the banks. */
+/* Splitters 1 to 2^depth - 1 in shared memory, level by level, which spreads them over the banks.
+ */
 template <typename Row> struct splitter_tree {
   item_array<Row> nodes;
   int depth;
 
-  __device__ int node_of(int splitter) const { return (splitter + (1 << depth)) >> __ffs(splitter); }
+  __device__ int node_of(int splitter) const {
+    return (splitter + (1 << depth)) >> __ffs(splitter);
+  }
 
   /* The number of splitters that come before the item. */
   __device__ int part_of(sort_item<Row> item) const {
@@ -47,28 +50,29 @@ template <typename Row> struct splitter_tree {
   }
 };
 
-/* Spreads the items from `low` to `high` evenly over the bins: by word, or by row if those two
- * share a word. The first and the last bucket also have items beyond them. */
+/* Spreads the items from `low` to `high` evenly over the bins, by their words and, where those
+ * span few bits, by their rows too. */
 template <typename Row> struct even_bins {
-  uint64_t low_word, base, span;
+  sort_item<Row> low;
+  Row row_mask;
   unsigned scale;
-  int shift;
-  bool by_row;
+  int row_bits, shift;
 
-  __device__ even_bins(sort_item<Row> low, sort_item<Row> high) : low_word(low.word) {
-    by_row = low.word == high.word;
-    base = by_row ? low.row : low.word;
-    span = (by_row ? high.row : high.word) - base;
-    shift = __clzll((long long)(span | 1));
-    scale = (unsigned)__fdividef((BINS - 1) * 0x1p32F, (float)(unsigned)((span | 1) << shift >> 32));
+  __device__ even_bins(sort_item<Row> first, sort_item<Row> high, int all_row_bits) : low(first) {
+    row_bits = bit_length(high.word - low.word) + all_row_bits <= 64 ? all_row_bits : 0;
+    row_mask = (Row)low_bits(row_bits);
+    low.row &= row_mask;
+    const uint64_t span = distance(high) | 1;
+    shift = __clzll((long long)span);
+    scale = (unsigned)__fdividef((BINS - 1) * 0x1p32F, (float)(unsigned)(span << shift >> 32));
+  }
+
+  __device__ uint64_t distance(sort_item<Row> item) const {
+    return ((item.word - low.word) << row_bits | (item.row & row_mask)) - low.row;
   }
 
   __device__ int part_of(sort_item<Row> item) const {
-    const uint64_t key = !by_row || item.word == low_word ? (by_row ? item.row : item.word)
-                         : item.word < low_word           ? 0
-                                                          : ~0ULL;
-    const uint64_t distance = key < base ? 0 : min(key - base, span);
-    return (int)__umulhi((unsigned)(distance << shift >> 32), scale);
+    return (int)__umulhi((unsigned)(distance(item) << shift >> 32), scale);
   }
 };
 
@@ -104,8 +108,10 @@ template <typename Row> struct bucket {
     return __syncthreads_or((a.x | a.y | a.z | a.w | b.x | b.y | b.z | b.w) >= CROWDED_BIN);
   }
 
-  template <typename Rule> __device__ void sort_bins(const Rule &rule, item_array<Row> staged) const {
-    each_item([&](sort_item<Row> item) { staged.set(atomicAdd(&bins[rule.part_of(item)], 1), item); });
+  template <typename Rule>
+  __device__ void sort_bins(const Rule &rule, item_array<Row> staged) const {
+    each_item(
+        [&](sort_item<Row> item) { staged.set(atomicAdd(&bins[rule.part_of(item)], 1), item); });
     __syncthreads();
     for (int at = threadIdx.x; at < count; at += BUCKET_THREADS) {
       const sort_item<Row> item = staged.get(at);
@@ -137,11 +143,11 @@ template <typename Row> struct bucket {
 
 template <typename Row> struct bucket_job {
   item_array<Row> items;
-  item_array<Row> spare;           /* Stages a bucket that shared memory has no room for. */
-  item_array<Row> samples;         /* Sorted; every `oversampling`th is a splitter. */
+  item_array<Row> spare;          /* Stages a bucket that shared memory has no room for. */
+  item_array<Row> samples;        /* Sorted; every `oversampling`th is a splitter. */
   const unsigned long long *ends; /* NULL if the input is one bucket, with no samples. */
   int64_t rows;
-  int oversampling, room;
+  int oversampling, room, row_bits;
   bool wants_words;
 };
 
@@ -166,9 +172,9 @@ static __global__ void __launch_bounds__(BUCKET_THREADS, 5)
     else
       own.sort_bins(rule, job.spare.from(begin));
   };
-  if (job.ends) {
-    const int64_t next = (index + 1) * job.oversampling - (index + 1 == gridDim.x);
-    const even_bins<Row> even(job.samples.get(index * job.oversampling), job.samples.get(next));
+  if (index && index + 1 < gridDim.x) { /* The outer buckets have one splitter each. */
+    const even_bins<Row> even(job.samples.get(index * job.oversampling),
+                              job.samples.get((index + 1) * job.oversampling), job.row_bits);
     if (!own.count_bins(even)) return finish(even);
   }
   const splitter_tree<Row> tree = {{tree_words, tree_rows}, BUCKET_TREE_DEPTH};

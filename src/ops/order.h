@@ -17,6 +17,9 @@ cln_status undictionaried_keys(call_scope *call, const cln_column *const *keys, 
 /* A committed plan of such columns. Past few_rows they are all flat or strings, and have digits. */
 cln_status plan_sort_keys(call_scope *call, const cln_column *const *keys, int64_t count,
                           const cln_sort_key *order, bool nan_is_null, key_plan *out);
+/* Queues the leading_word of each listed row. */
+cln_status leading_words(call_scope *call, const row_keys *keys, row_list rows,
+                         const uint64_t **out);
 /* The bits of a sort word that the first `columns` keys take; more than 64 if they do not fit. */
 int sort_word_bits(const key_plan *plan, int64_t columns);
 
@@ -51,7 +54,8 @@ static inline int32_t nodes_of_columns(const key_plan *plan, int64_t columns) {
 
 /* ---- rank.c ---- */
 
-/* The runs that start at the `count` set bits of a bitmap from call_memory, which they take over. */
+/* The runs that start at the `count` set bits of a bitmap from call_memory, which they take over.
+ */
 cln_status index_runs(call_scope *call, const uint8_t *bits, int64_t rows, int64_t count,
                       row_runs *out);
 void free_runs(call_scope *call, const row_runs *runs);

@@ -1,6 +1,9 @@
 /* Questions about keys that are, or may be, in order already. */
 #include "ops/order.h"
 
+/* Up to this many rows of the haystack for each needle, a pass to make their words pays. */
+enum { WORDS_PER_NEEDLE = 32 };
+
 static cln_status check_sorted(call_scope *call, const cln_table *keys, key_rules rules,
                                bool *out) {
   TRY(table_check(call, keys));
@@ -41,6 +44,8 @@ static cln_status search_table(call_scope *call, const cln_table *haystack,
   TRY(keys_describe(call, sought, count, &rules, &search.needles));
   TRY(column_new_flat(call, cln_type_of(CLN_INT64), needles->rows, &places));
   search.out = (int64_t *)places->values;
+  if (haystack->rows && haystack->rows / WORDS_PER_NEEDLE < needles->rows)
+    TRY(leading_words(call, &search.haystack, (row_list){.count = haystack->rows}, &search.words));
   TRY(EACH_ROW(call, search_sorted, &search, 1));
   return column_result(call, places, out);
 }

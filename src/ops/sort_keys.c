@@ -50,6 +50,29 @@ static cln_status spell_as_bytes(call_scope *call, const cln_column *column, con
   return EACH_ROW(call, key_bytes, &spelling, 1);
 }
 
+/* Replaces a 128-bit column whose values all fit 64 bits, as most decimals do. */
+static cln_status narrow_wide_key(call_scope *call, const cln_column **column) {
+  cln_column *narrow = NULL;
+  int64_t misfits = 0;
+  TRY(column_new_flat(call, cln_type_of(CLN_INT64), (*column)->length, &narrow));
+  const narrow_key_args job = {{.rows = narrow->length, .total = &misfits},
+                               column_view_of(*column),
+                               (int64_t *)narrow->values};
+  TRY(column_copy_nulls(call, narrow, *column));
+  TRY(EACH_ROW(call, narrow_key, &job, 1));
+  TRY(call_wait(call));
+  if (!misfits) *column = narrow;
+  return CLN_OK;
+}
+
+cln_status leading_words(call_scope *call, const row_keys *keys, row_list rows,
+                         const uint64_t **out) {
+  lead_word_args job = {.job.rows = rows.count, .keys = *keys, .rows = rows};
+  TRY(call_memory(call, rows.count, sizeof *job.out, &job.out));
+  *out = job.out;
+  return EACH_ROW(call, lead_word, &job, 1);
+}
+
 int sort_word_bits(const key_plan *plan, int64_t columns) {
   int bits = 0;
   for (const key_node *node = plan->nodes; node < plan->nodes + columns && bits <= 64; node++)
@@ -93,6 +116,7 @@ cln_status plan_sort_keys(call_scope *call, const cln_column *const *keys, int64
   TRY(undictionaried_keys(call, keys, count, nan_is_null, &columns));
   for (int64_t i = 0; by_words && i < count; i++) {
     const key_rules own = sort_rules(order ? &order[i] : NULL, nan_is_null);
+    if (columns[i]->type->physical == PHYSICAL_I128) TRY(narrow_wide_key(call, &columns[i]));
     if (type_is_nested(columns[i]->type) || columns[i]->type->physical == PHYSICAL_I128)
       TRY(spell_as_bytes(call, columns[i], &own, &columns[i]));
   }

@@ -31,7 +31,12 @@ static cln_status sort_chosen(call_scope *call, const top_search *top, cln_ties 
 /* The rows that come no later than row `at` of the list `pivots`. */
 static cln_status rows_up_to(call_scope *call, const top_search *top, const cln_column *pivots,
                              int64_t at, cln_ties ties, const cln_column **out) {
-  reaches_pivot_args reach = {{.rows = top->rows}, top->keys, list_of_column(pivots), at, ties};
+  const row_list list = list_of_column(pivots);
+  reaches_pivot_args reach = {.job.rows = top->rows,
+                              .keys = top->keys,
+                              .pivot = {(char *)list.numbers + at * list.width, 1, list.width},
+                              .ties = ties};
+  TRY(leading_words(call, &top->keys, reach.pivot, &reach.word));
   TRY(call_memory(call, bitmap_bytes(top->rows), 1, &reach.job.bits));
   TRY(EACH_ROW(call, reaches_pivot, &reach, 1));
   return select_rows(call, &(row_mask){.bits = reach.job.bits, .rows = top->rows}, out);

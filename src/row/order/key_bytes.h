@@ -65,6 +65,19 @@ ROW_COLD int64_t write_key(const key_node *nodes, int64_t row, bool nan_is_null,
   }
 }
 
+/* Stores the low half of a 128-bit key, and returns whether that loses anything. */
+typedef struct narrow_key_args {
+  row_job job;
+  column_view view;
+  int64_t *out;
+} narrow_key_args;
+
+ROW_FN int64_t narrow_key_row(const narrow_key_args *args, int64_t row) {
+  const int128 value = view_wide(&args->view, row);
+  args->out[row] = (int64_t)value;
+  return !wide_fits(value, PHYSICAL_I64) && view_valid(&args->view, row);
+}
+
 /* Measures each row of one key column into `sizes`, or else writes it to the strings `out`. */
 typedef struct key_bytes_args {
   row_job job;
