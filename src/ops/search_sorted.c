@@ -1,8 +1,11 @@
 /* Questions about keys that are, or may be, in order already. */
 #include "ops/order.h"
 
-/* Up to this many rows of the haystack for each needle, a pass to make their words pays. */
-enum { WORDS_PER_NEEDLE = 32 };
+enum {
+  WORDS_PER_NEEDLE = 32, /* Up to this, a pass to make the haystack's words pays. */
+  /* With this many rows on both sides, searches miss the cache unless the needles are in order. */
+  ORDERED_SEARCH_ROWS = 1 << 18
+};
 
 static cln_status check_sorted(call_scope *call, const cln_table *keys, key_rules rules,
                                bool *out) {
@@ -41,6 +44,14 @@ static cln_status search_table(call_scope *call, const cln_table *haystack,
   search_sorted_args search = {.job.rows = needles->rows, .after_equal = after_equal};
   cln_column *places = NULL;
   TRY(keys_describe(call, sorted, count, &rules, &search.haystack));
+  if (min_i64(haystack->rows, needles->rows) >= ORDERED_SEARCH_ROWS ||
+      call->context->forced.tiny_tiles) {
+    const cln_column *order = NULL, **unsorted = sought;
+    CALL_ARRAY(call, sought, count);
+    TRY(sorted_order(call, unsorted, count, rules.order, rules.nan_is_null, &order));
+    TRY(gather_rows(call, order, needles->rows, unsorted, count, sought));
+    search.order = list_of_column(order);
+  }
   TRY(keys_describe(call, sought, count, &rules, &search.needles));
   TRY(column_new_flat(call, cln_type_of(CLN_INT64), needles->rows, &places));
   search.out = (int64_t *)places->values;

@@ -151,6 +151,13 @@ def test_top_k(strained, rng):
                 assert read(_core.top_k(strained, keys.table, k, ties=ties, **keys.rules)) == top
 
 
+@pytest.mark.parametrize("type", [pa.int32(), pa.int64(), pa.float64()])
+def test_top_k_of_numbers(strained, rng, type):
+    for _ in range(12):
+        keys = Keys(strained, rng, [type], 700, 200)
+        assert read(_core.top_k(strained, keys.table, 9, **keys.rules)) == keys.sorted[:9]
+
+
 @pytest.mark.parametrize("shape", ["uniform", "equal", "reversed"])
 def test_top_k_sorts_few_rows(context, shape):
     values = SHAPES[shape](np.random.default_rng(5), 400_000)

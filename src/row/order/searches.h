@@ -84,6 +84,7 @@ ROW_FN int64_t out_of_order_row(const out_of_order_args *args, int64_t row) {
 typedef struct search_sorted_args {
   row_job job;
   row_keys haystack, needles;
+  row_list order;        /* Where each needle came from. */
   const uint64_t *words; /* The haystack's leading words, or NULL. */
   int64_t *out;
   bool after_equal;
@@ -116,7 +117,7 @@ ROW_FN int64_t search_sorted_row(const search_sorted_args *args, int64_t row) {
     else
       high = middle;
   }
-  args->out[row] = low;
+  args->out[listed_row(&args->order, row)] = low;
   return 1;
 }
 
