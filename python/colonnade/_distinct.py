@@ -172,12 +172,6 @@ class SeriesDistinct(Distinct):
             kept.to_pandas().array if kept._data_kinds()[0] in TIMES else download(kept._table)[0]
         )
 
-    @property
-    def is_unique(self) -> bool:
-        context = self._table.context
-        repeats = core.duplicated(context, self._as_keys(), "any", nan_is_null=True)
-        return not core.column_reduce(context, repeats, "any").value
-
     def value_counts(
         self,
         normalize: bool = False,

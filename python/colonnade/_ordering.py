@@ -16,7 +16,6 @@ from colonnade._dtypes import NUMBERS, TIMES
 from colonnade._host import download, is_scalar, upload
 from colonnade._inplace import with_inplace
 from colonnade._labels import Labels, as_list
-from colonnade._lookup import is_monotonic
 from colonnade._ranking import Ranking
 from colonnade._unsupported import only_defaults, require_row_axis
 
@@ -200,14 +199,6 @@ class SeriesOrdering(Ordering, SeriesDistinct):
         )
         found = download(alone(places))[0]
         return found[0] if is_scalar(value) else found
-
-    @property
-    def is_monotonic_increasing(self) -> bool:
-        return is_monotonic(alone(self._data_at(0)))
-
-    @property
-    def is_monotonic_decreasing(self) -> bool:
-        return is_monotonic(alone(self._data_at(0)), descending=True)
 
 
 def _codes_among(categorical: Column, values: Column) -> Column:

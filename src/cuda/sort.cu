@@ -64,10 +64,11 @@ template <typename Row> struct sort_level {
 
 template <typename Row>
 static __global__ void sample_items_kernel(const item_source<Row> from, int64_t rows, int64_t count,
-                                           const item_array<Row> out) {
+                                           int64_t turn, const item_array<Row> out) {
   const int64_t index = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= count) return;
-  const int64_t at = sample_position(index, count, rows);
+  int64_t at = sample_position(index, count, rows) + turn;
+  if (at >= rows) at -= rows;
   out.set(index, {source_word(&from.words, from.words.values[at]), from.row(at)});
 }
 
@@ -192,8 +193,11 @@ static cln_status sort_sample(call_scope *call, const sort_shape &shape, item_so
   TRY(new_items(call, count, sorted));
   TRY(new_items(call, count, &spare));
   const item_array<Row> drawn = level_count(shape, count) % 2 ? spare : *sorted;
+  /* The sample moves from call to call, so that no input can be made to mislead it. */
+  const uint64_t launches = __atomic_load_n(&call->context->counters.launches, __ATOMIC_RELAXED);
+  const int64_t turn = (int64_t)hash_slot(hash_word(launches), rows);
   TRY(launch(call, sample_items_kernel<Row>, (unsigned)ceil_div(count, FAN), FAN, 0, from, rows,
-             count, drawn));
+             count, turn, drawn));
   TRY(sort_items(call, shape, source_of(drawn), count, *sorted, spare, true));
   free_items(call, spare);
   return CLN_OK;

@@ -1,8 +1,10 @@
 /* Brings sort keys to the forms that sort words are made of: flat columns and strings. */
+#include "ops/grouping.h"
 #include "ops/order.h"
 
-/* A dictionary is sorted by the ranks of its keys if it has this many rows for each. */
-enum { ROWS_PER_RANKED_KEY = 4 };
+/* With this many rows for each distinct value, a dictionary or another column is sorted by the
+ * ranks of its values. */
+enum { ROWS_PER_RANKED_KEY = 4, ROWS_PER_RANKED_GROUP = 32 };
 
 static bool ranks_pay(const call_scope *call, const cln_column *column) {
   if (!type_is(column->type, CLN_DICTIONARY) || column->length <= few_rows(call)) return false;
@@ -23,6 +25,40 @@ cln_status undictionaried_keys(call_scope *call, const cln_column *const *keys, 
     TRY(dictionary_lookup(call, keys[i], ranks, &ranked[i]));
   }
   return decode_dictionaries(call, ranked, count, out);
+}
+
+/* Replaces a column whose values repeat by their ranks, since hashing a long value costs less than
+ * refining its ties. */
+static cln_status rank_repeats(call_scope *call, cln_sort_key order, bool nan_is_null,
+                               const cln_column **column) {
+  const int64_t rows = (*column)->length;
+  const cln_groupby_options options = {.drop_null_keys = true, .nan_is_null = nan_is_null};
+  grouping groups;
+  if (call->context->forced.plan == PLAN_GENERIC) return CLN_OK;
+  TRY(grouping_plan(call, column, 1, &options, false, &groups));
+  if (groups.hints.groups > rows / ROWS_PER_RANKED_GROUP) return CLN_OK;
+  TRY(grouping_assign(call, &groups));
+  if (groups.ids.groups > rows / ROWS_PER_RANKED_KEY) return CLN_OK;
+
+  /* The ranks ascend, so nulls inside a value lie where the key's direction will want them. */
+  const cln_rank_options ascending = {.method = CLN_RANK_FIRST,
+                                      .order.nulls_first = order.nulls_first != order.descending,
+                                      .rank_nulls = true,
+                                      .nan_is_null = nan_is_null};
+  const cln_column *values = NULL, *ranks = NULL;
+  TRY(gather_columns(call, &groups.examples, column, 1, &values));
+  TRY(rank_column(call, values, NULL, 0, &ascending, &ranks));
+  rank_of_group_args lookup = {.job.rows = rows,
+                               .ids = groups.ids,
+                               .ranks = ranks->values,
+                               .rank_width = 8,
+                               .width = call_index_width(call, ranks->length)};
+  cln_column *ranked = NULL;
+  TRY(column_new_flat(call, index_type(lookup.width), rows, &ranked));
+  TRY(column_copy_nulls(call, ranked, *column));
+  lookup.out = (void *)ranked->values;
+  *column = ranked;
+  return EACH_ROW(call, rank_of_group, &lookup, 1);
 }
 
 static cln_status spell_as_bytes(call_scope *call, const cln_column *column, const key_rules *rules,
@@ -108,18 +144,31 @@ static cln_status choose_digits(call_scope *call, key_plan *plan) {
   return sort_word_bits(plan, plan->keys.node_count) > 64 ? narrow_digits(call, plan) : CLN_OK;
 }
 
+static cln_status flatten_columns(call_scope *call, const cln_column **columns, int64_t count,
+                                  const key_rules *rules) {
+  bool may_decide = true; /* A key after a float or a varied string seldom does. */
+  for (int64_t i = 0; i < count; i++) {
+    const cln_column **column = &columns[i];
+    const cln_sort_key order = rules->order ? rules->order[i] : (cln_sort_key){0};
+    const key_rules own = sort_rules(&order, rules->nan_is_null);
+    if ((*column)->type->physical == PHYSICAL_I128) TRY(narrow_wide_key(call, column));
+    if ((*column)->type->physical >= PHYSICAL_I128 && may_decide)
+      TRY(rank_repeats(call, order, rules->nan_is_null, column));
+    const int physical = (*column)->type->physical;
+    if (physical >= PHYSICAL_I128 && physical != PHYSICAL_BYTES)
+      TRY(spell_as_bytes(call, *column, &own, column));
+    may_decide &= physical < PHYSICAL_F32;
+  }
+  return CLN_OK;
+}
+
 cln_status plan_sort_keys(call_scope *call, const cln_column *const *keys, int64_t count,
                           const cln_sort_key *order, bool nan_is_null, key_plan *out) {
   const key_rules rules = sort_rules(order, nan_is_null);
   const bool by_words = count && keys[0]->length > few_rows(call);
   const cln_column **columns = NULL;
   TRY(undictionaried_keys(call, keys, count, nan_is_null, &columns));
-  for (int64_t i = 0; by_words && i < count; i++) {
-    const key_rules own = sort_rules(order ? &order[i] : NULL, nan_is_null);
-    if (columns[i]->type->physical == PHYSICAL_I128) TRY(narrow_wide_key(call, &columns[i]));
-    if (type_is_nested(columns[i]->type) || columns[i]->type->physical == PHYSICAL_I128)
-      TRY(spell_as_bytes(call, columns[i], &own, &columns[i]));
-  }
+  if (by_words) TRY(flatten_columns(call, columns, count, &rules));
   TRY(keys_flatten(call, columns, NULL, count, &rules, out));
   if (by_words) TRY(choose_digits(call, out));
   return keys_commit(call, out);

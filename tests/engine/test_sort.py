@@ -16,6 +16,8 @@ from support.data import read, table_of
 from support.oracles import is_missing, key_of
 from support.tables import ODD_TYPES, ROWS, check_table, cost, random_table, taken
 
+GENERIC = 5  # The plan in which repeated values are not ranked first.
+
 
 class Keys:
     """Random key columns with random directions, and each row as a tuple that sorts alike."""
@@ -44,19 +46,29 @@ def any_keys(context, rng, rows):
 
 def check_order(context, rng, kinds, rows, distinct):
     keys = Keys(context, rng, kinds, rows, distinct)
-    assert read(_core.sorted_order(context, keys.table, **keys.rules)) == keys.sorted
+    for plan in (0, GENERIC):
+        context.force("plan", plan)
+        assert read(_core.sorted_order(context, keys.table, **keys.rules)) == keys.sorted
 
 
 def check_against_arrow(context, *arrays):
     table = pa.table({str(i): array for i, array in enumerate(arrays)})
-    got = _core.sorted_order(context, _core.table_import(context, table)).to_arrow()
     expected = pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
-    assert got.equals(expected.cast(got.type))
+    for plan in (0, GENERIC):
+        context.force("plan", plan)
+        got = _core.sorted_order(context, _core.table_import(context, table)).to_arrow()
+        assert got.equals(expected.cast(got.type))
 
 
 def test_one_key_of_each_type(strained, rng):
     for type in data.ALL_TYPES + ODD_TYPES:
         check_order(strained, rng, [type], 100, distinct=40)
+
+
+def test_repeated_values_of_each_type(context, rng):
+    plans.force(context, plans.TINY)
+    for type in data.ALL_TYPES + ODD_TYPES:
+        check_order(context, rng, [type, pa.int8()], 700, distinct=4)
 
 
 @pytest.mark.sanitize
@@ -142,7 +154,7 @@ def test_sorting_a_table(strained, rng):
 def test_top_k(strained, rng):
     for rows in (0, 1, 33, 700, 700, 700):
         keys = any_keys(strained, rng, rows)
-        backwards = sorted(reversed(range(rows)), key=keys.rows.__getitem__)
+        backwards = sorted(range(rows - 1, -1, -1), key=keys.rows.__getitem__)
         for k in (0, 1, 7, rows // 5, rows + 1):
             chosen = {keys.rows[row] for row in keys.sorted[:k]}
             every = [row for row in keys.sorted if keys.rows[row] in chosen]
