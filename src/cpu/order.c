@@ -42,14 +42,14 @@ ROW_FN void split_prefetched(const split_at_pivot_args *args, cpu_tile tile) {
 ROW_FN void skip_past_pivot(const reaches_pivot_args *args, int physical, cpu_tile tile) {
   const key_node *node = &args->keys.few[0];
   const uint64_t flip = node->descending ? ~0ULL : 0, pivot = *args->word;
-  const bool nans_lead = args->keys.nan_is_null && node->nulls_first;
+  const uint64_t nans_lead = args->keys.nan_is_null && node->nulls_first;
   for (int64_t first = tile.begin; first < tile.end; first += BLOCK) {
     const int64_t end = min_i64(first + BLOCK, tile.end);
     uint64_t reached = 0;
     for (int64_t row = first; row < end; row++) {
       const uint64_t word = load_word(node->view.values, physical, node->view.offset + row);
-      reached |= ((ordinal_of(word, physical) ^ flip) <= pivot) |
-                 (is_float(physical) & nans_lead & word_is_nan(word));
+      reached |= (ordinal_of(word, physical) ^ flip) <= pivot;
+      if (is_float(physical)) reached |= nans_lead & word_is_nan(word);
     }
     if (reached)
       reaches_pivot_rows(*args, (cpu_tile){.begin = first, .end = end});

@@ -8,7 +8,7 @@
 #include "order_backend.h"
 
 constexpr int LEVEL_BITS = 8, FAN = 1 << LEVEL_BITS, ITEMS = SCATTER_ITEMS;
-constexpr int COUNT_THREADS = FAN, SCATTER_THREADS = 512;
+constexpr int COUNT_THREADS = FAN, SCATTER_THREADS = 1024;
 
 static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
@@ -32,7 +32,8 @@ template <typename Row> struct sort_level {
   unsigned long long *cursors;    /* For each part: zeros, then its start, and at last its end. */
   uint8_t *parts;                 /* For each item. */
   int64_t rows;
-  int64_t ahead;
+  int64_t
+      ahead; /* Items from a scattering block to the one that will follow it on its processor. */
   int64_t sample_step; /* Between splitters. */
   int bits;
   unsigned blocks; /* For each segment. */
@@ -48,8 +49,18 @@ template <typename Row> struct sort_level {
     for (int64_t start = begin() + (int64_t)(blockIdx.x % blocks) * tile; start < stop;
          start += (int64_t)blocks * tile) {
       const int left = (int)min_i64(stop - start, tile) - own;
-      visit(start + own, (1U << max(0, min(ITEMS, (left + WARP - 1) / WARP))) - 1);
+      if (stop - start >= tile)
+        visit(start + own, (1U << ITEMS) - 1);
+      else
+        visit(start + own, (1U << max(0, min(ITEMS, (left + WARP - 1) / WARP))) - 1);
     }
+  }
+
+  __device__ void prefetch(int64_t at) const {
+    if (at >= rows) return;
+    prefetch_line(from.words.values + at);
+    prefetch_line(parts + at);
+    if (from.rows) prefetch_line(from.rows + at);
   }
 
   __device__ void load_words(int64_t first, unsigned live, uint64_t (&words)[ITEMS]) const {
@@ -111,7 +122,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 5)
 }
 
 template <typename Row>
-static __global__ void __launch_bounds__(1024, 1)
+static __global__ void __launch_bounds__(SCATTER_THREADS, 1)
     scatter_items_kernel(const sort_level<Row> level) {
   extern __shared__ uint64_t shared[];
   Row *staged_rows = (Row *)shared;
@@ -123,15 +134,7 @@ static __global__ void __launch_bounds__(1024, 1)
     FOR_ITEMS(k) if (has_item(live, k)) parts[k] = level.parts[first + k * WARP];
     FOR_ITEMS(k) if (has_item(live, k)) rows[k] = level.from.row(first + k * WARP);
     level.load_words(first, live, words);
-    const int64_t later = first + lane_id() * (ITEMS - 1) + level.ahead;
-    if (level.ahead && later < level.rows) {
-      const auto prefetch = [](const void *at) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
-      };
-      prefetch(level.from.words.values + later);
-      if (level.from.rows) prefetch(level.from.rows + later);
-      prefetch(level.parts + later);
-    }
+    level.prefetch(first + lane_id() * (ITEMS - 1) + level.ahead);
     scatter.rank(parts, live, level.cursors + ((int64_t)level.segment() << level.bits));
     FOR_ITEMS(k) if (has_item(live, k)) staged_rows[scatter.places[k]] = rows[k];
     scatter.send(words, live, [&](int part, int64_t at, uint64_t word) {
@@ -170,13 +173,13 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
   };
   int threads = knob("ST", SCATTER_THREADS);
   while (threads > WARP && shared_bytes(threads) > (size_t)gpu_shared_bytes(call, 1)) threads /= 2;
-  level.ahead = (int64_t)knob("PF", 0) * threads * ITEMS;
+  level.ahead = (int64_t)knob("PF", gpu_of(call)->processors) * threads * ITEMS;
   const auto share = [&](int tile, int per_processor) {
     level.blocks =
         (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
     return (unsigned)(level.blocks * segments);
   };
-  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 10));
+  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 20));
   TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
   const unsigned scattering = share(threads * ITEMS, knob("SB", 1000));
   return launch(call, scatter_items_kernel<Row>, scattering, threads, shared_bytes(threads), level);

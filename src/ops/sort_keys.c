@@ -1,10 +1,13 @@
 /* Brings sort keys to the forms that sort words are made of: flat columns and strings. */
 #include "ops/grouping.h"
+#include "ops/key_sample.h"
 #include "ops/order.h"
 
 /* With this many rows for each distinct value, a dictionary or another column is sorted by the
  * ranks of its values. */
 enum { ROWS_PER_RANKED_KEY = 4, ROWS_PER_RANKED_GROUP = 32 };
+/* A number that spans more bits than this leaves the next key too little of a word. */
+enum { WIDE_DIGIT_BITS = 44 };
 
 static bool ranks_pay(const call_scope *call, const cln_column *column) {
   if (!type_is(column->type, CLN_DICTIONARY) || column->length <= few_rows(call)) return false;
@@ -27,7 +30,7 @@ cln_status undictionaried_keys(call_scope *call, const cln_column *const *keys, 
   return decode_dictionaries(call, ranked, count, out);
 }
 
-/* Replaces a column whose values repeat by their ranks, since hashing a long value costs less than
+/* Replaces a column whose values repeat by their ranks, since hashing a value costs less than
  * refining its ties. */
 static cln_status rank_repeats(call_scope *call, cln_sort_key order, bool nan_is_null,
                                const cln_column **column) {
@@ -35,8 +38,13 @@ static cln_status rank_repeats(call_scope *call, cln_sort_key order, bool nan_is
   const cln_groupby_options options = {.drop_null_keys = true, .nan_is_null = nan_is_null};
   grouping groups;
   if (call->context->forced.plan == PLAN_GENERIC) return CLN_OK;
-  TRY(grouping_plan(call, column, 1, &options, false, &groups));
-  if (groups.hints.groups > rows / ROWS_PER_RANKED_GROUP) return CLN_OK;
+  TRY(grouping_plan(call, column, 1, &options, true, &groups));
+  if (groups.direct || groups.hints.groups > rows / ROWS_PER_RANKED_GROUP) return CLN_OK;
+  if (groups.plan.keys.form == KEYS_WORD64) {
+    key_sample sample;
+    TRY(keys_sample(call, &groups.plan.keys, &sample));
+    if (bit_length(sample.highest - sample.lowest) <= WIDE_DIGIT_BITS) return CLN_OK;
+  }
   TRY(grouping_assign(call, &groups));
   if (groups.ids.groups > rows / ROWS_PER_RANKED_KEY) return CLN_OK;
 
@@ -55,10 +63,11 @@ static cln_status rank_repeats(call_scope *call, cln_sort_key order, bool nan_is
                                .width = call_index_width(call, ranks->length)};
   cln_column *ranked = NULL;
   TRY(column_new_flat(call, index_type(lookup.width), rows, &ranked));
-  TRY(column_copy_nulls(call, ranked, *column));
+  TRY(column_validity_job(call, ranked, &lookup.job));
   lookup.out = (void *)ranked->values;
   *column = ranked;
-  return EACH_ROW(call, rank_of_group, &lookup, 1);
+  TRY(EACH_ROW(call, rank_of_group, &lookup, 1));
+  return call_wait(call);
 }
 
 static cln_status spell_as_bytes(call_scope *call, const cln_column *column, const key_rules *rules,
@@ -144,6 +153,11 @@ static cln_status choose_digits(call_scope *call, key_plan *plan) {
   return sort_word_bits(plan, plan->keys.node_count) > 64 ? narrow_digits(call, plan) : CLN_OK;
 }
 
+static bool leaves_ties(int physical, bool is_followed) {
+  return physical >= PHYSICAL_I128 ||
+         (is_followed && (is_float(physical) || physical_width(physical) == 8));
+}
+
 static cln_status flatten_columns(call_scope *call, const cln_column **columns, int64_t count,
                                   const key_rules *rules) {
   bool may_decide = true; /* A key after a float or a varied string seldom does. */
@@ -152,7 +166,7 @@ static cln_status flatten_columns(call_scope *call, const cln_column **columns, 
     const cln_sort_key order = rules->order ? rules->order[i] : (cln_sort_key){0};
     const key_rules own = sort_rules(&order, rules->nan_is_null);
     if ((*column)->type->physical == PHYSICAL_I128) TRY(narrow_wide_key(call, column));
-    if ((*column)->type->physical >= PHYSICAL_I128 && may_decide)
+    if (may_decide && leaves_ties((*column)->type->physical, i + 1 < count))
       TRY(rank_repeats(call, order, rules->nan_is_null, column));
     const int physical = (*column)->type->physical;
     if (physical >= PHYSICAL_I128 && physical != PHYSICAL_BYTES)
