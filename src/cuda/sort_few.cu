@@ -1,10 +1,7 @@
 /* Sorts a few rows by counting, for each, the rows that come before it. A warp owns a row. The
  * first launch sorts chunks by comparing all their pairs, and the second searches every chunk. */
-#include "cuda/each_row.cuh"
 #include "cuda/tile.cuh"
 #include "order_backend.h"
-
-TIE_KERNELS(DEFINE_ROW_LAUNCHER)
 
 constexpr int FEW_THREADS = 256, ONE_CHUNK_ROWS = 512, LEAST_CHUNK = 128, TINY_CHUNK = 4;
 
