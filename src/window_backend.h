@@ -3,6 +3,7 @@
 #define CLN_WINDOW_BACKEND_H
 
 #include "backend.h"
+#include "row/window/accumulate.h"
 #include "row/window/kernels.h"
 
 CLN_BEGIN_C
@@ -25,6 +26,9 @@ typedef struct window_backend {
   /* Finds the values beside each job's quantile in each segment, without sorting. */
   cln_status (*pick_quantiles)(call_scope *call, const segment_list *segments,
                                const quantile_job *jobs, int64_t count);
+  /* Walks columns of one length. It writes their `totals`, or with `writes` their results. */
+  cln_status (*accumulate)(call_scope *call, const accumulate_job *jobs, int64_t count,
+                           bool writes);
 } window_backend;
 
 extern const window_backend cpu_window_backend;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import colonnade as cl
@@ -68,12 +69,24 @@ class Grouping:
             raise unsupported("groupby with both by and level")
         if not self.keys:
             raise ValueError("No group keys passed!")
-        self.codes = core.table_create(source._table.context, self.keys)
+        self._set_codes()
+
+    def _set_codes(self) -> None:
+        self.codes = core.table_create(self.keys[0].context, self.keys)
         self.categorical = "dictionary" in self.codes.kinds
         if self.categorical:
             self.codes = core.table_create(self.codes.context, map(codes_of, self.keys))
 
+    def with_keys(self, keys: list[Column]) -> Grouping:
+        """The same grouping, of other rows."""
+        other = copy(self)
+        other.keys = keys
+        other._set_codes()
+        return other
+
     def _add(self, source: Frame, key: Any) -> None:
+        if hasattr(key, "__dask_tokenize__"):  # Dask tries its lazy keys on an empty frame.
+            key = getattr(key, "_meta", key)
         is_label = type(key) is str or is_scalar(key) or isinstance(key, tuple)
         if type(key) is not str and (
             callable(key) or isinstance(key, Mapping) or type(key).__name__.endswith("Grouper")

@@ -8,22 +8,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._aggregates import OPS, Plan, Request, equal_parts, quantiles_in
+from colonnade._aggregates import OPS, Plan, Request, equal_parts, quantiles_in, rule_for
 from colonnade._columns import alone, side_by_side
-from colonnade._dtypes import NUMBERS
+from colonnade._core import Table
+from colonnade._dtypes import NUMBERS, TIMES
 from colonnade._group_pairs import GroupPairs
 from colonnade._group_parts import GroupParts
 from colonnade._group_rows import GroupExtremes, GroupRows
 from colonnade._grouping import Grouping
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, numbered
-from colonnade._lazy import np
+from colonnade._lazy import np, pd
 from colonnade._unsupported import refuse_others, unsupported
 
 if TYPE_CHECKING:
     from colonnade._frame import Frame
 
 _METHODS = OPS.keys() - {"argmin", "argmax", "list"}  # Groups have no methods of those names.
+_ALONE = ("describe", "sem", "unique")  # These cannot share a call with others.
 # Functions that are known to give an aggregate's result, by their module and name.
 _FUNCTIONS = {("builtins", "list"): "list", ("builtins", "len"): "size"}
 _FUNCTIONS |= {("numpy", name): name for name in ("sum", "prod", "mean", "min", "max")}
@@ -117,10 +119,7 @@ class GroupBy(GroupRows, GroupParts):
         ]
         by_group = upload(context, np.arange(count * groups).reshape(count, groups).T.ravel())
         table = core.gather(context, core.concatenate(context, parts), by_group)
-        labels = self._source._labels.take(positions)
-        if self.ndim == 1:
-            return self._series_of(table, labels.values[0], labels.values[0], (None,))
-        return self._frame_of(table, labels, (None,))
+        return self._of_columns(table, positions, (None,))
 
     def var(
         self, ddof: int = 1, *, numeric_only: bool = False, skipna: bool = True, **others: Any
@@ -160,10 +159,61 @@ class GroupBy(GroupRows, GroupParts):
     def idxmax(self, skipna: bool = True, numeric_only: bool = False) -> Any:
         return self._apply("idxmax", numeric_only, {}, skipna=skipna)
 
+    def describe(self, percentiles: Any = None, include: None = None, exclude: None = None) -> Any:
+        """Of the columns that hold numbers."""
+        refuse_others("describe", {"include": include, "exclude": exclude})
+        kinds, labels = self._source._data_kinds(), self._source._labels
+        positions = [i for i in self._positions if kinds[i] in NUMBERS - {"bool"}]
+        if not positions or not TIMES.isdisjoint(kinds[i] for i in self._positions):
+            raise unsupported("describing groups of times, or groups without numbers,")
+        if not self._grouping.sort and len(self._grouping.keys) > 1:
+            raise unsupported("describe with sort=False and several keys")
+        quantiles = [0.25, 0.5, 0.75] if percentiles is None else sorted(quantiles_in(percentiles))
+        if len(set(quantiles)) < len(quantiles):
+            raise ValueError("percentiles cannot contain duplicates")
+        percents = pd.io.formats.format.format_percentiles(quantiles)
+        titles = ["count", "mean", "std", "min", *percents, "max"]
+        rules = [*titles[:4], *[rule_for("quantile", q=q) for q in quantiles], "max"]
+        plan = Plan(self._source, [(i, "count") for i in positions], {})
+        plan.requests = [(column, rule) for column, _ in plan.requests for rule in rules]
+        keys, values = self._grouping.run(plan)
+        casts = [core.Expression("cast", column, type="float64") for column in values.columns]
+        table = side_by_side(keys, core.evaluate(keys.context, values, casts))
+        if self.ndim == 1:
+            return self._frame_of(table, Labels(titles))
+        if len(labels.names) > 1:
+            raise unsupported("describing groups with a column MultiIndex")
+        pairs = [(labels.values[i], title) for i in positions for title in titles]
+        return self._frame_of(table, Labels(pairs, (*labels.names, None)))
+
+    def sem(self, ddof: int = 1, numeric_only: bool = False, skipna: bool = True) -> Any:
+        positions, grouping = self._chosen(numeric_only), self._grouping
+        asked = [(i, name) for name in ("std", "count") for i in positions]
+        keys, values = grouping.run(Plan(self._source, asked, {"ddof": ddof, "skipna": skipna}))
+        spreads, counts = (part.columns for part in equal_parts(values, 2))
+        errors = [
+            core.Expression(
+                "cast",
+                core.Expression("divide", spread, core.Expression("sqrt", count)),
+                type=spread.type,
+            )
+            for spread, count in zip(spreads, counts, strict=True)
+        ]
+        return self._of_columns(side_by_side(keys, core.evaluate(keys.context, values, errors)), positions)
+
+    def _of_columns(
+        self, table: Table, positions: list[int], more_levels: tuple[Hashable, ...] = ()
+    ) -> Any:
+        """A result with one column for each of the source's in `positions`."""
+        labels = self._source._labels.take(positions)
+        if self.ndim == 1:
+            return self._series_of(table, labels.values[0], labels.values[0], more_levels)
+        return self._frame_of(table, labels, more_levels)
+
     def agg(self, func: Any = None, *args: Any, **kwargs: Any) -> Any:
         """Takes an aggregate's name, a list or dict of names, or named aggregations."""
         if isinstance(func, str):
-            return getattr(self, _name_of(func))(*args, **kwargs)
+            return getattr(self, func if func in _ALONE else _name_of(func))(*args, **kwargs)
         if callable(func) and not (args or kwargs):
             return self._apply(_name_of(func), False, {})
         if func is None and not kwargs:
@@ -260,6 +310,17 @@ class SeriesGroupBy(GroupBy, GroupExtremes, GroupPairs):
     ) -> Any:
         refuse_others("value_counts", {"bins": bins})
         return self._value_counts(None, normalize, sort, ascending, dropna)
+
+    def unique(self) -> Any:
+        """A list of each group's distinct values, missing ones included, as they first appear."""
+        grouping, values = self._grouping, self._values()
+        context = grouping.codes.context
+        both = side_by_side(core.table_create(context, grouping.keys), values._data_table())
+        kept = core.distinct(context, both, both, "first", nan_is_null=True)
+        firsts = cl.Series._make(
+            alone(kept.column(len(grouping.keys))), numbered(kept.rows), values._labels
+        )
+        return SeriesGroupBy(firsts, grouping.with_keys(kept.columns[:-1]), [0]).agg(list)
 
     def apply(self, func: Any) -> Any:
         """Takes only functions that `agg` knows, such as `list`."""

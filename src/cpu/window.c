@@ -6,21 +6,12 @@ typedef enum window_kernel { WINDOW_KERNELS(KERNEL_ID) } window_kernel;
 
 WINDOW_KERNELS(DEFINE_ROWS)
 
-/* Reads the validity, and finds the NaNs of a float64 column, 64 rows at a time. */
 ROW_FN bool find_values(const has_value_args *args, cpu_tile tile) {
-  const column_view view = args->column.values;
-  if (job_has_codes(&args->column) || (args->column.nan_is_null && view.physical != PHYSICAL_F64) ||
-      view.physical == PHYSICAL_NULL)
-    return false;
+  if (job_has_codes(&args->column) || args->column.values.physical == PHYSICAL_NULL) return false;
   row_tally tally = {.fault = -1};
-  for (int64_t first = tile.begin; first < tile.end; first += 64) {
-    const int64_t at = view.offset + first, count = min_i64(64, tile.end - first);
-    uint64_t nans = 0;
-    if (args->column.nan_is_null)
-      for (int64_t i = 0; i < count; i++)
-        nans |= bit_if(word_is_nan(((const uint64_t *)view.values)[at + i]), i);
-    tally_word(&args->job, &tally, first, load_bits(view.validity, at, at + count) & ~nans, 0);
-  }
+  for (int64_t first = tile.begin; first < tile.end; first += 64)
+    tally_word(&args->job, &tally, first,
+               present_rows(&args->column, first, min_i64(64, tile.end - first)), 0);
   tally_report(&args->job, &tally, tile);
   return true;
 }
@@ -60,5 +51,5 @@ ROW_FN bool by_words(window_kernel kernel, const void *job, cpu_tile tile) {
 #define DEFINE_WINDOW_TILE(name) DEFINE_TILE(name, by_words)
 WINDOW_KERNELS(DEFINE_WINDOW_TILE)
 
-const window_backend cpu_window_backend = {.arrange = cpu_arrange,
-                                           .pick_quantiles = cpu_pick_quantiles};
+const window_backend cpu_window_backend = {
+    .arrange = cpu_arrange, .pick_quantiles = cpu_pick_quantiles, .accumulate = cpu_accumulate};

@@ -7,6 +7,21 @@
 
 __typeof__(*cpu_window_backend.arrange) cpu_arrange;
 __typeof__(*cpu_window_backend.pick_quantiles) cpu_pick_quantiles;
+__typeof__(*cpu_window_backend.accumulate) cpu_accumulate;
+
+/* A bit for each of up to 64 rows of a plain column that has a value. */
+ROW_FN uint64_t present_rows(const fold_job *fold, int64_t first, int64_t count) {
+  const column_view *view = &fold->values;
+  const int64_t at = view->offset + first;
+  uint64_t nans = 0;
+  if (fold->nan_is_null && view->physical == PHYSICAL_F64)
+    for (int64_t i = 0; i < count; i++)
+      nans |= bit_if(word_is_nan(load_word(view->values, PHYSICAL_F64, at + i)), i);
+  else if (fold->nan_is_null)
+    for (int64_t i = 0; i < count; i++)
+      nans |= bit_if(isnan(((const float *)view->values)[at + i]), i);
+  return load_bits(view->validity, at, at + count) & ~nans;
+}
 
 #define ID_LAYOUT_CASE(layout, ...) \
   case layout: {                    \

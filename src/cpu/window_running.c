@@ -1,4 +1,66 @@
 #include "cpu/each_row.h"
 #include "window_backend.h"
 
-RUNNING_KERNELS(DEFINE_ROW_LOOP)
+enum { ACROSS_ROWS = 256 };
+
+DEFINE_ROW_LOOP(chunk_total)
+DEFINE_ROW_LOOP(slide)
+
+ROW_FN void add_column(const across_args *args, running_shape shape, across_state *restrict states,
+                       column_view view, int64_t column, int64_t first, int64_t count) {
+  for (int64_t i = 0; i < count; i++) across_add(args, shape, &states[i], &view, column, first + i);
+}
+
+/* Walks a block of rows down one column after another, so that memory is read in order. */
+ROW_FN bool across_blocks(const across_args *given, cpu_tile tile, running_shape shape) {
+  const across_args args = *given;
+  row_tally tally = {.fault = -1};
+  across_state states[ACROSS_ROWS];
+  for (int64_t first = tile.begin; first < tile.end; first += ACROSS_ROWS) {
+    const int64_t count = min_i64(ACROSS_ROWS, tile.end - first);
+    memset(states, 0, sizeof states);
+    for (int64_t column = 0; column < args.count; column++) {
+      column_view view = args.columns[column];
+      if (view.physical != PHYSICAL_F64) {
+        add_column(&args, shape, states, view, column, first, count);
+        continue;
+      }
+      view.physical = PHYSICAL_F64;
+      add_column(&args, shape, states, view, column, first, count);
+    }
+    for (int64_t at = 0; at < count; at += 64) {
+      uint64_t positive = 0, faulty = 0;
+      for (int64_t i = 0; i < min_i64(64, count - at); i++) {
+        const int64_t result = across_finish(&args, shape, &states[at + i], first + at + i);
+        positive |= bit_if(result > 0, i);
+        faulty |= bit_if(result == ROW_FAULT, i);
+      }
+      tally_word(&args.job, &tally, first + at, positive, faulty);
+    }
+  }
+  tally_report(&args.job, &tally, tile);
+  return true;
+}
+
+static bool across_blocks_rare(const across_args *args, cpu_tile tile) {
+  return across_blocks(args, tile, shape_of(args->rule.fold, args->rule.kind));
+}
+
+static bool across_in_blocks(const across_args *args, cpu_tile tile) {
+  RETURN_WITH_SHAPE(across_blocks, args, tile, args->rule)
+}
+
+static void across_tile(const void *jobs, cpu_tile tile) {
+  across_in_blocks((const across_args *)jobs + tile.job, tile);
+}
+
+/* A tile has fewer rows the more columns there are. */
+cln_status cpu_rows_across(call_scope *call, const void *jobs, int64_t count) {
+  const across_args *first = jobs;
+  for (const across_args *args = first; args < first + count; args++) {
+    if (args->job.zeros) *args->job.zeros = 0;
+    if (args->job.fault) *args->job.fault = -1;
+  }
+  const int64_t size = cpu_tile_size(call, round_up(TILE_ROWS / first->count + 1, ACROSS_ROWS));
+  return cpu_for_jobs(call, &first->job.rows, sizeof *first, count, size, across_tile, jobs);
+}

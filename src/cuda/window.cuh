@@ -9,5 +9,6 @@ cln_status gpu_arrange(call_scope *call, const arrange_plan *plan, const partiti
                        int64_t count);
 cln_status gpu_pick_quantiles(call_scope *call, const segment_list *segments,
                               const quantile_job *jobs, int64_t count);
+cln_status gpu_accumulate(call_scope *call, const accumulate_job *jobs, int64_t count, bool writes);
 
 #endif

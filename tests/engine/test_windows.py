@@ -96,7 +96,7 @@ def test_long_columns_use_every_level(context, length, lead):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("type", [pa.int64(), pa.int16(), pa.float64(), pa.duration("s")], ids=str)
 def test_cumulative_aggregates_over_many_stretches(context, rng, type):
-    rows = 1501
+    rows = 3501
     array = random_array(rng, type, rows, nulls=0.1, tame=True)
     keys, options, groups = random_keys(context, rng, rows)
     values, table = data.plain(array), table_of(context, array)
@@ -113,7 +113,7 @@ def test_cumulative_aggregates_over_many_stretches(context, rng, type):
 
 
 def test_a_running_sum_that_leaves_int64_is_an_error(context):
-    table = table_of(context, pa.array([2**62, *[0] * 99, 2**62, -(2**62)]))
+    table = table_of(context, pa.array([2**62, *[0] * 2000, 2**62, -(2**62)]))
     with pytest.raises(OverflowError, match="sum of column 0"):
         _core.window(context, None, table, [(0, Window("cumulative"))])
 

@@ -119,6 +119,7 @@ def test_other_axes(call):
     lambda g: g.nunique(),
     lambda g: g["f"].nunique(dropna=False),
     lambda g: g.agg({"f": ["sum", "median", np.mean], "t": ["nunique", len]}),
+    lambda g: g[["i", "h"]].sem(),
     lambda g: g.head(2),
     lambda g: g["f"].head(-3),
     lambda g: g[["i"]].tail(2),
@@ -158,13 +159,15 @@ def test_within_groups(call, by, options):
 
 @pytest.mark.parametrize("options", [{}, {"sort": False, "dropna": False}])
 @each_call(
+    lambda g, d: g[["i", "f", "s"]].describe(),
+    lambda g, d: g["f"].describe([0.1, 0.5]),
     lambda g, d: g["f"].nlargest(2),
     lambda g, d: g["i"].nsmallest(4),
     lambda g, d: g["t"].nlargest(50),
     lambda g, d: g["f"].corr(d["h"]),
     lambda g, d: g["i"].cov(d["f"], min_periods=9),
 )
-def test_extremes_and_pairs(call, options):
+def test_descriptions_extremes_and_pairs(call, options):
     check(lambda d: call(d.groupby("s", **options), d), shuffled())
 
 
@@ -188,6 +191,7 @@ def test_collecting_lists():
     frame = sample()
     ours, theirs = cl.from_pandas(frame).groupby("b")["i"], frame.groupby("b")["i"]
     assert ours.agg(list).tolist() == ours.apply(list).tolist() == theirs.agg(list).tolist()
+    assert ours.unique().tolist() == [values.tolist() for values in theirs.unique()]
 
 
 @each_call(

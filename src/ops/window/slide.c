@@ -13,9 +13,9 @@ typedef struct slide_level {
 
 typedef struct slide_work {
   slide_level levels[MOST_LEVELS];
-  accumulate_args *sums, *writes; /* The two walks over stretches. */
+  accumulate_job *walks;
   gather_request *picks;
-  int64_t sum_count, write_count, pick_count;
+  int64_t walk_count, pick_count;
 } slide_work;
 
 /* Adds a level, and those above it that give its middles. */
@@ -92,18 +92,18 @@ static cln_status add_stretches(call_scope *call, slide_work *work, const slide_
   const running_shape shape = shape_of(slide->input.rule.fold, slide->input.rule.kind);
   const size_t bytes = (size_t)run_words(shape) * sizeof(uint64_t);
   const int64_t stretches = ceil_div(slide->results, STRETCH_ROWS);
-  accumulate_args sum = {.job.rows = stretches, .input = slide->input};
+  accumulate_job job = {.input = slide->input,
+                        .results = slide->out,
+                        .validity = slide->validity,
+                        .null_count = slide->job.total,
+                        .fault = slide->job.fault};
   slide_args above = {.input = slide->input, .results = stretches, .length = stretches, .lead = -1};
-  TRY(call_memory(call, stretches, bytes, &sum.out));
-  TRY(call_memory(call, stretches, bytes, &above.out));
-  above.input.totals = sum.out;
+  TRY(call_memory(call, 2 * stretches, bytes, &job.totals));
+  job.before = above.out = job.totals + stretches * run_words(shape);
+  above.input.totals = job.totals;
   above.input.count = stretches;
-  accumulate_args write = {slide->job, slide->input, above.out, slide->out,
-                           (uint64_t *)slide->validity};
-  write.job.rows = stretches;
-  CALL_PUSH(call, work->sums, work->sum_count, sum);
-  CALL_PUSH(call, work->writes, work->write_count, write);
-  return add_levels(call, work->levels, above);
+  CALL_PUSH(call, work->walks, work->walk_count, job);
+  return stretches < 2 ? CLN_OK : add_levels(call, work->levels, above);
 }
 
 static cln_status add_request(call_scope *call, slide_work *work, const slide_request *request,
@@ -121,7 +121,7 @@ static cln_status add_request(call_scope *call, slide_work *work, const slide_re
               (gather_request){map, &aggregate->pick, request->out, 1});
   } else {
     cln_column *column = NULL;
-    TRY(column_new_flat(call, aggregate->type, round_up(slide.results, STRETCH_ROWS), &column));
+    TRY(column_new_flat(call, aggregate->type, round_up(slide.results, 64), &column));
     column->length = slide.results;
     TRY(column_allocate(call, column, BUFFER_VALIDITY, bitmap_bytes(slide.results),
                         &slide.validity));
@@ -147,13 +147,15 @@ cln_status slide_columns(call_scope *call, const slide_request *requests, int64_
     TRY(plan_input(call, &requests[i], nan_is_null, &aggregates[i], &slide.input));
     TRY(add_request(call, &work, &requests[i], &aggregates[i], slide));
   }
-  if (work.sum_count) TRY(EACH_ROW(call, accumulate, work.sums, work.sum_count));
+  const window_backend *window = call->backend->window;
+  if (work.walk_count && rows > STRETCH_ROWS)
+    TRY(window->accumulate(call, work.walks, work.walk_count, false));
   const slide_level *level = work.levels;
   for (; level->total_count; level++)
     TRY(EACH_ROW(call, chunk_total, level->totals, level->total_count));
-  for (int64_t depth = level - work.levels; depth >= 0; depth--)
+  for (int64_t depth = level - work.levels; depth >= 0 && work.levels->slide_count; depth--)
     TRY(EACH_ROW(call, slide, work.levels[depth].slides, work.levels[depth].slide_count));
-  if (work.write_count) TRY(EACH_ROW(call, accumulate, work.writes, work.write_count));
+  if (work.walk_count) TRY(window->accumulate(call, work.walks, work.walk_count, true));
   if (work.pick_count) TRY(gather_many(call, work.picks, work.pick_count));
   TRY(call_wait(call));
   for (int64_t i = 0; i < count; i++)

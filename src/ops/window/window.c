@@ -76,7 +76,7 @@ static cln_status run_aggregates(call_scope *call, const window_work *work) {
   if (!count) return CLN_OK;
   mark_heads_args mark = {{.rows = groups->ids.groups}, groups->starts, NULL, groups->width};
   if (groups->starts) {
-    TRY(call_zeroed_memory(call, round_up(groups->kept, STRETCH_ROWS), 1, &mark.heads));
+    TRY(call_zeroed_memory(call, round_up(groups->kept, 64), 1, &mark.heads));
     TRY(EACH_ROW(call, mark_heads, &mark, 1));
   }
   TRY(slide_columns(call, requests, count, groups->kept, mark.heads, work->options.nan_is_null));

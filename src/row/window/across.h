@@ -15,23 +15,37 @@ typedef struct across_args {
   bool wants_value;
 } across_args;
 
-ROW_FN int64_t across_shaped(const across_args *args, int64_t row, running_shape shape) {
-  running_state state = running_empty();
-  int64_t best = -1;
-  for (int64_t i = 0; i < args->count; i++) {
-    const column_view *view = &args->columns[i];
-    const uint64_t word = running_word(view, shape, row), before = state.cells[1];
-    const bool is_nan = shape.kind == VALUE_FLOAT && args->fold.nan_is_null && word_is_nan(word);
-    const bool present = view_valid(view, row) && !is_nan;
-    running_add(&args->fold, shape, &state, present, word, row);
-    best = present && (best < 0 || state.cells[1] != before) ? i : best;
-  }
+typedef struct across_state {
+  running_state values;
+  int64_t best; /* The last column that changed the fold, plus 1. */
+} across_state;
+
+ROW_FN void across_add(const across_args *args, running_shape shape, across_state *state,
+                       const column_view *view, int64_t column, int64_t row) {
+  const uint64_t word = running_word(view, shape, row), before = state->values.cells[1];
+  const bool is_nan = shape.kind == VALUE_FLOAT && args->fold.nan_is_null && word_is_nan(word);
+  const bool present = view_valid(view, row) && !is_nan;
+  running_add(&args->fold, shape, &state->values, present, word, row);
+  if (shape.fold == FOLD_MIN || shape.fold == FOLD_MAX)
+    state->best =
+        present && (!state->best || state->values.cells[1] != before) ? column + 1 : state->best;
+}
+
+ROW_FN int64_t across_finish(const across_args *args, running_shape shape,
+                             const across_state *state, int64_t row) {
   int128 value = 0;
-  const int outcome = running_finish(&args->rule, shape, &state, &value);
+  const int outcome = running_finish(&args->rule, shape, &state->values, &value);
   if (args->wants_value) return outcome == FINISH_VALUE && value != 0;
-  if (args->rule.op >= CLN_ARGMIN) value = best;
+  if (args->rule.op >= CLN_ARGMIN) value = state->best - 1;
   if (args->out) running_store(args->out, args->rule.out_physical, row, value);
   return outcome;
+}
+
+ROW_FN int64_t across_shaped(const across_args *args, int64_t row, running_shape shape) {
+  across_state state = {running_empty(), 0};
+  for (int64_t i = 0; i < args->count; i++)
+    across_add(args, shape, &state, &args->columns[i], i, row);
+  return across_finish(args, shape, &state, row);
 }
 
 ROW_COLD int64_t across_shaped_rare(const across_args *args, int64_t row) {
