@@ -59,7 +59,7 @@ typedef struct slide_request {
 } slide_request;
 
 /* `heads` has a byte for each row, set where a group starts, and is padded with zeros to a multiple
- * of STRETCH_ROWS; or is NULL. */
+ * of 64; or is NULL. */
 cln_status slide_columns(call_scope *call, const slide_request *requests, int64_t count,
                          int64_t rows, const uint8_t *heads, bool nan_is_null);
 
