@@ -97,14 +97,9 @@ def concatenate(Context context not None, tables):
 def sorted_order(Context context not None, Table keys not None, order=None, *,
                  bint nan_is_null=False):
     """`order` has a pair (descending, nulls_first) for each key."""
-    cdef Scratch directions = scratch(cln_table_column_count(keys.handle), sizeof(cln_sort_key))
-    cdef cln_sort_key *each = <cln_sort_key *>directions.data
+    cdef Scratch each = sort_key_array(keys, order)
     cdef Column out = new_column(context)
-    if order is not None:
-        if len(order) != directions.count:
-            raise ValueError(f"{len(order)} orders were given for {directions.count} keys")
-        for i in range(directions.count):
-            each[i].descending, each[i].nulls_first = order[i]
     with nogil:
-        check(cln_sorted_order(context.handle, keys.handle, each, nan_is_null, &out.handle))
+        check(cln_sorted_order(context.handle, keys.handle, <cln_sort_key *>each.data,
+                               nan_is_null, &out.handle))
     return out

@@ -10,6 +10,7 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
+from colonnade._columns import worth_stacking
 from colonnade._context import get_context
 from colonnade._core import Column, Context
 from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_flat
@@ -61,6 +62,23 @@ def _united_index(series: list[cl.Series], sort: bool) -> Base:
     return align_all([each._only_index() for each in series], sort=sort and not same)[0]
 
 
+def _with_arrays_uploaded(context: Context, values: list[Any]) -> list[Any]:
+    """Many short NumPy arrays of one dtype go up as one."""
+    alike: dict[Any, list[int]] = {}
+    for i, value in enumerate(values):
+        if type(value) is np.ndarray and value.ndim == 1:
+            alike.setdefault((value.dtype, len(value)), []).append(i)
+    values = list(values)
+    for (_, rows), group in alike.items():
+        if worth_stacking(len(group), rows) and is_flat_array(values[group[0]]):
+            stack = upload_flat(context, np.concatenate([values[i] for i in group]))
+            for i, column in zip(
+                group, core.unstack_column(context, stack, len(group)).columns, strict=True
+            ):
+                values[i] = column
+    return values
+
+
 def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
     """A frame with a column for each value. Series and dicts give the default index."""
     values = list(values)
@@ -72,7 +90,7 @@ def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
         value
         if isinstance(value, cl.Series | Column) or is_scalar(value)
         else column_from(context, value)
-        for value in values
+        for value in _with_arrays_uploaded(context, values)
     ]
     rows: Base
     if index is not None:

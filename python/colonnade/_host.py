@@ -147,6 +147,10 @@ def upload(context: Context, values: Any, of: Any = None) -> Column:
     """A column from a list, a range, or a NumPy, pandas or Arrow array."""
     if isinstance(values, range):
         return core.sequence(context, values.start, values.step, len(values))
+    if hasattr(values, "__cuda_array_interface__"):
+        from colonnade._tensors import copied_column
+
+        return copied_column(context, values)
     dtype = getattr(values, "dtype", None)
     if of is None and isinstance(dtype, np.dtype):
         plain = values.values if isinstance(values, pd.Series | pd.Index) else values

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any, Self
 
 from colonnade import _core as core
+from colonnade._base import Base
 from colonnade._columns import alone
 from colonnade._construct import adopted, column_on, frame_from
 from colonnade._core import Column
@@ -214,7 +215,7 @@ class DataFrame(
         )
 
     def __getattr__(self, name: str) -> Any:
-        is_column = not name.startswith("_") and name in self
+        is_column = name not in Base.__slots__ and not name.startswith("__") and name in self
         if is_column and not hasattr(pd.DataFrame, name):
             return self._labelled(name)
         return super().__getattr__(name)

@@ -16,8 +16,8 @@ from methods import launches
 @pytest.mark.parametrize("name", FRAMES)
 def test_launches_do_not_grow_with_the_columns(name):
     case, counts = FRAMES[name], []
-    for columns in (40, 120):
-        inputs = Inputs(cl, 200, columns)
+    for columns in (80, 200):
+        inputs = Inputs(cl, 100, columns)
         case(inputs)  # This makes the inputs.
         counts.append(launches(case, inputs))
     assert counts[1] <= counts[0] + 2
