@@ -138,7 +138,3 @@ def to_arrow(frame: cl.DataFrame, preserve_index: bool | None) -> Any:
     table, schema = arrow_layout(frame, preserve_index)
     host = table.to_arrow()
     return pa.Table.from_arrays(host.columns, schema=schema) if schema.names else host
-
-
-def read_parquet(*args: Any, **kwargs: Any) -> Any:
-    raise NotImplementedError("use colonnade.read_parquet")
