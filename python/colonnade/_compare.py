@@ -47,7 +47,7 @@ def comparison(op: str, left: Any, right: Any) -> Term:
         left, right = _comparable_categoricals(op, left, right)
     if left.kind not in NUMPY_KINDS or right.kind not in NUMPY_KINDS:
         return _on_other_kinds(op, left, right)
-    return left.apply(op, right, missing_is_false=True)
+    return Term.apply(left, op, right, missing_is_false=True)
 
 
 def _on_other_kinds(op: str, x: Term, y: Term) -> Term:

@@ -80,7 +80,7 @@ class Evaluating(Frame):
     notnull = notna
 
     def abs(self) -> Self:
-        return abs(self)
+        return self.__abs__()
 
     def round(self, decimals: Any = 0, out: None = None) -> Self:
         only_defaults("round", out=(out, None))
@@ -102,17 +102,17 @@ class Evaluating(Frame):
         chosen = dict(dtype.items()) if hasattr(dtype, "items") else None
         self._labels.find_all(chosen or ())
 
-        def cast(rule_for: Callable[[Any], Rule]) -> Self:
-            if chosen is None:
-                return self._apply_rule(rule_for(dtype))
-            return self._by_label(chosen, rule_for)
-
         try:
-            return cast(cast_rule)
+            return self._cast(dtype, chosen, cast_rule)
         except (ValueError, TypeError, OverflowError):
             if errors == "raise":
                 raise
-        return cast(lambda to: partial(where_possible, cast_rule(to)))
+        return self._cast(dtype, chosen, lambda to: partial(where_possible, cast_rule(to)))
+
+    def _cast(self, dtype: Any, by_label: Any, rule_for: Callable[[Any], Rule]) -> Self:
+        if by_label is None:
+            return self._apply_rule(rule_for(dtype))
+        return self._by_label(by_label, rule_for)
 
     @with_inplace
     def fillna(self, value: Any, *, axis: Any = None, limit: Any = None) -> Self:

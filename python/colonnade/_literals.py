@@ -25,7 +25,7 @@ def unboxed(value: Any) -> Any:
     if type(value) in PLAIN_KINDS or not isinstance(value, np.generic | np.ndarray):
         return value
     if value.dtype.kind in "mM":
-        return (pd.Timestamp if value.dtype.kind == "M" else pd.Timedelta)(value[()])
+        return (pd.Timestamp if value.dtype.kind == "M" else pd.Timedelta)(np.asarray(value)[()])
     return value.item()
 
 

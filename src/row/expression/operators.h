@@ -165,9 +165,18 @@ ROW_FN bool raise_wide(int128 base, int128 exponent, int128 *out) {
   return false;
 }
 
+/* As fmod, which is slow. The rest is a double, so a fused product of the right quotient is exact,
+ * and rounding can only have made the quotient one too large. */
+ROW_FN double float_rest(double x, double y) {
+  const double size = fabs(x), step = fabs(y), whole = trunc(size / step);
+  if (!(whole < 0x1p52 && step < INFINITY)) return fmod(x, y);
+  const double rest = fma(-whole, step, size);
+  return copysign(rest < 0 ? fma(1 - whole, step, size) : rest, x);
+}
+
 /* Rounding down, these are Python's divmod, with IEEE's answers for a divisor of zero. */
 ROW_FN double divide_floats(int code, int rounding, double x, double y) {
-  const double rest = fmod(x, y);
+  const double rest = float_rest(x, y);
   const bool steps_down = rounding == ROUND_DOWN && rest != 0 && (rest < 0) != (y < 0);
   if (code == DO_FLOAT_REST)
     return steps_down ? rest + y : rest == 0 && rounding == ROUND_DOWN ? copysign(0.0, y) : rest;
