@@ -1,7 +1,8 @@
 /* ---- Expressions ---------------------------------------------------------------------------- */
 
 /* An expression is a tree of your own structs, which Colonnade only reads. A node may be shared,
- * and then counts, and is computed, once for each use. Past these limits is CLN_NOT_SUPPORTED. */
+ * and then counts, and is computed, once for each use. One past these limits gives
+ * CLN_NOT_SUPPORTED, as does a tree so bushy that it holds over 26 words of a row at once. */
 #define CLN_MAX_EXPRESSION_DEPTH 1000
 #define CLN_MAX_EXPRESSION_NODES 10000 /* In one expression. */
 #define CLN_MAX_CALL_NODES 4000000     /* In all those of a call. */

@@ -4,6 +4,8 @@
 #include "cpu/stream.h"
 #include "expression_backend.h"
 
+/* NOLINTBEGIN(clang-analyzer-core.*): a program writes a slot before it reads it. */
+
 ROW_FN void choose(machine *m, const instruction *at) {
   const instruction step = *at;
   const bool wide = step.out & WIDE_SLOT;
@@ -46,9 +48,8 @@ ROW_FN void load_as(int physical, machine *m, int slot, column_view view) {
 
 ROW_FN void copy_states(slot_states *states, const column_view *view, int64_t first_byte) {
   EACH_LANE(w, BATCH_WORDS) states->null[w] = states->failed[w] = 0;
-  if (view->validity)
-    EACH_LANE(w, BATCH_WORDS)
-    states->null[w] = ~load_host_word(view->validity + first_byte + 8 * w);
+  if (view->validity) EACH_LANE(w, BATCH_WORDS)
+  states->null[w] = ~load_host_word(view->validity + first_byte + 8 * w);
   if (view->physical == PHYSICAL_BIT)
     memcpy(states->truth, (const char *)view->values + first_byte, sizeof states->truth);
 }
@@ -170,6 +171,8 @@ ROW_FN int64_t store_states(const machine *m, const program_job *job) {
   for (int w = 0; w < BATCH_WORDS; w++) nulls -= count_ones(valid[w]);
   return nulls + m->rows;
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 /* ---- Programs ---- */
 

@@ -29,7 +29,15 @@ typedef struct machine {
 } machine;
 
 /* A result may replace an operand, row for row. */
-#define EACH_LANE(i, count) _Pragma("GCC ivdep") for (int64_t i = 0; i < (count); i++)
+#ifdef __clang__
+#define ROWS_ARE_INDEPENDENT
+#else
+#define ROWS_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared. */
+#define EACH_LANE(i, count) ROWS_ARE_INDEPENDENT for (int64_t i = 0; i < (count); i++)
+
+/* NOLINTBEGIN(clang-analyzer-core.*): a program writes a slot before it reads it. */
 
 ROW_FN row_states states_at(const machine *m, int slot, int64_t word) {
   const slot_states *states = &m->states[slot_number(slot)];
@@ -102,6 +110,8 @@ ROW_FN void set_flagged_states(machine *m, instruction step, const uint64_t *fla
   set_states(m, step.out, w,
              flagged_states(step.rule, states_at(m, step.a, w), states_at(m, step.b, w), flags[w]));
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 /* Runs an instruction whose opcode comes after DO_CHOOSE. */
 void cpu_run_operator(machine *m, const instruction *at);

@@ -85,7 +85,7 @@ ROW_FN bool fits_as_words(const machine *m, instruction step, planes p) {
 ROW_FN bool divided_as_doubles(const machine *m, instruction step, planes p) {
   const int count = 64 * m->words;
   uint64_t large = (step.a | step.b) & WIDE_SLOT;
-  EACH_LANE(i, count) large |= !divides_as_double(p.a[i]) | !divides_as_double(p.b[i]);
+  EACH_LANE(i, count) large |= (uint64_t)!divides_as_double(p.a[i]) | !divides_as_double(p.b[i]);
   if (large || (step.option != ROUND_DOWN && step.option != ROUND_TO_ZERO)) return false;
   EACH_LANE(i, count) {
     p.out[i] = divide_as_doubles(step.opcode, step.option, (int64_t)p.a[i], (int64_t)p.b[i]);

@@ -42,8 +42,7 @@ static const term *leaf_row(builder *b, request *wanted, const term *leaf) {
 /* The same choices, among row numbers. */
 static const term *chosen_row(builder *b, request *wanted, const term *value) {
   if (is_null_constant(value)) return null_term(b, cln_type_of(CLN_INT64));
-  if (value->opcode != DO_CHOOSE && value->opcode != DO_STATES)
-    return leaf_row(b, wanted, value);
+  if (value->opcode != DO_CHOOSE && value->opcode != DO_STATES) return leaf_row(b, wanted, value);
   const term *x = chosen_row(b, wanted, value->operands[0]), *y = value->operands[1];
   if (value->rule >= RULE_COALESCE) y = chosen_row(b, wanted, y);
   return choice_term(b, value->rule, x, y, value->operands[2]);
@@ -73,8 +72,8 @@ static cln_status gather_sources(call_scope *call, request *requests, int64_t co
   int64_t gather_count = 0;
   for (int64_t i = 0; i < count; i++) {
     if (requests[i].source_count > 1) TRY(join_sources(call, requests + i, count - i));
-    if (!requests[i].source_count) continue;
     const cln_column *rows = *requests[i].out;
+    if (!requests[i].source_count || !rows) continue;
     const row_map map = {.indices = rows->values,
                          .rows = rows->length,
                          .source_rows = requests[i].source_rows,
@@ -164,8 +163,8 @@ static cln_status run_requests(builder *b, request *requests, int64_t count, int
 
 /* ---- Columns that cannot be fused ---- */
 
-static cln_status plan_order(call_scope *call, const cln_column *const *pair, const cln_column **out,
-                             order_nested_args *job) {
+static cln_status plan_order(call_scope *call, const cln_column *const *pair,
+                             const cln_column **out, order_nested_args *job) {
   const cln_column **sides = NULL;
   TRY(decode_dictionaries(call, pair, 2, &sides));
   for (int side = 0; side < 2; side++) {
@@ -209,10 +208,13 @@ cln_status run_terms(builder *b, const term *const *terms, int64_t count, const 
                      expression_fault *fault) {
   prepared **stages = NULL;
   int64_t stage_count = 0;
+  for (const prepared *each = b->prepared; each; each = each->next)
+    stage_count = max_i64(stage_count, each->stage + 1);
+  CALL_ARRAY(b->call, stages, stage_count);
   while (b->prepared) {
     prepared *each = b->prepared;
     b->prepared = each->next;
-    while (stage_count <= each->stage) CALL_PUSH(b->call, stages, stage_count, NULL);
+
     each->next = stages[each->stage];
     stages[each->stage] = each;
   }

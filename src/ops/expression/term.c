@@ -62,8 +62,8 @@ bounds bounds_of(const cln_type *type) {
     return (bounds){-limit, limit};
   }
   if (!is_integer(type->physical)) return (bounds){0, 1};
-  const int bits = 8 * physical_width(type->physical) - is_signed(type->physical);
-  const int128 high = ((int128)1 << bits) - 1;
+  const int128 high =
+      (((int128)1 << 8 * physical_width(type->physical)) - 1) >> is_signed(type->physical);
   return (bounds){is_signed(type->physical) ? ~high : 0, high};
 }
 
