@@ -1,6 +1,6 @@
 """Times the questions of the H2O db-benchmark on Colonnade's DataFrame API.
 
-On the CPU, Polars and DuckDB run beside it with the same threads, and each answer is checked against
+On the CPU, Polars and DuckDB run beside it with the same threads, and answers are checked against
 DuckDB's. Every engine has its data loaded, and builds its whole result in memory. Times are medians
 in milliseconds. The ratio is the faster other engine's time over Colonnade's.
 """
@@ -54,7 +54,9 @@ def wrong_rows(database: Any, question: Question, answer: cl.DataFrame) -> int:
         raise ValueError(f"the answer has the columns {table.column_names}")
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
     if question in JOIN:
-        differing = "(FROM ours EXCEPT ALL FROM answer) UNION ALL (FROM answer EXCEPT ALL FROM ours)"
+        differing = (
+            "(FROM ours EXCEPT ALL FROM answer) UNION ALL (FROM answer EXCEPT ALL FROM ours)"
+        )
         return int(database.sql(f"SELECT count(*) FROM ({differing})").fetchall()[0][0])
     exact = [name for name in table.column_names if name not in floats]
     place = f"row_number() OVER (PARTITION BY {', '.join(exact)} ORDER BY {(floats or exact)[0]})"
@@ -67,8 +69,8 @@ def wrong_rows(database: Any, question: Question, answer: cl.DataFrame) -> int:
     return int(
         database.sql(
             f"SELECT count(*) FROM (SELECT *, {place} AS place FROM ours) a"
-            f" FULL JOIN (SELECT *, {place} AS place FROM answer) b USING ({', '.join(exact)}, place)"
-            f" WHERE ({agree}) IS NOT TRUE"
+            f" FULL JOIN (SELECT *, {place} AS place FROM answer) b"
+            f" USING ({', '.join(exact)}, place) WHERE ({agree}) IS NOT TRUE"
         ).fetchall()[0][0]
     )
 

@@ -8,6 +8,7 @@ import itertools
 
 import colonnade as cl
 from colonnade import _core as core
+from colonnade._categories import code_kind
 from colonnade._core import Column, Expression, Table
 from colonnade._labels import Labels, numbered
 
@@ -57,7 +58,11 @@ class Maker:
         return core.text_concatenate(self.context, [prefix, text])
 
     def factor(self, codes: Column, levels: int, digits: int = 0) -> Column:
-        return core.dictionary_create(self.context, codes, self.names(self.numbers(levels, 1), digits))
+        """Its codes are as narrow as pandas makes them."""
+        codes = core.cast(self.context, codes, code_kind(levels))
+        return core.dictionary_create(
+            self.context, codes, self.names(self.numbers(levels, 1), digits)
+        )
 
 
 def groupby_tables(rows: int) -> Tables:
@@ -88,7 +93,9 @@ class JoinKey:
         places = self.make.numbers(rows)
         cycle = Expression("modulo", places, self.count)
         in_pool = Expression("add", cycle, (self.levels - self.count) * right)
-        return self.make.shuffled(self.make.taken(self.pool, self.make.computed(places, in_pool, "int32")))
+        return self.make.shuffled(
+            self.make.taken(self.pool, self.make.computed(places, in_pool, "int32"))
+        )
 
     def as_factor(self, values: Column) -> Column:
         codes = self.make.computed(values, Expression("subtract", values, 1), "int32")

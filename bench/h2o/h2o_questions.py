@@ -24,11 +24,13 @@ def aggregates(keys: list[str], **named: tuple[str, str]) -> Question:
     return Question(
         lambda tables: grouped(tables, keys).agg(**named),
         f"SELECT {', '.join(keys + terms)} FROM x GROUP BY {', '.join(keys)}",
-        lambda pl, tables: tables["x"]
-        .group_by(keys)
-        .agg(
-            getattr(pl.col(column), "len" if op == "size" else op)().alias(name)
-            for name, (column, op) in named.items()
+        lambda pl, tables: (
+            tables["x"]
+            .group_by(keys)
+            .agg(
+                getattr(pl.col(column), "len" if op == "size" else op)().alias(name)
+                for name, (column, op) in named.items()
+            )
         ),
     )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from colonnade import _core as core
 from colonnade._aggregates import check_kind, rule_for
 from colonnade._categories import codes_of, from_codes
-from colonnade._columns import alone, table_of
+from colonnade._columns import table_of
 from colonnade._core import Column, Expression, Scalar, Table, Window
 from colonnade._dtypes import INTEGERS
 from colonnade._host import is_missing, is_scalar
@@ -82,14 +82,14 @@ class Along:
         shifted = self.result(self._shifted(periods))
         if is_scalar(fill_value) and is_missing(fill_value):
             return shifted
-        edge = below(self.rows_around(periods < 0), abs(self._within_rows(periods)), True)
+        nearer, steps = self.rows_around(periods < 0), abs(self._within_rows(periods))
+        is_edge = Expression("coalesce", Expression("less", nearer, steps), True)
+        edge = core.evaluate_column(nearer.context, self._table, is_edge)
         edges = table_of(edge.context, [edge] * self._table.column_count, len(edge))
         return shifted.mask(self.result(edges), fill_value)
 
     def diff(self, periods: int) -> Any:
-        if not isinstance(periods, float | int) and not hasattr(periods, "__index__"):
-            raise ValueError("periods must be an integer")
-        if periods != int(periods):
+        if not (hasattr(periods, "__index__") or (isinstance(periods, float) and periods % 1 == 0)):
             raise ValueError("periods must be an integer")
         pairs = zip(self._table.columns, self._shifted(int(periods)).columns, strict=True)
         return self._evaluated([_difference(*pair) for pair in pairs])
@@ -114,10 +114,3 @@ def _difference(now: Column, before: Column) -> Expression:
     if now.kind in INTEGERS - {"int64"}:
         return Expression("subtract", Expression("cast", now, type="int64"), before)
     return Expression("xor" if now.kind == "bool" else "subtract", now, before)
-
-
-def below(numbers: Column, limit: int, missing: bool = False) -> Column:
-    """Whether each number is less than `limit`. A null gives `missing`."""
-    limit = max(-(2**63), min(limit, 2**63 - 1))
-    test = Expression("coalesce", Expression("less", numbers, limit), missing)
-    return core.evaluate_column(numbers.context, alone(numbers), test)

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 class GroupBase(Partial):
     """`_positions` are those of the source's columns that methods work on."""
 
-    __slots__ = ("_grouping", "_positions", "_source")
+    __slots__ = ("_grouping", "_positions", "_source", "_spreads")
     ndim: int
 
     def __init__(self, source: Frame, grouping: Grouping, positions: list[int]) -> None:
         self._source, self._grouping, self._positions = source, grouping, positions
+        self._spreads = False  # Whether aggregates give every row its group's result.
 
     def _chosen(self, numeric_only: bool) -> list[int]:
         if not numeric_only or self.ndim == 1:
@@ -54,13 +55,15 @@ class GroupBase(Partial):
         result = cl.DataFrame._make(table, RowAxis(names), labels)
         if self._grouping.as_index:
             return result
-        # A key whose label the results have already is left out.
-        fresh = [i for i, name in enumerate(names) if name is None or name not in result]
+        # A key whose label the results or a later key have is left out.
+        fresh = [
+            i
+            for i, name in enumerate(names)
+            if name is None or not (name in result or name in names[i + 1 :])
+        ]
         if len(fresh) < len(names):
             kept = [*fresh, *range(len(names), table.column_count)]
             table = core.table_select(table.context, table, kept)
-        elif len(set(names)) < len(names):
-            return result.reset_index()
         titles = result._level_titles()
         values = (*[labels.padded(titles[i]) for i in fresh], *labels.values)
         return cl.DataFrame._make(table, numbered(table.rows), Labels(values, labels.names))

@@ -12,7 +12,7 @@ from colonnade._core import Column, Expression
 from colonnade._dtypes import FLOATS, NUMBERS
 from colonnade._group_base import GroupBase
 from colonnade._labels import Labels, numbered
-from colonnade._unsupported import  unsupported
+from colonnade._unsupported import unsupported
 
 
 def _where_present(values: Column, other: Column) -> Column | Expression:
@@ -42,18 +42,20 @@ class GroupPairs(GroupBase):
             Expression("subtract", *sides)
             for sides in zip(pair.columns, means.columns, strict=True)
         ]
-        products = core.evaluate(context, pair, [Expression("multiply", *deviations)])
-        table = side_by_side(products, pair)
-        terms = cl.DataFrame._make(table, numbered(table.rows), Labels(range(3)))
-        asked = [(0, "sum"), (0, "count")] + [(1, "std"), (2, "std")] * (method == "corr")
+        dx, dy = deviations
+        factors = [(dx, dy), (dx, dx), (dy, dy)][: 3 if method == "corr" else 1]
+        products = core.evaluate(context, pair, [Expression("multiply", *two) for two in factors])
+        terms = cl.DataFrame._make(products, numbered(products.rows), Labels(range(len(factors))))
+        asked = [(0, "count"), *[(i, "sum") for i in range(len(factors))]]
         keys, found = grouping.run(Plan(terms, asked, {}))
-        total, count, *spreads = found.columns
-        result = Expression("divide", total, Expression("subtract", count, ddof))
-        for spread in spreads:
-            result = Expression("divide", result, spread)
-        if spreads:
+        count, total, *squares = found.columns
+        if squares:
+            scale = Expression("multiply", *[Expression("sqrt", each) for each in squares])
+            result = Expression("divide", total, scale)
             clipped = Expression("least", Expression("greatest", result, -1.0), 1.0)
             result = Expression("if_else", Expression("is_nan", result), result, clipped)
+        else:
+            result = Expression("divide", total, Expression("subtract", count, ddof))
         enough = Expression("greater_equal", count, max(min_periods or 1, ddof + 1))
         result = Expression("if_else", enough, result, core.Scalar(None, "float64"))
         name = values._labels.values[0]

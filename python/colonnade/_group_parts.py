@@ -8,7 +8,8 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._columns import side_by_side, take
+from colonnade._categories import codes_of, from_codes
+from colonnade._columns import alone, chain, converted, side_by_side, take
 from colonnade._core import Table
 from colonnade._download import download, download_column
 from colonnade._group_base import GroupBase
@@ -20,6 +21,31 @@ from colonnade._unsupported import only_defaults, unsupported
 
 def _numbered_frame(table: Table) -> cl.DataFrame:
     return cl.DataFrame._make(table, numbered(table.rows), Labels(range(table.column_count)))
+
+
+def _with_unused(pairs: Table, counts: Table, categories: int) -> tuple[Table, Table]:
+    """Adds a count of 0 for each category that a group lacks. A pair's last column is its code."""
+    context, last = pairs.context, pairs.column_count - 1
+    codes = pairs.column(last)
+    every = converted(core.sequence(context, 0, 1, categories), codes.type)
+    sides = [core.table_select(context, pairs, range(last)), alone(chain([codes, every]))]
+    sides = [core.distinct(context, side, side, nan_is_null=True) for side in sides]
+    rows = np.indices([side.rows for side in sides])
+    grid = side_by_side(
+        *[
+            core.gather(context, side, upload(context, at.ravel()))
+            for side, at in zip(sides, rows, strict=True)
+        ]
+    )
+    zeros = alone(core.column_from_scalar(context, core.Scalar(0, "int64"), grid.rows))
+    return core.groupby(
+        context,
+        core.concatenate(context, [grid, pairs]),
+        core.concatenate(context, [zeros, counts]),
+        [(0, "sum")],
+        order="first_seen",
+        nan_is_null=True,
+    )
 
 
 class GroupParts(GroupBase):
@@ -82,9 +108,7 @@ class GroupParts(GroupBase):
             if not is_scalar(answer) or not (
                 isinstance(answer, bool | np.bool) or is_missing(answer)
             ):
-                raise TypeError(
-                    f"filter function returned a {type(answer).__name__}, but expected a scalar bool"
-                )
+                raise TypeError(f"filter's function returned a {type(answer).__name__}, not a bool")
         kept = np.array([not is_missing(answer) and answer for answer in answers], bool)
         numbers = self._grouping.numbers()[0]
         return whole._filter_rows(take(upload(numbers.context, kept), numbers))
@@ -102,14 +126,23 @@ class GroupParts(GroupBase):
         self, subset: Any, normalize: bool, sort: bool, ascending: bool, dropna: bool
     ) -> Any:
         grouping, values = self._grouping, self._counted_columns(subset)
-        if "dictionary" in values._data_kinds() or (grouping.categorical and not grouping.observed):
-            raise unsupported("value_counts of groups, with categories that may be unused,")
-        both = side_by_side(grouping.codes, values._data_table())
+        counted = values._data()
+        has_categories = "dictionary" in values._data_kinds()
+        if has_categories and (len(counted) > 1 or not (grouping.sort and grouping.dropna)):
+            raise unsupported(
+                "value_counts of categories beside other columns, "
+                "or of groups with sort=False or dropna=False,"
+            )
+        if grouping.categorical and not grouping.observed:
+            raise unsupported("value_counts with observed=False")
+        both = side_by_side(grouping.codes, *[alone(codes_of(column)) for column in counted])
         context, width = both.context, len(grouping.keys)
         keys, total = list(range(width)), both.column_count
         found = core.groupby(
             context, both, None, [(0, "size")], order="first_seen", nan_is_null=True
         )
+        if has_categories:
+            found = _with_unused(*found, len(counted[0].child(0)))
         counts = _numbered_frame(side_by_side(*found))
         required = keys * bool(grouping.dropna) + list(range(width, total)) * bool(dropna)
         if required:
@@ -121,9 +154,11 @@ class GroupParts(GroupBase):
             counts[total] = counts[total] / counts.groupby(keys, dropna=False)[total].transform(
                 "sum"
             )
+            counts = counts.fillna({total: 0.0})  # Of a group in which nothing was counted.
         table = counts._table
         codes = core.table_select(context, table, keys)
-        rest = core.table_select(context, table, range(width, total + 1))
+        found_values = map(from_codes, table.columns[width:total], counted)
+        rest = core.table_create(context, [*found_values, table.column(total)])
         name, table = (
             "proportion" if normalize else "count",
             side_by_side(grouping.keys_of(codes), rest),

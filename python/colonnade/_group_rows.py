@@ -69,9 +69,6 @@ class Nth:
 
 class GroupRows(GroupBase):
     __slots__ = ()
-    _TRANSFORMS = frozenset(
-        "bfill cumcount cummax cummin cumprod cumsum diff ffill ngroup pct_change rank shift".split()  # noqa: SIM905
-    )
 
     def _along(self, numeric_only: bool = False) -> Along:
         return Along(self._values(numeric_only), self._grouping)

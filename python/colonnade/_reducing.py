@@ -16,7 +16,7 @@ from colonnade._grouping import Grouping
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import np
-from colonnade._unsupported import is_column_axis,  require_row_axis, unsupported
+from colonnade._unsupported import is_column_axis, require_row_axis, unsupported
 from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
 from colonnade.index import index_of_labels
 

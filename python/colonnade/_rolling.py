@@ -14,7 +14,7 @@ from colonnade._core import Window
 from colonnade._dtypes import NUMBERS
 from colonnade._labels import Labels
 from colonnade._lazy import pd
-from colonnade._unsupported import Partial,  refuse_others, unsupported
+from colonnade._unsupported import Partial, refuse_others, unsupported
 
 if TYPE_CHECKING:
     from colonnade._frame import Frame
@@ -74,7 +74,7 @@ class Expanding(Partial):
         refuse_others(name, others)
         source = self._numbers(numeric_only, name)
         if name == "count":  # Its `min_periods` counts rows, with a value or not.
-            source, name = source.notna(), "sum"  # type: ignore[attr-defined]
+            source, name = source.notna(), "sum"
         rule = rule_for(name, min_count=min(self.min_periods, len(source) + 1), ddof=ddof)
         along = Along(source, self._grouping)
         window = Window("rolling", rule, rows=self._rows, lead=self._lead, finite_floats=True)

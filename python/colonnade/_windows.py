@@ -8,8 +8,8 @@ from colonnade._along import Along
 from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
 from colonnade._inplace import with_inplace
-from colonnade._rolling import Expanding, Rolling
 from colonnade._reducing import FrameAggregates, SeriesAggregates
+from colonnade._rolling import Expanding, Rolling
 from colonnade._unsupported import refuse_others, require_row_axis
 
 __all__: list[str] = []

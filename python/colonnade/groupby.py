@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import colonnade as cl
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 _METHODS = OPS.keys() - {"argmin", "argmax", "list"}  # Groups have no methods of those names.
 _ALONE = ("describe", "sem", "unique")  # These cannot share a call with others.
+_FOR_EACH_ROW = {"cumcount", "cummax", "cummin", "cumprod", "cumsum", "ngroup", "rank"}
+_FOR_EACH_ROW |= {"bfill", "diff", "ffill", "pct_change", "shift"}
 # Functions that are known to give an aggregate's result, by their module and name.
 _FUNCTIONS = {("builtins", "list"): "list", ("builtins", "len"): "size"}
 _FUNCTIONS |= {("numpy", name): name for name in ("sum", "prod", "mean", "min", "max")}
@@ -49,14 +52,21 @@ class GroupBy(GroupRows, GroupParts):
     __slots__ = ()
 
     def _run(self, asked: list[Request], labels: Labels, options: dict[str, Any]) -> cl.DataFrame:
-        keys, values = self._grouping.run(Plan(self._source, asked, options))
-        return self._frame_of(side_by_side(keys, values), labels)
+        plan = Plan(self._source, asked, options)
+        if self._spreads:
+            return cl.DataFrame._beside_index(self._source, self._spread(plan), labels)
+        return self._frame_of(side_by_side(*self._grouping.run(plan)), labels)
 
     def _run_one(
         self, request: Request, name: Hashable, title: Hashable, options: dict[str, Any]
     ) -> Any:
-        keys, values = self._grouping.run(Plan(self._source, [request], options))
-        return self._series_of(side_by_side(keys, values), name, title)
+        plan = Plan(self._source, [request], options)
+        if self._spreads:
+            return self._row_series(self._spread(plan), name)
+        return self._series_of(side_by_side(*self._grouping.run(plan)), name, title)
+
+    def _spread(self, plan: Plan) -> Table:
+        return plan.finish_table(self._grouping.spread(plan.table, plan.requests))
 
     @abstractmethod
     def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
@@ -173,7 +183,8 @@ class GroupBy(GroupRows, GroupParts):
             raise ValueError("percentiles cannot contain duplicates")
         percents = pd.io.formats.format.format_percentiles(quantiles)
         titles = ["count", "mean", "std", "min", *percents, "max"]
-        rules = [*titles[:4], *[rule_for("quantile", q=q) for q in quantiles], "max"]
+        rules = [*map(rule_for, titles[:4]), *[rule_for("quantile", q=q) for q in quantiles]]
+        rules.append(rule_for("max"))
         plan = Plan(self._source, [(i, "count") for i in positions], {})
         plan.requests = [(column, rule) for column, _ in plan.requests for rule in rules]
         keys, values = self._grouping.run(plan)
@@ -199,7 +210,9 @@ class GroupBy(GroupRows, GroupParts):
             )
             for spread, count in zip(spreads, counts, strict=True)
         ]
-        return self._of_columns(side_by_side(keys, core.evaluate(keys.context, values, errors)), positions)
+        return self._of_columns(
+            side_by_side(keys, core.evaluate(keys.context, values, errors)), positions
+        )
 
     def _of_columns(
         self, table: Table, positions: list[int], more_levels: tuple[Hashable, ...] = ()
@@ -230,16 +243,18 @@ class GroupBy(GroupRows, GroupParts):
 
     def transform(self, func: Any, *args: Any, **kwargs: Any) -> Any:
         """Takes the name of an aggregate, or of a method that gives a value for each row."""
-        if isinstance(func, str) and func in self._TRANSFORMS:
+        if isinstance(func, str) and func in _FOR_EACH_ROW:
             return getattr(self, func)(*args, **kwargs)
         name = _name_of(func, "transform")
         if func == "size":
             sizes = self._grouping.spread(None, [(0, "size")])
             return self._row_series(sizes, self._values().name if self.ndim == 1 else None)
-        if name == "list":
-            raise unsupported("transform(func=list)")
-        spreading = _Spreading(self._source, self._grouping, self._positions)
-        spreading.ndim = self.ndim
+        if name in ("size", "list", "idxmin", "idxmax"):
+            raise unsupported(f"transform(func={getattr(func, '__name__', func)!r})")
+        if name == "quantile" and not is_scalar(args[0] if args else kwargs.get("q")):
+            raise unsupported("transform('quantile', q=list)")
+        spreading = copy(self)
+        spreading._spreads = True
         return getattr(spreading, name)(*args, **kwargs)
 
     @abstractmethod
@@ -249,30 +264,6 @@ class GroupBy(GroupRows, GroupParts):
     @abstractmethod
     def _several(self, func: Any) -> tuple[list[Request], Labels]:
         """The requests for a list or dict of aggregates, and their labels."""
-
-
-class _Spreading(GroupBy):
-    """A groupby whose aggregates give every row its group's result."""
-
-    __slots__ = ("ndim",)
-
-    def _apply(self, name: str, numeric_only: bool, others: dict[str, Any], **options: Any) -> Any:
-        refuse_others(name, others)
-        positions = self._chosen(numeric_only)
-        plan = Plan(self._source, [(i, name) for i in positions], options)
-        spread = plan.finish_table(self._grouping.spread(plan.table, plan.requests))
-        made = cl.Series if self.ndim == 1 else cl.DataFrame
-        return made._beside_index(self._source, spread, self._source._labels.take(positions))
-
-    def size(self) -> Any:
-        return self._apply("size", False, {})
-
-    def quantile(
-        self, q: Any = 0.5, interpolation: str = "linear", numeric_only: bool = False
-    ) -> Any:
-        if not is_scalar(q):
-            raise unsupported("transform('quantile', q=list)")
-        return super().quantile(q, interpolation, numeric_only)
 
 
 def _titled(funcs: Any) -> list[tuple[Hashable, str]]:

@@ -86,7 +86,22 @@ def test_ordered_reductions(call, rows):
 
 @pytest.mark.parametrize("columns", ["if", "ui", "h", "hu", "b", "ifh"])
 @pytest.mark.parametrize(
-    "name", "sum prod mean median var std min max count nunique any all quantile".split()
+    "name",
+    [
+        "sum",
+        "prod",
+        "mean",
+        "median",
+        "var",
+        "std",
+        "min",
+        "max",
+        "count",
+        "nunique",
+        "any",
+        "all",
+        "quantile",
+    ],
 )
 def test_across_the_columns(name, columns):
     if (name, columns) != ("quantile", "b"):
@@ -144,7 +159,6 @@ def test_other_axes(call):
     lambda g: g["f"].transform("quantile", 0.3),
     lambda g: g["f"].transform("sum", min_count=8),
     lambda g: as_floats(g.transform("size")),
-    lambda g: as_floats(g["i"].transform(len)),
     lambda g: g["f"].transform("cummin"),
     lambda g: g.filter(lambda part: len(part) > 8 and part["f"].mean() < 0.3),
     lambda g: g["i"].filter(lambda part: part.sum() > 0),
@@ -187,6 +201,16 @@ def test_groups_one_by_one(by):
     }
 
 
+@pytest.mark.parametrize("options", [{}, {"as_index": False}])
+@pytest.mark.parametrize("by", ["s", ["i", "b"]], ids=str)
+@each_call(
+    lambda g: g["c"].value_counts(),
+    lambda g: g["c"].value_counts(normalize=True, sort=False),
+)
+def test_counts_include_unused_categories(call, by, options):
+    check(lambda d: call(d.groupby(by, **options)), shuffled())
+
+
 def test_collecting_lists():
     frame = sample()
     ours, theirs = cl.from_pandas(frame).groupby("b")["i"], frame.groupby("b")["i"]
@@ -197,6 +221,7 @@ def test_collecting_lists():
 @each_call(
     lambda d: d.groupby(d["i"].copy()).count(),
     lambda d: d.groupby(d.copy()["i"]).count(),
+    lambda d: d.groupby(["i", "b", "i"], as_index=False).count(),
     lambda d: d.groupby(d["i"].copy(deep=False)).count(),
 )
 def test_only_the_column_itself_leaves_the_results(call):

@@ -17,7 +17,9 @@ def h2o(monkeypatch):
 
 def task_of(h2o, name, rows):
     make_tables, questions = h2o.TASKS[name]
-    return {name: h2o.h2o_data.frame_of(table) for name, table in make_tables(rows).items()}, questions
+    return {
+        name: h2o.h2o_data.frame_of(table) for name, table in make_tables(rows).items()
+    }, questions
 
 
 @pytest.mark.parametrize("task", ["groupby", "join"])
