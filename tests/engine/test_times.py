@@ -343,7 +343,7 @@ def test_parse_durations(context):
         ("2021 366", "%Y %j", "month or day"),
         ("01/02/2020", "", "does not match the format of ISO 8601"),
         ("2020-01-01 10:00", "%F", "left over"),
-        ("2020-01-0\N{ARABIC-INDIC DIGIT ONE}", "%F", "does not match"),
+        ("2020-01-\N{ARABIC-INDIC DIGIT ONE}", "%F", "does not match"),
         ("2021-03-14 02:30", "", "skipped by the clock of America/New_York"),
         ("2300-01-01", "", "out of range"),
     ],
