@@ -7,7 +7,8 @@ from typing import Any
 import dask
 import dask.dataframe as dd
 from dask.dataframe import backends, dispatch
-from dask.dataframe.dask_expr import _backends, get_collection_type, new_collection
+from dask._dispatch import get_collection_type
+from dask.dataframe.dask_expr import _backends, new_collection
 from dask.dataframe.dask_expr._expr import ToBackend
 
 import colonnade as cl
