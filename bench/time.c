@@ -49,6 +49,14 @@ static cln_status run_case(int which, const cln_column *times, const cln_column 
   }
 }
 
+static const void *download_result(int which) {
+  if (which == FORMAT) return download_strings(result.column).bytes;
+  if (which <= ZONED_HOUR) return download(result.column, CLN_INT32);
+  cln_column *counts = NULL;
+  must(cln_cast(context, result.column, cln_type_of(CLN_INT64), NULL, &counts));
+  return download(keep_column(counts), CLN_INT64);
+}
+
 static bool is_right(int which, const void *values, int64_t row) {
   const time_t second = second_at(row);
   struct tm parts;
@@ -78,9 +86,7 @@ double bench_time(void) {
     keep_column(texts);
   }
   while (next_run()) must(run_case(which, times, texts));
-  const void *values =
-      which == FORMAT ? download_strings(result.column).bytes
-                      : download(result.column, which <= ZONED_HOUR ? CLN_INT32 : CLN_TIMESTAMP);
+  const void *values = download_result(which);
   if (setenv("TZ", ZONE, 1) != 0) fail("cannot set TZ");
   tzset();
   int64_t wrong = 0;
