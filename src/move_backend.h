@@ -17,14 +17,6 @@ typedef struct move_backend {
 extern const move_backend cpu_move_backend;
 extern const move_backend cuda_move_backend; /* Only where CLN_WITH_CUDA is defined. */
 
-static inline const move_backend *moves_of(const call_scope *call) {
-#ifdef CLN_WITH_CUDA
-  if (!context_on_host(call->context)) return &cuda_move_backend;
-#endif
-  (void)call;
-  return &cpu_move_backend;
-}
-
 MOVE_KERNELS(DECLARE_ROW_KERNEL)
 
 CLN_END_C

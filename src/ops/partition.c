@@ -54,7 +54,7 @@ static cln_status move_once(call_scope *call, const partition_plan *plan, const 
   int64_t *mailbox = NULL;
   const size_t bytes = (size_t)rule->parts * sizeof *starts;
   TRY(call->backend->mailbox(call, bytes, (void **)&mailbox));
-  TRY(moves_of(call)->partition_in_order(call, rule, plan->moves, plan->move_count, mailbox));
+  TRY(call->backend->move->partition_in_order(call, rule, plan->moves, plan->move_count, mailbox));
   TRY(call_wait(call));
   memcpy(starts, mailbox, bytes);
   return CLN_OK;
@@ -84,7 +84,7 @@ static cln_status move_by_digits(call_scope *call, partition_plan *plan, part_ru
   rule.mask = (uint32_t)rule.parts - 1;
   for (int left = passes; left > 0; left--, rule.shift += digit_bits) {
     for (int64_t i = 0; i < count; i++) jobs[i].out = left % 2 ? plan->moves[i].out : spare[i];
-    TRY(moves_of(call)->partition_in_order(call, &rule, jobs, count, NULL));
+    TRY(call->backend->move->partition_in_order(call, &rule, jobs, count, NULL));
     for (int64_t i = 0; i < count; i++) jobs[i].values = jobs[i].out;
     rule.view.values = jobs[count - 1].out;
     rule.view.offset = 0;
