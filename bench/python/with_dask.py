@@ -29,7 +29,9 @@ def summary(frame: Any) -> Any:
 
 
 QUERIES: dict[str, Query] = {
-    "filter, assign": lambda o, c, s, path: summary(o[o.count_ > 5].assign(price=o.price * (1 - o.rate))),
+    "filter, assign": lambda o, c, s, path: summary(
+        o[o.count_ > 5].assign(price=o.price * (1 - o.rate))
+    ),
     "strings": lambda o, c, s, path: o.item.str.replace("item", "sku").str.upper().str.len().sum(),
     "groupby, few": lambda o, c, s, path: o.groupby("item").agg({"price": "mean", "count_": "sum"}),
     "groupby, many": lambda o, c, s, path: summary(
@@ -39,7 +41,9 @@ QUERIES: dict[str, Query] = {
     "merge, shuffle": lambda o, c, s, path: summary(o.merge(c, on="customer")),
     "drop_duplicates": lambda o, c, s, path: o[["customer", "count_"]].drop_duplicates().count(),
     "sort_values": lambda o, c, s, path: summary(o.sort_values("price")),
-    "read_parquet, groupby": lambda o, c, s, path: dd.read_parquet(path).groupby("item").price.sum(),
+    "read_parquet, groupby": lambda o, c, s, path: (
+        dd.read_parquet(path).groupby("item").price.sum()
+    ),
 }
 SHUFFLED = {"groupby, many", "merge, shuffle", "drop_duplicates", "sort_values"}
 
@@ -97,7 +101,11 @@ def main() -> None:
     options = parser.parse_args()
     rows, parts = options.rows, options.partitions
     keys = np.arange(rows // 8 + 1)
-    with local_cluster(options.workers) as cluster, Client(cluster) as client, tempfile.TemporaryDirectory() as path:
+    with (
+        local_cluster(options.workers) as cluster,
+        Client(cluster) as client,
+        tempfile.TemporaryDirectory() as path,
+    ):
         orders = dd.from_map(orders_part, range(parts), rows=rows // parts, customers=len(keys))
         customers = dd.from_map(
             lambda part: pd.DataFrame({"customer": part * 7919, "age": part % 90}),
@@ -106,7 +114,9 @@ def main() -> None:
         shops = dd.from_pandas(pd.DataFrame({"shop": np.arange(10_000), "rent": 1.5}), 1)
         tables = [table.persist() for table in (orders, customers, shops)]
         tables[0].to_parquet(path, write_index=False)
-        print(f"{rows:,} rows in {parts} partitions; threads by worker: {[*client.nthreads().values()]}")
+        print(
+            f"{rows:,} rows in {parts} partitions; threads by worker: {[*client.nthreads().values()]}"
+        )
         compare(tables, path, options.runs)
 
 

@@ -173,7 +173,7 @@ def to_datetime(
         if kind in INTEGERS | FLOATS and format is None and origin != "julian":
             start = pd.Timestamp(0, unit="s") if origin == "unix" else pd.Timestamp(origin)
             lengths = series._with_column(_lengths(series, unit, coerce))
-            if not isinstance(origin, str) and not hasattr(origin, "year") or start.tz:
+            if (not isinstance(origin, str) and not hasattr(origin, "year")) or start.tz:
                 raise unsupported(f"to_datetime(origin={origin!r})")
             times = (lengths + start)._column
         elif kind in INTEGERS | FLOATS or unit is not None or origin != "unix":

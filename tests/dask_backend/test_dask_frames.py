@@ -102,7 +102,6 @@ def test_partitions_are_our_frames_in_two_other_processes(client):
     lambda d: d.groupby("shop", sort=True).agg({"price": ["mean", "count"], "when": "min"}),
     lambda d: d.groupby("shop", sort=True).agg(top=("price", "max"), first=("item", "first")),
     lambda d: d.groupby(d.shop % 3, sort=True).id.sum(),
-    lambda d: d.set_index("id").loc[:] if isinstance(d, dd.DataFrame) else d.set_index("id").sort_index(),
 )
 def test_against_pandas(call):
     assert_same(call(spread(ORDERS)), call(ORDERS))
@@ -160,6 +159,11 @@ def test_sort_values(options):
     assert_same(found, ORDERS.sort_values(**options, kind="stable"))
 
 
+@pytest.mark.parametrize("key", ["id", "when"])
+def test_set_index(key):
+    assert_same(spread(ORDERS).set_index(key), ORDERS.set_index(key).sort_index())
+
+
 def test_a_sort_evens_out_its_partitions():
     frame = spread(orders(4000), 4)
     found = frame[(frame.index < 1100) | (frame.id < 90)].assign(same=1).sort_values(["same", "id"])
@@ -174,7 +178,9 @@ def test_a_shuffle_in_stages_sends_each_key_to_the_part_of_its_hash():
     assert sum(map(len, parts)) == len(ORDERS)
     for number, part in enumerate(parts):
         keys = part[["item"]].reset_index(drop=True)._table
-        assert all(h % 7 == number for h in cl._core.hash_rows(keys.context, keys).to_arrow().to_pylist())
+        assert all(
+            h % 7 == number for h in cl._core.hash_rows(keys.context, keys).to_arrow().to_pylist()
+        )
 
 
 def test_explode_nested_parquet(tmp_path):

@@ -53,7 +53,9 @@ def test_four_times_the_memory_of_the_workers(tmp_path):
     limit = 400 * 10**6
     parts = 4 * 2 * limit // PART_BYTES
     with (
-        local_cluster(2, threads_per_worker=1, memory_limit=limit, local_directory=tmp_path) as cluster,
+        local_cluster(
+            2, threads_per_worker=1, memory_limit=limit, local_directory=tmp_path
+        ) as cluster,
         Client(cluster) as client,
     ):
         processes = client.run(os.getpid)
@@ -64,7 +66,9 @@ def test_four_times_the_memory_of_the_workers(tmp_path):
         frame = frame.repartition(npartitions=parts // 2)
         joined = frame.merge(labels(parts, 4), on="key", broadcast=False)
         check_join(joined.groupby("group").sum().compute(), parts)
-        spilled = client.run(lambda dask_worker: dask_worker.data.cumulative_metrics["disk-write", "bytes"])
+        spilled = client.run(
+            lambda dask_worker: dask_worker.data.cumulative_metrics["disk-write", "bytes"]
+        )
         assert sum(spilled.values()) > 2 * limit
         assert client.run(os.getpid) == processes
 

@@ -19,9 +19,29 @@ def moments(zone=None, unit="us", missing=False):
     return times.mask(days % 7 == 0) if missing else times
 
 
-PROPERTIES = """year quarter month day hour minute second microsecond nanosecond day_of_week
-    day_of_year days_in_month is_leap_year is_month_start is_month_end is_quarter_start
-    is_quarter_end is_year_start is_year_end unit tz""".split()
+PROPERTIES = [
+    "year",
+    "quarter",
+    "month",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "microsecond",
+    "nanosecond",
+    "day_of_week",
+    "day_of_year",
+    "days_in_month",
+    "is_leap_year",
+    "is_month_start",
+    "is_month_end",
+    "is_quarter_start",
+    "is_quarter_end",
+    "is_year_start",
+    "is_year_end",
+    "unit",
+    "tz",
+]
 
 
 @pytest.mark.parametrize(("zone", "unit"), [(None, "ns"), ("Asia/Tehran", "s"), ("-08:00", "us")])

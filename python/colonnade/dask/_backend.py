@@ -6,8 +6,8 @@ from typing import Any
 
 import dask
 import dask.dataframe as dd
-from dask.dataframe import backends, dispatch
 from dask._dispatch import get_collection_type
+from dask.dataframe import backends, dispatch
 from dask.dataframe.dask_expr import _backends, new_collection
 from dask.dataframe.dask_expr._expr import ToBackend
 

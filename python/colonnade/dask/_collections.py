@@ -13,9 +13,8 @@ from dask.dataframe.dask_expr._shuffle import Shuffle, SortValues, SortValuesBlo
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._columns import converted
-from colonnade._core import Table, Type
-from colonnade._labels import as_list, numbered
+from colonnade._core import Table
+from colonnade._labels import as_list
 from colonnade._unsupported import refuse_others, unsupported
 from colonnade.dask._files import ParquetEngine
 
@@ -94,13 +93,22 @@ class _SortByRanges(SortValues):
         if count == 1:
             frame = Repartition(frame, new_partitions=1)
         else:
-            ascending = [self.ascending] * len(by) if self.ascending in (True, False) else list(self.ascending)
+            ascending = (
+                [self.ascending] * len(by)
+                if self.ascending in (True, False)
+                else list(self.ascending)
+            )
             each = min(_SAMPLES * count, _MOST_SAMPLES) * self.upsample / frame.npartitions
             samples = Repartition(_SampledKeys(frame, by, int(each) + 1), new_partitions=1)
             splitters = _Splitters(samples, by, ascending, self.na_position, count)
             numbered_rows = _WithRangeNumbers(frame, splitters, by, ascending, self.na_position)
             shuffled = Shuffle(
-                numbered_rows, "_partitions", count, self.ignore_index, self.shuffle_method, self.options
+                numbered_rows,
+                "_partitions",
+                count,
+                self.ignore_index,
+                self.shuffle_method,
+                self.options,
             )
             frame = Projection(shuffled, frame.columns)
         return SortValuesBlockwise(frame, self.sort_function, self.sort_function_kwargs)

@@ -9,6 +9,7 @@ from dask.dataframe.io.csv import make_reader
 from dask.dataframe.io.parquet.arrow import ArrowDatasetEngine
 
 import colonnade as cl
+from colonnade._columns import decoded
 from colonnade._unsupported import unsupported
 
 
@@ -33,6 +34,23 @@ class ParquetEngine(ArrowDatasetEngine):
         if schema is not None:
             table = table.select(schema.names).cast(pa.schema(list(schema)))
         return table.replace_schema_metadata(metadata)
+
+    @classmethod
+    def write_partition(
+        cls,
+        frame: cl.DataFrame,
+        path: str,
+        fs: Any,
+        name: str,
+        partition_on: list[str],
+        *more: Any,
+        **options: Any,
+    ) -> Any:
+        """Categories that no row uses get no folder."""
+        plain = {label: decoded(frame[label]._column) for label in partition_on}
+        return super().write_partition(
+            frame.assign(**plain), path, fs, name, partition_on, *more, **options
+        )
 
 
 read_csv = make_reader(cl.read_csv, "read_csv", "CSV")

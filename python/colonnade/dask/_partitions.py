@@ -18,9 +18,8 @@ from dask.tokenize import normalize_token
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._columns import converted, table_of, take
+from colonnade._columns import table_of
 from colonnade._core import Column, Table, Type
-from colonnade._dtypes import INTEGERS
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._unsupported import unsupported
 
@@ -213,6 +212,11 @@ def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> 
     table, starts = core.partition(context, source, cl.Series(numbers)._column, int(count))
     parts = map(copied, core.slice(context, table, zip(starts, starts[1:], strict=False)))
     return backends.ShuffleGroupResult(
-        (number, data._make(part, numbered(part.rows), data._labels) if ignore_index else data._reindexed(part))
+        (
+            number,
+            data._make(part, numbered(part.rows), data._labels)
+            if ignore_index
+            else data._reindexed(part),
+        )
         for number, part in enumerate(parts)
     )
