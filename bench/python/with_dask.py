@@ -114,9 +114,7 @@ def main() -> None:
         shops = dd.from_pandas(pd.DataFrame({"shop": np.arange(10_000), "rent": 1.5}), 1)
         tables = [table.persist() for table in (orders, customers, shops)]
         tables[0].to_parquet(path, write_index=False)
-        print(
-            f"{rows:,} rows in {parts} partitions; threads by worker: {[*client.nthreads().values()]}"
-        )
+        print(f"{rows:,} rows in {parts} partitions; threads: {[*client.nthreads().values()]}")
         compare(tables, path, options.runs)
 
 

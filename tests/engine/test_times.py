@@ -2,6 +2,7 @@
 
 import calendar
 import datetime as dt
+import itertools
 import shutil
 import zoneinfo
 from fractions import Fraction
@@ -142,7 +143,7 @@ def test_every_change_of_clock(context, zone):
     clocks = []
     for year in (1945, 2011, 2037, 2038, 2409, 2410, 2439, 2440, 7777):
         days = [dt.datetime(year, 1, 1) + dt.timedelta(day) for day in range(-1, 367)]
-        for day, following in zip(days, days[1:], strict=False):
+        for day, following in itertools.pairwise(days):
             if tz.utcoffset(day) != tz.utcoffset(following):
                 clocks += [day + dt.timedelta(minutes=30 * step) for step in range(-4, 52)]
     column = stored(context, list(map(micros, clocks)), pa.timestamp("us"))
@@ -175,7 +176,7 @@ def test_every_change_of_clock(context, zone):
     "zone", ["Mars/Olympus", "Europe", "../zoneinfo/UTC", "/UTC", "+5", "+25:00", "A" * 500]
 )
 def test_zones_that_do_not_exist(context, zone):
-    with pytest.raises(ValueError, match="time zone|offset"):
+    with pytest.raises(ValueError, match=r"time zone|offset"):
         _core.time_convert(context, stored(context, [0], pa.timestamp("s")), zone)
 
 
@@ -230,7 +231,7 @@ def test_rounding_limits(context):
         {"nanoseconds": 1, "months": 1},
         {"nanoseconds": 15 * 10**8},
     ]:
-        with pytest.raises(ValueError, match="period|multiples"):
+        with pytest.raises(ValueError, match=r"period|multiples"):
             _core.time_round(context, seconds, "floor", **period)
 
 

@@ -54,7 +54,7 @@ def local_cluster(
     """A cluster on loopback with a worker process for each GPU, or CPU workers if there is none.
 
     Further workers share the GPUs in turn. `memory_limit` is for each worker, and by default is its
-    share of the host's memory, or of its GPU's if that is less. Dask spills to disk above 60% of it.
+    share of the host's memory, or of its GPU's if that is less. Dask spills above 60% of it.
     Other options go to `distributed.Nanny`.
     """
     from distributed import Nanny, Scheduler, SpecCluster

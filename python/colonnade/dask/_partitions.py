@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copyreg
+import itertools
 from collections.abc import Callable
 from datetime import date, time
 from decimal import Decimal
@@ -210,7 +211,7 @@ def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> 
     source = data._without_index()._table if ignore_index else data._indexed_table()
     context = source.context
     table, starts = core.partition(context, source, cl.Series(numbers)._column, int(count))
-    parts = map(copied, core.slice(context, table, zip(starts, starts[1:], strict=False)))
+    parts = map(copied, core.slice(context, table, itertools.pairwise(starts)))
     return backends.ShuffleGroupResult(
         (
             number,
