@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import logging
 from typing import Any
 
 import pyarrow as pa
@@ -73,7 +74,8 @@ def local_cluster(
             gpu = number % len(gpus)
             device = f"cuda:{gpu}"
             share = min(share, gpus[gpu] // len(range(gpu, n_workers, len(gpus))))
-        options = {"host": "127.0.0.1", "nthreads": threads, **worker_options}
+        options = {"host": "127.0.0.1", "nthreads": threads, "silence_logs": logging.WARNING}
+        options |= worker_options
         options["memory_limit"] = share if memory_limit is None else memory_limit
         options["env"] = {"COLONNADE_DEVICE": device, **options.get("env", {})}
         options["preload"] = ["colonnade.dask", *options.get("preload", ())]
@@ -84,4 +86,5 @@ def local_cluster(
         {number: worker(number) for number in range(n_workers)},
         {"cls": Scheduler, "options": local},
         worker(0),
+        silence_logs=logging.WARNING,
     )
