@@ -18,7 +18,7 @@ from colonnade._lazy import pa, pd
 from colonnade._unsupported import refuse_others, unsupported
 
 _NULL_TEXTS = ["", "NaT", "nat", "NAT", "NaN", "nan", "NAN"]
-_ANCHORED = {"Week"} | {
+_ANCHORED = {"BusinessDay", "Week"} | {
     f"{span}{side}" for span in ("Month", "Quarter", "Year") for side in ("Begin", "End")
 }
 _PART_UNITS = {"hour": "h", "minute": "min", "second": "s", "ms": "ms", "us": "us", "ns": "ns"}
@@ -243,17 +243,32 @@ def _monthly(start: Any, end: Any, periods: int | None, offset: Any, unit: str) 
     return core.time_add_months(context, anchors, core.sequence(context, 0, months, periods), -days)
 
 
+def _on_weekdays(start: Any, end: Any, periods: int | None, offset: Any, unit: str) -> Column:
+    if periods is None:
+        periods = max(0, (end - start).days + 1)
+        weeks, rest = divmod(periods, 7)
+        weekdays = 5 * weeks + sum((start.day_of_week + day) % 7 < 5 for day in range(rest))
+        periods = -(-weekdays // offset.n)
+    first = end - (periods - 1) * offset if start is None else start
+    since_monday = cl.Series(range(periods)) * offset.n + first.day_of_week
+    days = since_monday + since_monday // 5 * 2 - first.day_of_week
+    step = _ticks(pd.Timedelta(1, "D"), unit)
+    return converted((days * step + _ticks(first, unit))._column, Type(pa.timestamp(unit)))
+
+
 def _on_the_calendar(start: Any, end: Any, periods: int | None, offset: Any, unit: str) -> Column:
     """Takes and gives times without a zone."""
     kind = type(offset).__name__
     if kind == "Day":
         return _evenly_spaced(start, end, periods, pd.Timedelta(offset.n, "D"), unit)
-    if offset.n <= 0 or offset.normalize or kind not in _ANCHORED:
+    if offset.n <= 0 or offset.normalize or offset.kwds.get("offset") or kind not in _ANCHORED:
         raise unsupported(f"date_range(freq={offset.freqstr!r})")
     if start is None:
         end = offset.rollback(end)
     else:
         start = offset.rollforward(start)
+    if kind == "BusinessDay":
+        return _on_weekdays(start, end, periods, offset, unit)
     if kind == "Week":
         return _evenly_spaced(start, end, periods, pd.Timedelta(offset.n, "W"), unit)
     return _monthly(start, end, periods, offset, unit)
@@ -271,7 +286,7 @@ def date_range(
     *,
     unit: str | None = None,
 ) -> cl.Index:
-    """`freq` is a fixed length of time, or days, weeks, months, quarters or years."""
+    """`freq` is a fixed length of time, or days, weekdays, weeks, months, quarters or years."""
     given = [value is not None for value in (start, end, periods)]
     if all(given) and freq is None:
         raise unsupported("date_range(start, end, periods) without freq")

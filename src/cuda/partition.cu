@@ -3,7 +3,10 @@
 #include "cuda/scatter.cuh"
 #include "move_backend.h"
 
-constexpr int PARTS = PASS_PARTS, PARTITION_THREADS = 512, ITEMS = SCATTER_ITEMS;
+constexpr int PARTS = PASS_PARTS, COUNT_THREADS = PARTS, ITEMS = SCATTER_ITEMS;
+
+/* Long runs matter more than occupancy, so a tile is as large as a block can be. */
+constexpr int SCATTER_THREADS = 1024;
 
 /* The lane mask of the rows below `rows`, for the lane whose first is `row`. */
 DEVICE_FN unsigned live_items(int64_t row, int64_t rows) {
@@ -33,7 +36,7 @@ DEVICE_FN void load_column(const partition_job &job, int half, int64_t row, unsi
   }
   with_width(job.width, [&](auto zero) {
     const auto *first = (const decltype(zero) *)job.values + row * halves + half;
-    FOR_ITEMS(k) words[k] = has_item(live, k) ? __ldcs(first + k * WARP * halves) : 0;
+    FOR_ITEMS(k) words[k] = has_item(live, k) ? first[k * WARP * halves] : 0;
   });
 }
 
@@ -56,9 +59,8 @@ DEVICE_FN void move_columns(tile_scatter &scatter, const job_list<partition_job>
   }
 }
 
-static int threads_for(const call_scope *call, int parts) {
-  return max(WARP,
-             tile_scatter::threads_within(PARTITION_THREADS, parts, gpu_shared_bytes(call, 1)));
+static int threads_for(const call_scope *call, int wanted, int parts) {
+  return max(WARP, tile_scatter::threads_within(wanted, parts, gpu_shared_bytes(call, 1)));
 }
 
 /* ---- In any order ---- */
@@ -82,7 +84,7 @@ DEVICE_FN unsigned read_parts(const row_keys &keys, const key_rule &rule, int64_
 }
 
 template <int FORM>
-static __global__ void __launch_bounds__(PARTS)
+static __global__ void __launch_bounds__(PARTS, FORM == KEYS_PACKED ? 3 : 4)
     count_parts_kernel(IN_PLACE row_keys keys, const key_rule rule, unsigned long long *cursors) {
   __shared__ unsigned counts[PARTS];
   counts[threadIdx.x] = 0;
@@ -98,8 +100,11 @@ static __global__ void __launch_bounds__(PARTS)
   atomicAdd(&cursors[threadIdx.x], block_sum_before((int64_t)counts[threadIdx.x], &total));
 }
 
+/* Packing keys takes more registers than the largest block has. */
+template <int FORM> constexpr int KEY_THREADS = SCATTER_THREADS / (FORM == KEYS_PACKED ? 2 : 1);
+
 template <int FORM>
-static __global__ void __launch_bounds__(PARTITION_THREADS, FORM == KEYS_PACKED ? 1 : 2)
+static __global__ void __launch_bounds__(KEY_THREADS<FORM>, 1)
     scatter_parts_kernel(IN_PLACE row_keys keys, const key_rule rule, unsigned long long *cursors,
                          IN_PLACE job_list<partition_job> jobs, int count) {
   extern __shared__ uint64_t shared[];
@@ -119,7 +124,7 @@ static __global__ void __launch_bounds__(PARTITION_THREADS, FORM == KEYS_PACKED 
 template <int FORM>
 static cln_status partition_form(call_scope *call, const row_keys *keys, key_rule rule,
                                  const partition_job *jobs, int64_t count) {
-  const int threads = threads_for(call, PARTS);
+  const int threads = threads_for(call, KEY_THREADS<FORM>, PARTS);
   unsigned long long *cursors = nullptr;
   job_list<partition_job> list;
   TRY(list_jobs(call, jobs, count, &list));
@@ -128,7 +133,7 @@ static cln_status partition_form(call_scope *call, const row_keys *keys, key_rul
              blocks_for(call, ceil_div(keys->rows, PARTS * ITEMS), 4), PARTS, 0, *keys, rule,
              cursors));
   return launch(call, scatter_parts_kernel<FORM>,
-                blocks_for(call, ceil_div(keys->rows, threads * ITEMS), 2), threads,
+                blocks_for(call, ceil_div(keys->rows, threads * ITEMS), 1), threads,
                 tile_scatter::shared_bytes(threads, PARTS), *keys, rule, cursors, list, (int)count);
 }
 
@@ -144,85 +149,78 @@ cln_status gpu_partition(call_scope *call, const row_keys *keys, bool by_hash, u
 
 /* ---- In order ---- */
 
-/* What the counting pass leaves for the scattering one. */
+/* What the counting pass leaves for the scattering one. Both find the parts for themselves. */
 struct tile_ledger {
-  uint64_t *parts; /* For each thread of each tile, the parts of its items: a byte each. */
   int32_t *counts; /* For each part, those of the tiles. */
   void *places;    /* Their running sum. */
-  int64_t tiles;
-  int32_t place_width;
+  int32_t tile_rows, place_width;
 };
 
-DEVICE_FN int64_t first_row_of_lane(int64_t tile) {
-  return (tile * blockDim.x + threadIdx.x - lane_id()) * ITEMS + lane_id();
+/* A lane whose rows do not all exist reads the last row in their place. */
+DEVICE_FN void load_integers(const part_rule &rule, int64_t row, uint64_t (&words)[ITEMS]) {
+  const int64_t first = rule.view.offset + min_i64(row, rule.rows - 1);
+  const int last = (int)max_i64(0, min_i64(rule.rows - 1 - row, ITEMS * WARP));
+  load_words<false>(rule.view, words, [=](int k) { return first + min(k * WARP, last); });
 }
 
-/* A block owns a tile at a time. */
-static __global__ void __launch_bounds__(PARTITION_THREADS, 3)
+DEVICE_FN int lane_in_tile() { return (threadIdx.x - lane_id()) * ITEMS + lane_id(); }
+
+/* In both kernels a block owns one tile. */
+static __global__ void __launch_bounds__(COUNT_THREADS, 6)
     count_tiles_kernel(IN_PLACE part_rule rule, const tile_ledger ledger) {
   __shared__ int32_t counts[PARTS];
-  for (int part = threadIdx.x; part < rule.parts; part += blockDim.x) counts[part] = 0;
-  for (int64_t tile = blockIdx.x; tile < ledger.tiles; tile += gridDim.x) {
-    const int64_t row = first_row_of_lane(tile);
+  counts[threadIdx.x] = 0;
+  __syncthreads();
+  for (int at = lane_in_tile(); at < ledger.tile_rows; at += COUNT_THREADS * ITEMS) {
+    const int64_t row = (int64_t)blockIdx.x * ledger.tile_rows + at;
     const unsigned live = live_items(row, rule.rows);
-    uint64_t words[ITEMS], packed = 0;
-    if (__all_sync(ALL_LANES, has_item(live, ITEMS - 1)))
-      load_tile(rule.view, row, words);
-    else
-      FOR_ITEMS(k) words[k] = has_item(live, k) ? view_word(&rule.view, row + k * WARP) : 0;
-    __syncthreads();
-    FOR_ITEMS(k) {
-      const unsigned part = part_of_word(&rule, words[k]);
-      packed |= (uint64_t)part << 8 * k;
-      if (has_item(live, k)) atomicAdd(&counts[part], 1);
-    }
-    ledger.parts[tile * blockDim.x + threadIdx.x] = packed;
-    __syncthreads();
-    for (int part = threadIdx.x; part < rule.parts; part += blockDim.x) {
-      ledger.counts[part * ledger.tiles + tile] = counts[part];
-      counts[part] = 0;
-    }
+    uint64_t words[ITEMS];
+    load_integers(rule, row, words);
+    FOR_ITEMS(k) if (has_item(live, k)) atomicAdd(&counts[part_of_word(&rule, words[k])], 1);
   }
+  __syncthreads();
+  if (threadIdx.x < rule.parts)
+    ledger.counts[(int64_t)threadIdx.x * gridDim.x + blockIdx.x] = counts[threadIdx.x];
 }
 
-static __global__ void __launch_bounds__(PARTITION_THREADS, 2)
-    scatter_tiles_kernel(const tile_ledger ledger, int64_t rows, int part_count,
+static __global__ void __launch_bounds__(SCATTER_THREADS, 1)
+    scatter_tiles_kernel(IN_PLACE part_rule rule, const tile_ledger ledger,
                          IN_PLACE job_list<partition_job> jobs, int count, int64_t *starts) {
   extern __shared__ uint64_t shared[];
-  tile_scatter scatter(shared, part_count);
-  const int64_t tile = blockIdx.x, row = first_row_of_lane(tile);
-  const unsigned live = live_items(row, rows);
-  const uint64_t packed = __ldcs(&ledger.parts[tile * blockDim.x + threadIdx.x]);
+  tile_scatter scatter(shared, rule.parts);
+  const int64_t row = (int64_t)blockIdx.x * ledger.tile_rows + lane_in_tile();
+  const unsigned live = live_items(row, rule.rows);
   unsigned parts[ITEMS];
   uint64_t words[ITEMS];
+  load_integers(rule, row, words);
+  for (int part = threadIdx.x; part < rule.parts; part += blockDim.x) {
+    scatter.shifts[part] =
+        load_index(ledger.places, ledger.place_width, (int64_t)part * gridDim.x + blockIdx.x);
+    if (starts && blockIdx.x == 0) starts[part] = scatter.shifts[part];
+  }
+  FOR_ITEMS(k) parts[k] = part_of_word(&rule, words[k]);
   if (count) load_column(job_at(jobs, 0), 0, row, live, words);
-  FOR_ITEMS(k) parts[k] = packed >> 8 * k & 0xFF;
-  scatter.rank_in_order(parts, live, [&](int part) {
-    const int64_t place = load_index(ledger.places, ledger.place_width, part * ledger.tiles + tile);
-    if (starts && tile == 0) starts[part] = place;
-    return place;
-  });
+  scatter.rank_in_order(parts, live);
   move_columns(scatter, jobs, count, row, live, words);
 }
 
 static cln_status partition_in_order(call_scope *call, const part_rule *rule,
                                      const partition_job *jobs, int64_t count, int64_t *starts) {
-  const int threads = call->context->forced.tiny_tiles ? 2 * WARP : threads_for(call, rule->parts);
-  tile_ledger ledger = {.tiles = ceil_div(rule->rows, threads * ITEMS),
+  const int threads =
+      threads_for(call, call->context->forced.tiny_tiles ? 2 * WARP : SCATTER_THREADS, rule->parts);
+  tile_ledger ledger = {.tile_rows = threads * ITEMS,
                         .place_width = call_index_width(call, rule->rows)};
-  const int64_t cells = ledger.tiles * rule->parts;
+  const int64_t tiles = ceil_div(rule->rows, ledger.tile_rows), cells = tiles * rule->parts;
   job_list<partition_job> list;
   TRY(list_jobs(call, jobs, count, &list));
-  TRY(call_memory(call, ledger.tiles * threads, sizeof *ledger.parts, &ledger.parts));
   TRY(call_memory(call, cells, sizeof *ledger.counts, &ledger.counts));
   TRY(call_memory(call, cells + 1, ledger.place_width, &ledger.places));
-  TRY(launch(call, count_tiles_kernel, (unsigned)ledger.tiles, threads, 0, *rule, ledger));
+  TRY(launch(call, count_tiles_kernel, (unsigned)tiles, COUNT_THREADS, 0, *rule, ledger));
   const scan_job sum = {ledger.counts, ledger.places, cells, 4, ledger.place_width};
   TRY(gpu_scan(call, &sum, 1));
-  TRY(launch(call, scatter_tiles_kernel, (unsigned)ledger.tiles, threads,
-             tile_scatter::shared_bytes(threads, rule->parts), ledger, rule->rows, rule->parts,
-             list, (int)count, starts));
-  call_free(call, ledger.parts);
+  TRY(launch(call, scatter_tiles_kernel, (unsigned)tiles, threads,
+             tile_scatter::shared_bytes(threads, rule->parts), *rule, ledger, list, (int)count,
+             starts));
   call_free(call, ledger.counts);
   call_free(call, ledger.places);
   return CLN_OK;

@@ -47,11 +47,9 @@ struct tile_scatter {
     settle(part_of, live);
   }
 
-  /* Like `rank`, but items keep their order within a part, and first_place(part) is where the
-   * tile's first item of that part goes. Every item names a part below 256, live or not. */
-  template <typename Start>
-  __device__ void rank_in_order(const unsigned (&part_of)[SCATTER_ITEMS], unsigned live,
-                                Start first_place) {
+  /* Like `rank`, but items keep their order within a part, and the caller has set `shifts` to where
+   * the tile's first item of each part goes. Every item names a part below 256, live or not. */
+  __device__ void rank_in_order(const unsigned (&part_of)[SCATTER_ITEMS], unsigned live) {
     constexpr int ITEMS = SCATTER_ITEMS;
     const int warps = blockDim.x / WARP, bits = bit_length(parts - 1);
     unsigned *by_warp = (unsigned *)staged, *own = by_warp + threadIdx.x / WARP * parts;
@@ -74,7 +72,7 @@ struct tile_scatter {
     __syncthreads();
     int sum = 0;
     for (int part = threadIdx.x; part < parts; part += blockDim.x) {
-      shifts[part] = first_place(part);
+
       unsigned count = 0;
       for (int warp = 0; warp < warps; warp++) {
         const unsigned more = by_warp[warp * parts + part];

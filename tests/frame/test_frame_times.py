@@ -163,7 +163,9 @@ def test_other_conversions(call):
 
 
 @pytest.mark.parametrize("tz", [None, "Europe/Oslo"])
-@pytest.mark.parametrize("freq", [None, "36h", "-5D", "W-TUE", "MS", "2ME", "QS-FEB", "QE", "YE"])
+@pytest.mark.parametrize(
+    "freq", [None, "36h", "-5D", "B", "3B", "W-TUE", "MS", "2ME", "QS-FEB", "QE", "YE"]
+)
 def test_date_range(freq, tz):
     start, end = "2019-12-31 12:00", "2021-03-31 12:00"
     for options in [
@@ -185,7 +187,7 @@ def test_date_range(freq, tz):
         (lambda t: cl.to_datetime(cl.Series(["the 1st"])), "format.*the 1st"),
         (lambda t: cl.to_datetime(cl.Series(["1"]), format="mixed"), "mixed"),
         (lambda t: cl.to_datetime(t, yearfirst=True), "yearfirst"),
-        (lambda t: cl.date_range("2020", periods=2, freq="B"), "freq"),
+        (lambda t: cl.date_range("2020", periods=2, freq="SME"), "freq"),
         (lambda t: t.dt.strftime("%c"), "%c"),
         (lambda t: t.dt.tz_localize("UTC", ambiguous="infer"), "ambiguous"),
         (lambda t: t.dt.to_period("M"), "to_period"),

@@ -93,9 +93,8 @@ def _with_two_rows(data: Base) -> Base:
 
 
 @sizeof.register(KINDS)
-def _size(data: Any) -> int:
-    usage = data.memory_usage()
-    return int(usage.sum() if isinstance(data, cl.DataFrame) else usage)
+def _size(data: Base) -> int:
+    return sum(core.column_bytes(data._table))
 
 
 @normalize_token.register(KINDS)
