@@ -32,7 +32,7 @@ def _gpu_bytes() -> list[int]:
 def dask_setup(worker: Any) -> None:
     """Run by `--preload colonnade.dask`.
 
-    Dask would take the idle memory in our pool and pyarrow's for data, and pause the worker.
+    Dask would take the idle memory of allocators for data, and pause the worker.
     """
     from tornado.ioloop import PeriodicCallback
 
@@ -40,6 +40,7 @@ def dask_setup(worker: Any) -> None:
         if worker.monitor.get_process_memory() > _TRIM_ABOVE * worker.memory_manager.memory_limit:
             cl.get_context().trim()
             pa.default_memory_pool().release_unused()
+            pa.system_memory_pool().release_unused()  # What malloc keeps.
 
     if hasattr(worker, "memory_manager") and worker.memory_manager.memory_limit:
         worker.periodic_callbacks["colonnade"] = PeriodicCallback(trim, _TRIM_MILLISECONDS)

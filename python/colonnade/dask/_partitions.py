@@ -20,18 +20,21 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._columns import table_of
-from colonnade._core import Column, Table, Type
+from colonnade._core import Column, Type
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._unsupported import unsupported
 
 KINDS = (cl.DataFrame, cl.Series, cl.Index)
 
 
-def copied(table: Table) -> Table:
-    """A view keeps all of its source alive, so Dask would free nothing by spilling it."""
-    if not table.column_count:
-        return table
-    return core.concatenate(table.context, [table, *core.slice(table.context, table, [(0, 0)])])
+def _detached(data: Base) -> Base:
+    """A copy. A view keeps all of its source alive, so Dask would free nothing by spilling it."""
+    table = data._table
+    if table.column_count:
+        table = core.concatenate(
+            table.context, [table, *core.slice(table.context, table, [(0, 0)])]
+        )
+    return data._make(table, data._axis, data._labels)
 
 
 def from_pandas(data: Any) -> Any:
@@ -43,8 +46,7 @@ def from_pandas(data: Any) -> Any:
 
 @dispatch.make_meta_dispatch.register(KINDS)
 def _without_rows(data: Base, index: Any = None) -> Base:
-    empty = data._slice_rows(slice(0))
-    return empty._make(copied(empty._table), empty._axis, empty._labels)
+    return _detached(data._slice_rows(slice(0)))
 
 
 @dispatch.make_meta_obj.register(KINDS)
@@ -106,7 +108,9 @@ def _token(data: Base) -> Any:
 
 
 def _received(restore: Callable[..., Base], *parts: Any) -> Base:
-    return restore(*parts)
+    """On the CPU, a restored frame would be a view of a whole message or spill file."""
+    data = restore(*parts)
+    return _detached(data) if data._table.context.device == "cpu" else data
 
 
 def _sent(data: Base) -> tuple[Any, ...]:
@@ -210,13 +214,11 @@ def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> 
     source = data._without_index()._table if ignore_index else data._indexed_table()
     context = source.context
     table, starts = core.partition(context, source, cl.Series(numbers)._column, int(count))
-    parts = map(copied, core.slice(context, table, itertools.pairwise(starts)))
-    return backends.ShuffleGroupResult(
-        (
-            number,
-            data._make(part, numbered(part.rows), data._labels)
-            if ignore_index
-            else data._reindexed(part),
-        )
-        for number, part in enumerate(parts)
+    parts = core.slice(context, table, itertools.pairwise(starts))
+    frames = (
+        data._make(part, numbered(part.rows), data._labels)
+        if ignore_index
+        else data._reindexed(part)
+        for part in parts
     )
+    return backends.ShuffleGroupResult(enumerate(map(_detached, frames)))
