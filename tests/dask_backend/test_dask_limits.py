@@ -61,7 +61,7 @@ def test_four_times_the_memory_of_the_workers(tmp_path):
     options = {"threads_per_worker": 1, "memory_limit": limit, "local_directory": tmp_path}
     # Python and its modules take a third of so small a limit, so spilling must start early.
     with (
-        dask.config.set({"distributed.worker.memory.target": 0.2}),
+        dask.config.set({"distributed.worker.memory.target": 0.13}),
         local_cluster(2, **options) as cluster,
         Client(cluster) as client,
     ):
@@ -69,8 +69,8 @@ def test_four_times_the_memory_of_the_workers(tmp_path):
         frame = facts(parts)
         check_totals(frame.assign(group=frame.v0 % GROUPS), parts, step=1)
         check_totals(frame.merge(labels(parts, 1, 100), on="key"), parts, step=100)
-        narrow = frame[["key", "v3"]].repartition(npartitions=32)
-        check_totals(narrow.merge(labels(parts, 32), on="key"), parts)
+        narrow = frame[["key", "v3"]].repartition(npartitions=94)
+        check_totals(narrow.merge(labels(parts, 8), on="key"), parts)
         assert sum(client.run(spilled_bytes).values()) > limit / 2
         assert client.run(os.getpid) == processes
 
