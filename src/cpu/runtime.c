@@ -1,4 +1,5 @@
 /* The CPU as a device. Its memory is the host's and its work is never queued. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -50,6 +51,14 @@ static void *allocate(cln_context *context, size_t bytes) {
 static void deallocate(cln_context *context, void *memory, size_t bytes) {
   (void)context, (void)bytes;
   free(memory);
+}
+
+/* glibc keeps small freed blocks until it is asked. */
+static void trim(cln_context *context) {
+  (void)context;
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 static void context_needs_nothing(cln_context *context) { (void)context; }
@@ -115,7 +124,7 @@ const backend *cpu_backend(void) {
                                 .close = context_needs_nothing,
                                 .allocate = allocate,
                                 .deallocate = deallocate,
-                                .trim = context_needs_nothing,
+                                .trim = trim,
                                 .enter = always_ready,
                                 .leave = leave,
                                 .wait = always_ready,
