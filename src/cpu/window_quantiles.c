@@ -55,7 +55,8 @@ ROW_FN int64_t keep_inside(uint64_t *ordinals, int64_t count, rank_range range) 
     uint64_t inside = 0;
     for (int64_t i = 0; i < min_i64(64, count - first); i++)
       inside |= bit_if(range_holds(&range, ordinals[first + i]), i);
-    for (; inside; inside &= inside - 1) ordinals[kept++] = ordinals[first + trailing_zeros(inside)];
+    for (; inside; inside &= inside - 1)
+      ordinals[kept++] = ordinals[first + trailing_zeros(inside)];
   }
   return kept;
 }
@@ -135,7 +136,7 @@ CPU_CLONES static void pass_over_share(const void *shared, cpu_tile share) {
   const long_work work = *(const long_work *)shared;
   share_tally *tally = &work.tallies[share.index];
   const int shift = range_shift(&work.range, MOST_BIN_BITS);
-  uint64_t ordinals[READ_BLOCK];
+  uint64_t ordinals[READ_BLOCK] = {0};
   range_survey survey = {0};
   if (work.pass == PASS_COUNT) memset(tally->bins, 0, sizeof tally->bins);
   for (int64_t first = share.begin; first < share.end; first += READ_BLOCK) {

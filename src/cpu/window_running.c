@@ -1,10 +1,55 @@
 #include "cpu/each_row.h"
 #include "window_backend.h"
 
+/* These loops are long and use no vectors, so clones would only treble the time to build them. */
+#undef CPU_CLONES
+#define CPU_CLONES
+
 enum { ACROSS_ROWS = 256 };
 
-DEFINE_ROW_LOOP(chunk_total)
-DEFINE_ROW_LOOP(slide)
+typedef enum running_kernel { RUNNING_KERNELS(KERNEL_ID) } running_kernel;
+
+DEFINE_ROWS(chunk_total)
+DEFINE_ROWS(slide)
+
+/* Sets what the input of `slide_floats` already holds, for the compiler to see. */
+ROW_FN slide_input as_floats(slide_input input, int fold) {
+  input.totals = NULL, input.heads = NULL;
+  input.fold.values.physical = input.rule.out_physical = PHYSICAL_F64;
+  input.rule.fold = (uint8_t)fold, input.rule.kind = VALUE_FLOAT;
+  return input;
+}
+
+ROW_FN void slide_floats_as(running_kernel kernel, const void *job, int fold, cpu_tile tile) {
+  if (kernel == KERNEL_slide) {
+    slide_args args = *(const slide_args *)job;
+    args.input = as_floats(args.input, fold);
+    slide_rows(args, tile);
+  } else {
+    chunk_total_args args = *(const chunk_total_args *)job;
+    args.input = as_floats(args.input, fold);
+    chunk_total_rows(args, tile);
+  }
+}
+
+/* The lowest level of a float64 column without groups. */
+ROW_FN bool slide_floats(running_kernel kernel, const void *job, cpu_tile tile) {
+  const slide_input *input = kernel == KERNEL_slide ? &((const slide_args *)job)->input
+                                                    : &((const chunk_total_args *)job)->input;
+  if (input->totals || input->heads || input->fold.values.physical != PHYSICAL_F64 ||
+      input->rule.out_physical != PHYSICAL_F64)
+    return false;
+  switch (input->rule.fold) {
+  case FOLD_SUM: slide_floats_as(kernel, job, FOLD_SUM, tile); return true;
+  case FOLD_MIN: slide_floats_as(kernel, job, FOLD_MIN, tile); return true;
+  case FOLD_MAX: slide_floats_as(kernel, job, FOLD_MAX, tile); return true;
+  case FOLD_MOMENTS: slide_floats_as(kernel, job, FOLD_MOMENTS, tile); return true;
+  default: return false;
+  }
+}
+
+DEFINE_TILE(chunk_total, slide_floats)
+DEFINE_TILE(slide, slide_floats)
 
 ROW_FN void add_column(const across_args *args, running_shape shape, across_state *restrict states,
                        column_view view, int64_t column, int64_t first, int64_t count) {

@@ -7,7 +7,7 @@
 constexpr int PICK_THREADS = 256, PICK_WARPS = PICK_THREADS / WARP, ITEMS = 6;
 constexpr int WARP_BIN_BITS = 8, BLOCK_BIN_BITS = 11, BLOCK_BINS = 1 << BLOCK_BIN_BITS;
 constexpr int LONG_PASSES = 2 + (64 + BLOCK_BIN_BITS - 1) / BLOCK_BIN_BITS;
-constexpr int64_t LEAST_TILE = 4096, MOST_TILES = 2048;
+constexpr int64_t LEAST_TILE = 4096, USUAL_TILES = 2048;
 
 /* Surveys rows `first` to `end - 1`, with `warps` warps of which this is number `warp`, and counts
  * those in the range into `bins` unless that is null. Every lane gets its warp's survey. */
@@ -194,11 +194,13 @@ cln_status gpu_pick_quantiles(call_scope *call, const segment_list *segments,
                               const quantile_job *jobs, int64_t count) {
   if (!segments->count || !count) return CLN_OK;
   const int64_t rows = segments->end - segments->begin;
+  const int batch = (int)max_i64(1, min_i64(WARP, 512 * segments->count / max_i64(rows, 1)));
+  /* Among many short segments, one warp could meet a whole batch that are nearly a tile long. */
+  const int64_t tiles = USUAL_TILES * min(batch, 4);
   const int64_t tile = max_i64(call->context->forced.tiny_tiles ? 64 : LEAST_TILE,
-                               round_up(ceil_div(rows * count, MOST_TILES), WARP));
+                               round_up(ceil_div(rows * count, tiles), WARP));
   job_list<quantile_job> list;
   TRY(list_jobs(call, jobs, count, &list));
-  const int batch = (int)max_i64(1, min_i64(WARP, 512 * segments->count / max_i64(rows, 1)));
   const unsigned blocks = blocks_for(call, ceil_div(segments->count, PICK_WARPS * batch), 32);
   bool *has_long = nullptr;
   TRY(gpu_mailbox(call, sizeof *has_long, (void **)&has_long));

@@ -65,7 +65,7 @@ ROW_FN void running_add(const fold_job *job, running_shape shape, running_state 
 
 ROW_FN void running_merge(const fold_job *job, running_shape shape, running_state *state,
                           const running_state *more) {
-  state->size += more->size;
+  state->size += more->size; /* NOLINT(clang-analyzer-core.uninitialized.Assign): see `earlier`. */
   state->cells[0] += more->cells[0];
   fold_merge(job, shape.fold, shape.kind, state->cells + 1, 1, more->cells + 1, 1, false);
   if (sums_floats(shape)) cell_add_double(state->cells + 2, double_of_bits(more->cells[2]), false);
