@@ -61,14 +61,17 @@ def merge(
             raise unsupported(f"merge(how={how!r}, indicator={indicator!r})")
         return _left_rows(left, keys.match(left, right, kind), keys, sort, right_index)
 
-    on_level = left_index and right_index and _is_on_one_level(left, right)
+    on_indexes = left_index and right_index
+    on_level = on_indexes and _is_on_one_level(left, right)
     rows = _rows_by_level(left, right, keys, kind) if on_level else keys.match(left, right, kind)
+    if on_indexes and len(left._axis.names) > 1 and left._axis.names != right._axis.names:
+        sort = False  # pandas does not sort indexes whose levels differ.
     if keys.pairs and (sort or kind == "full") and not on_level:
-        rows = keys.sorted(rows)
+        rows = keys.sorted(rows, on_indexes)
     merged = Merged(left, right, keys, rows, suffixes)
     if on_level:
         merged.take_index_of(len(left._axis.names) == 1)
-    elif left_index and right_index:
+    elif on_indexes:
         merged.join_indexes(shared_levels(left, right), kind == "right")
     elif right_index or left_index:
         source = int(left_index)
@@ -77,7 +80,7 @@ def merge(
         )
     if indicator:
         merged.add_indicator(indicator)
-    if not (left_index and right_index):
+    if not on_indexes:
         merged.add_keys()
     return _unmatched(merged, kind) if how.endswith("_anti") else merged.frame()
 

@@ -9,11 +9,11 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes, made_alike, same_categories
-from colonnade._columns import decoded, take
-from colonnade._core import Column, Table
+from colonnade._columns import converted, decoded, take
+from colonnade._core import Column, Table, Type
 from colonnade._dtypes import NESTED, TIMES, require_same_fields
 from colonnade._host import upload
-from colonnade._lazy import pd
+from colonnade._lazy import pa, pd
 from colonnade._unsupported import unsupported
 
 _UNIQUE_SIDES = {
@@ -145,13 +145,16 @@ class Keys:
             return others
         if missing_rows(other_rows) == len(values):
             return values
+        if values.type.zone and others.type.zone:
+            others = converted(others, Type(pa.timestamp(others.type.unit, values.type.zone)))
         values, others = made_alike([values, others], "merge")
         return from_codes(core.fill_null(values.context, *map(codes_of, (values, others))), values)
 
-    def sorted(self, rows: Rows) -> Rows:
-        """pandas puts a missing category or time first here, and other missing keys last."""
+    def sorted(self, rows: Rows, on_indexes: bool) -> Rows:
+        """pandas puts missing keys last, except the categories and times of columns."""
         keys = [self.merged(number, rows) for number in range(len(self.pairs))]
-        places = [(False, key.kind == "dictionary" or key.kind in TIMES) for key in keys]
+        first = () if on_indexes else ("dictionary", *TIMES)
+        places = [(False, key.kind in first) for key in keys]
         table = core.table_create(keys[0].context, map(codes_of, keys))
         order = core.sorted_order(table.context, table, places, nan_is_null=True)
         return Rows(*(order if side is None else take(side, order) for side in rows))

@@ -96,8 +96,8 @@ class Merged:
             if both_text and mine.label != theirs.label:
                 continue
             name = theirs.label if mine.label is None else mine.label
-            if name is not None and name in self.labels:
-                self._fill_key(number, name)
+            if name is not None and (label := self.sides[0]._labels.padded(name)) in self.labels:
+                self._fill_key(number, label)
                 continue
             values, names = self.keys.merged(number, self.rows), self.index._axis.names
             if name is not None and name in names:

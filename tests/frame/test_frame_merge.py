@@ -99,6 +99,53 @@ def test_join_several(how):
     check(lambda a, b, c: a.join([b, c], how=how), *frames)
 
 
+def indexed(name, index):
+    return pd.DataFrame({name: np.arange(len(index), dtype="float64")}, index=index)
+
+
+def levels(names, *labels):
+    return pd.MultiIndex.from_tuples(labels, names=list(names))
+
+
+DAYS = pd.to_datetime(["2020-01-03", None, "2020-01-01", "2020-01-05"])
+DEEP = levels("kx", ("k", 1.0), ("j", 2.0), ("z", 1.0))
+
+
+@pytest.mark.parametrize("how", HOWS[:4])
+@pytest.mark.parametrize(
+    "indexes",
+    [
+        (range(3), range(2)),
+        (pd.Index([3, 1, 2], name="x"), pd.Index([5, 1], name="y")),
+        (DAYS[:3], DAYS[1::2]),
+        (DEEP, levels("yk", ("u", "j"), ("v", "k"), ("v", "q"))),
+        (DEEP, levels("xk", (2.0, "j"), (3.0, "k"))),
+        (DEEP, pd.Index(["q", "j", "k"], name="k")),
+        (pd.Index(["q", "j", "k"], name="k"), DEEP),
+    ],
+)
+def test_join_on_indexes(how, indexes):
+    for sort in (False, True):
+        check(lambda a, b, sort=sort: a.join(b, how=how, sort=sort), *map(indexed, "ab", indexes))
+
+
+@pytest.mark.filterwarnings("ignore:dropping on a non-lexsorted")
+@pytest.mark.parametrize("how", HOWS[:4])
+def test_labels_of_several_levels(how):
+    left, right = (
+        pd.DataFrame([[1.0, 2.0], [key, 4.0]], columns=levels([None] * 2, ("k", ""), ("v", "a")))
+        for key in (3.0, 7.0)
+    )
+    check(lambda a, b: a.merge(b, how, "k"), left, right)
+
+
+@pytest.mark.parametrize("how", HOWS[:4])
+def test_times_in_other_units_and_zones(how):
+    left = pd.DataFrame({"t": DAYS[::2].tz_localize("Asia/Tokyo").as_unit("s")})
+    for times in (left["t"].dt.as_unit("ms"), left["t"].dt.tz_convert("Europe/Oslo")):
+        check(lambda a, b: a.merge(b, how), left, times[1:].to_frame())
+
+
 def test_integers_keep_their_type_where_a_row_has_no_match():
     left = cl.DataFrame({"k": [1, 2], "a": [True, False]})
     merged = left.merge(cl.DataFrame({"k": [2, 3], "b": [7, 8]}), "outer")
