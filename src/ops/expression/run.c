@@ -73,7 +73,7 @@ static cln_status gather_sources(call_scope *call, request *requests, int64_t co
   for (int64_t i = 0; i < count; i++) {
     if (requests[i].source_count > 1) TRY(join_sources(call, requests + i, count - i));
     const cln_column *rows = *requests[i].out;
-    if (!requests[i].source_count || !rows) continue;
+    if (!requests[i].source_count) continue;
     const row_map map = {.indices = rows->values,
                          .rows = rows->length,
                          .source_rows = requests[i].source_rows,
@@ -98,14 +98,14 @@ static const cln_column *unchanged_column(const term *value) {
 /* Gives `*root` if a program is needed. */
 static cln_status plan_request(builder *b, request *wanted, const term **root) {
   const term *value = wanted->value;
-  *root = NULL;
-  *wanted->out = unchanged_column(value);
-  if (*wanted->out) return CLN_OK;
-  const cln_type *type = value->dictionary ? value->dictionary : value->type;
-  if (!value->dictionary && !type_is_gathered(type) && !type_is(type, CLN_NULL)) {
-    *root = value;
+  const cln_column *unchanged = unchanged_column(value);
+  *root = unchanged ? NULL : value;
+  if (unchanged) {
+    *wanted->out = unchanged;
     return CLN_OK;
   }
+  const cln_type *type = value->dictionary ? value->dictionary : value->type;
+  if (!value->dictionary && !type_is_gathered(type) && !type_is(type, CLN_NULL)) return CLN_OK;
   const term *rows = chosen_row(b, wanted, value);
   if (rows->may_be_null) rows = choice_term(b, RULE_COALESCE, rows, integer_term(b, -1), NULL);
   *root = retyped(b, rows, index_type(call_index_width(b->call, wanted->source_rows)));
