@@ -3,6 +3,7 @@
 #include "cuda/expression_steps.cuh"
 
 constexpr int THREADS = 256, BLOCKS = 3;
+constexpr int QUEUED_WARPS = 120; /* For each processor: five times as many as run at once. */
 constexpr int INLINE_WORDS = 96, SHARED_WORDS = 512;
 enum { NULL_CELL, FAULT_CELL, CELLS };
 
@@ -11,7 +12,6 @@ struct code_list {
   uint64_t few[INLINE_WORDS];
   const uint64_t *many;
   int shared_words; /* A program this short is copied to shared memory. */
-  int prefetch;
 };
 
 DEVICE_FN instruction fetch(const instruction *at) {
@@ -34,10 +34,10 @@ DEVICE_FN void prefetch_columns(const instruction *at, const instruction *end, i
 /* Gives the thread's count of nulls. */
 template <bool LONG>
 DEVICE_FN int64_t run_tiles(const program_job &job, const instruction *code, const instruction *end,
-                            lane_slots slots, const tally &counts, int ahead) {
+                            lane_slots slots, const tally &counts) {
   const int64_t stride = (int64_t)gridDim.y * blockDim.x * ITEMS;
   int64_t nulls = 0, first = (int64_t)((blockIdx.y * blockDim.x + threadIdx.x) / WARP) * TILE;
-  if (ahead && first + lane_id() * ITEMS < job.rows && stride >= job.rows)
+  if (first + lane_id() * ITEMS < job.rows && stride >= job.rows)
     prefetch_columns(code, end, first + lane_id() * ITEMS);
   for (; first < job.rows; first += stride) {
     const int left = (int)min_i64(job.rows - first, TILE);
@@ -110,14 +110,11 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS)
   const instruction *first = (const instruction *)code,
                     *end = (const instruction *)(code + own.words);
   const lane_slots slots = slots_of_lane(all.shared_words * 8, own.slots);
-  const int64_t nulls = own.only_states
-                            ? run_words(own, first, end)
-                            : run_tiles<LONG>(job, first, end, slots, counts, all.prefetch);
+  const int64_t nulls = own.only_states ? run_words(own, first, end)
+                                        : run_tiles<LONG>(job, first, end, slots, counts);
   if (job.validity) tally_add(counts, (int64_t)blockIdx.x * CELLS + NULL_CELL, nulls);
   tally_publish(counts);
 }
-
-static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 static cln_status run(call_scope *call, const uint64_t *code, int64_t words,
                       const program_job *jobs, int64_t count) {
@@ -139,8 +136,7 @@ static cln_status run(call_scope *call, const uint64_t *code, int64_t words,
   all.many = nullptr;
   all.shared_words =
       (int)min_i64(round_up(longest, 2), call->context->forced.shared_bytes ? 8 : SHARED_WORDS);
-  static const int ahead = knob("EX_PREFETCH", 1), waves = knob("EX_BLOCKS", 16);
-  all.prefetch = ahead;
+
   if (words > INLINE_WORDS)
     TRY(gpu_stage(call, code, words * 8, (const void **)&all.many));
   else
@@ -150,13 +146,13 @@ static cln_status run(call_scope *call, const uint64_t *code, int64_t words,
 
   const int64_t warp_bytes = slots * SLOT_BYTES, code_bytes = all.shared_words * 8;
   const int64_t room = gpu_shared_bytes(call, BLOCKS) - code_bytes;
+  /* A small job takes small blocks, so that it reaches every processor. */
   const int64_t spread = ceil_div(most_lanes * count, WARP * gpu_of(call)->processors);
-  static const int least = knob("EX_WARPS", 1);
-  const int warps = (int)max_i64(
-      1, min_i64(min_i64(THREADS / WARP, max_i64(spread, least)), room / max_i64(warp_bytes, 1)));
+
+  const int warps =
+      (int)max_i64(1, min_i64(min_i64(THREADS / WARP, spread), room / max_i64(warp_bytes, 1)));
   const int64_t blocks = max_i64(1, ceil_div(most_lanes, warps * WARP));
-  const dim3 grid(
-      count, ceil_div(blocks_for(call, blocks * count, waves * THREADS / WARP / warps), count));
+  const dim3 grid(count, ceil_div(blocks_for(call, blocks * count, QUEUED_WARPS / warps), count));
   return launch(call, has_long ? interpret<true> : interpret<false>, grid, warps * WARP,
                 code_bytes + warps * warp_bytes, list, all, counts);
 }
