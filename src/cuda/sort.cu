@@ -49,10 +49,7 @@ template <typename Row> struct sort_level {
     for (int64_t start = begin() + (int64_t)(blockIdx.x % blocks) * tile; start < stop;
          start += (int64_t)blocks * tile) {
       const int left = (int)min_i64(stop - start, tile) - own;
-      if (stop - start >= tile)
-        visit(start + own, (1U << ITEMS) - 1);
-      else
-        visit(start + own, (1U << max(0, min(ITEMS, (left + WARP - 1) / WARP))) - 1);
+      visit(start + own, (1U << max(0, min(ITEMS, (left + WARP - 1) / WARP))) - 1);
     }
   }
 
@@ -85,7 +82,7 @@ static __global__ void sample_items_kernel(const item_source<Row> from, int64_t 
 
 /* Finds each item's part by its word alone, and reads its row only if a splitter has that word. */
 template <typename Row>
-static __global__ void __launch_bounds__(COUNT_THREADS, 5)
+static __global__ void __launch_bounds__(COUNT_THREADS, 4)
     count_parts_kernel(const sort_level<Row> level) {
   __shared__ uint64_t tree_words[FAN];
   __shared__ Row tree_rows[FAN];
@@ -97,7 +94,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 5)
     tree.nodes.set(own ? tree.node_of(own) : 0, level.samples.get(part * level.sample_step));
   counts[own] = 0;
   __syncthreads();
-  level.each_tile([&](int64_t first, unsigned live) {
+  const auto count = [&](int64_t first, unsigned live) {
     uint64_t words[ITEMS];
     int nodes[ITEMS];
     level.load_words(first, live, words);
@@ -114,6 +111,10 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 5)
       level.parts[at] = (uint8_t)found;
       atomicAdd(&counts[found], 1);
     }
+  };
+  level.each_tile([&](int64_t first, unsigned live) {
+    constexpr unsigned WHOLE = (1U << ITEMS) - 1;
+    __all_sync(ALL_LANES, live == WHOLE) ? count(first, WHOLE) : count(first, live);
   });
   __syncthreads();
   int64_t total, before = block_sum_before((int64_t)counts[own], &total);
@@ -179,7 +180,7 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
         (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
     return (unsigned)(level.blocks * segments);
   };
-  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 20));
+  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 16));
   TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
   const unsigned scattering = share(threads * ITEMS, knob("SB", 1000));
   return launch(call, scatter_items_kernel<Row>, scattering, threads, shared_bytes(threads), level);
