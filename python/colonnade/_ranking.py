@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from colonnade import _core as core
 from colonnade._categories import codes_of
-from colonnade._columns import converted, table_of
+from colonnade._columns import alone, converted, table_of, worth_stacking
 from colonnade._core import Column, Table, Type
 from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
@@ -16,6 +16,17 @@ from colonnade._unsupported import require_row_axis
 def _comparable(column: Column) -> Column:
     """Categories without an order are ranked by their values."""
     return codes_of(column) if column.kind == "dictionary" and column.type.ordered else column
+
+
+def _stacked_keys(stacked: Column, count: int, keys: Table | None) -> Table:
+    """Groups that keep apart `count` columns, which lie end to end."""
+    context = stacked.context
+    places = core.sequence(context, 0, 1, len(stacked))
+    source = core.Expression("floor_divide", places, len(stacked) // count)
+    repeated = [] if keys is None else core.concatenate(context, [keys] * count).columns
+    return core.table_create(
+        context, [core.evaluate_column(context, alone(places), source), *repeated]
+    )
 
 
 def ranked(
@@ -31,19 +42,32 @@ def ranked(
     if na_option not in ("keep", "top", "bottom"):
         raise ValueError("na_option must be one of 'keep', 'top', or 'bottom'")
     context = values.context
-    ranks = core.rank(
-        context,
-        table_of(context, list(map(_comparable, values.columns)), values.rows),
-        keys,
-        method=method,
-        descending=not ascending,
-        nulls_first=na_option == "top",
-        rank_nulls=na_option != "keep",
-        fraction=pct,
-        drop_null_keys=drop_null_keys,
-        nan_is_null=True,
-    )
-    return [converted(column, Type("float64")) for column in ranks.columns]
+    values = table_of(context, list(map(_comparable, values.columns)), values.rows)
+
+    def rank(table: Table, groups: Table | None) -> list[Column]:
+        ranks = core.rank(
+            context,
+            table,
+            groups,
+            method=method,
+            descending=not ascending,
+            nulls_first=na_option == "top",
+            rank_nulls=na_option != "keep",
+            fraction=pct,
+            drop_null_keys=drop_null_keys,
+            nan_is_null=True,
+        )
+        return [converted(column, Type("float64")) for column in ranks.columns]
+
+    if not worth_stacking(values.column_count, values.rows):
+        return rank(values, keys)
+    results: dict[int, Column] = {}
+    for positions in core.alike_columns(values):
+        stacked = core.stack_columns(context, core.table_select(context, values, positions))
+        (ranks,) = rank(alone(stacked), _stacked_keys(stacked, len(positions), keys))
+        parts = core.unstack_column(context, ranks, len(positions))
+        results.update(zip(positions, parts.columns, strict=True))
+    return [results[i] for i in range(values.column_count)]
 
 
 class Ranking(Frame):

@@ -44,7 +44,9 @@ def test_largest_rows(by):
 
 @pytest.mark.parametrize("method", ["average", "min", "max", "first", "dense"])
 def test_rank(method):
-    frame = FRAME.drop(columns="s").assign(unordered=FRAME["c"].cat.as_unordered())
+    frame = FRAME.drop(columns="s").assign(
+        unordered=FRAME["c"].cat.as_unordered(), g=-FRAME["f"], other=FRAME["s"].astype("category")
+    )
     for na_option, up, pct in itertools.product(("keep", "top", "bottom"), BOTH, BOTH):
         rules = {"method": method, "na_option": na_option, "ascending": up, "pct": pct}
         expected = frame.apply(lambda series, rules=rules: series.rank(**rules))
@@ -80,6 +82,9 @@ def test_distinct_values(name):
     lambda f: f.nlargest(3, "s"),
     lambda f: f.nlargest(3, "i", keep="some"),
     lambda f: f.rank(numeric_only=True),
+    lambda f: (
+        f.assign(j=-f["i"], k=f["u"], g=f["f"] * -2).groupby("s")[[*"ifjgubhk"]].rank(pct=True)
+    ),
     lambda f: f["s"].rank(numeric_only=True),
     lambda f: f["i"].rank(na_option="drop"),
     lambda f: f.duplicated(["c", "b"], keep="last"),
