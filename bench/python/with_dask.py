@@ -20,7 +20,7 @@ from distributed import Client, wait
 
 from colonnade.dask import local_cluster
 
-Query = Callable[[Any, Any, Any, str], Any]
+Query = Callable[..., Any]
 
 
 def summary(frame: Any) -> Any:
@@ -28,6 +28,7 @@ def summary(frame: Any) -> Any:
     return frame.map_partitions(lambda part: part[["price"]].sum().to_frame("sum")).sum()
 
 
+# Each takes the orders, the customers, the shops and a folder that holds the orders as Parquet.
 QUERIES: dict[str, Query] = {
     "filter, assign": lambda o, c, s, path: summary(
         o[o.count_ > 5].assign(price=o.price * (1 - o.rate))

@@ -100,31 +100,31 @@ class DatetimeProperties(TimeOfDayProperties):
     days_in_month = daysinmonth = _field("days_in_month")
 
     @property
-    def is_leap_year(self) -> cl.Series:
+    def is_leap_year(self) -> Any:
         return self._get("days_in_year") == 366
 
     @property
-    def is_month_start(self) -> cl.Series:
+    def is_month_start(self) -> Any:
         return self.day == 1
 
     @property
-    def is_month_end(self) -> cl.Series:
+    def is_month_end(self) -> Any:
         return self.day == self.days_in_month
 
     @property
-    def is_quarter_start(self) -> cl.Series:
+    def is_quarter_start(self) -> Any:
         return self.is_month_start & (self.month % 3 == 1)
 
     @property
-    def is_quarter_end(self) -> cl.Series:
+    def is_quarter_end(self) -> Any:
         return self.is_month_end & (self.month % 3 == 0)
 
     @property
-    def is_year_start(self) -> cl.Series:
+    def is_year_start(self) -> Any:
         return self.day_of_year == 1
 
     @property
-    def is_year_end(self) -> cl.Series:
+    def is_year_end(self) -> Any:
         return self.day_of_year == self._get("days_in_year")
 
     @property
@@ -208,7 +208,7 @@ class TimedeltaProperties(_TimeProperties):
         return self._result(decoded(self._column)) / pd.Timedelta(1, "s").as_unit("s")
 
 
-def _by_relative_offset(clock: cl.Series, offset: Any) -> cl.Series:
+def _by_relative_offset(clock: Any, offset: Any) -> Any:
     terms = dict(offset.kwds) or {"days": 1}
     months = 12 * terms.pop("years", 0) + terms.pop("months", 0)
     if absolute := [name for name in terms if not name.endswith("s") or name == "leapdays"]:
@@ -237,7 +237,7 @@ def _by_month_anchor(clock: cl.Series, offset: Any) -> cl.Series:
     return clock._with_column(core.time_add_months(context, first._column, months, -to_end))
 
 
-def offset_by(series: cl.Series, offset: Any) -> cl.Series:
+def offset_by(series: cl.Series, offset: Any) -> Any:
     """`series + offset`, for an offset that moves the clock and is no fixed length of time."""
     column = decoded(series._column)
     if column.kind not in DATES:

@@ -125,7 +125,7 @@ def _from_text(
     return core.time_convert(times.context, times, zone if minutes else "UTC")
 
 
-def _from_parts(frame: cl.DataFrame, coerce: bool) -> cl.Series:
+def _from_parts(frame: cl.DataFrame, coerce: bool) -> Any:
     """From the columns year, month and day, and any of hour down to ns."""
     parts = {re.sub(r"(?<=..)s$", "", str(label).lower()): frame[label] for label in frame.columns}
     if missing := [name for name in ("year", "month", "day") if name not in parts]:

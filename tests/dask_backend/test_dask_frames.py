@@ -95,13 +95,16 @@ def test_partitions_are_our_frames_in_two_other_processes(client):
     lambda d: d.nlargest(5, "id"),
     lambda d: d.shop.cumsum(),
     lambda d: d.groupby("shop", sort=True).price.sum(),
-    lambda d: d.groupby("item", sort=True)[["price", "id"]].mean(),
+    lambda d: d.groupby("item", sort=True, dropna=True)[["id", "price"]].mean(),
     lambda d: d.groupby("item", sort=True, dropna=False).size(),
     lambda d: d.groupby(["size", "item"], sort=True, observed=True).price.max(),
     lambda d: d.groupby("shop", sort=True).price.var(),
     lambda d: d.groupby("shop", sort=True).agg({"price": ["mean", "count"], "when": "min"}),
     lambda d: d.groupby("shop", sort=True).agg(top=("price", "max"), first=("item", "first")),
     lambda d: d.groupby(d.shop % 3, sort=True).id.sum(),
+    lambda d: d.groupby(d.shop % 3, sort=True).price.mean(),
+    lambda d: d.groupby("shop", sort=True).price.agg(["size", "max", "mean"]),
+    lambda d: d.groupby("shop", sort=True).agg({"price": "std", "id": "sum"}),
 )
 def test_against_pandas(call):
     assert_same(call(spread(ORDERS)), call(ORDERS))
@@ -236,3 +239,14 @@ def test_frames_travel_as_arrow_buffers_and_report_their_size():
     assert sizeof(frame.head(100)) < len(stream) / 100
     assert dask.tokenize.tokenize(frame.id) != dask.tokenize.tokenize(frame.id + 1)
     assert b"colonnade.dask" in pickle.dumps(frame.index)
+
+
+def test_a_partition_is_grouped_once_for_all_its_aggregates():
+    def launches(collection):
+        before = cl.get_context().counters().launches
+        assert len(dask.get(collection.dask, collection.__dask_keys__())) == 1
+        return cl.get_context().counters().launches - before
+
+    grouped = spread(ORDERS, 6).persist(scheduler="sync").groupby("item")
+    few, many = (grouped.price.agg(names) for names in (["sum"], ["sum", "min", "max", "count"]))
+    assert launches(many.optimize()) < 2 * launches(few.optimize())

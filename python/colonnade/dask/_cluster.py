@@ -75,8 +75,8 @@ def local_cluster(
             gpu = number % len(gpus)
             device = f"cuda:{gpu}"
             share = min(share, gpus[gpu] // len(range(gpu, n_workers, len(gpus))))
-        options = {"host": "127.0.0.1", "nthreads": threads, "silence_logs": logging.WARNING}
-        options |= worker_options
+        options: dict[str, Any] = {"host": "127.0.0.1", "nthreads": threads}
+        options |= {"silence_logs": logging.WARNING, **worker_options}
         options["memory_limit"] = share if memory_limit is None else memory_limit
         options["env"] = {"COLONNADE_DEVICE": device, **options.get("env", {})}
         options["preload"] = ["colonnade.dask", *options.get("preload", ())]

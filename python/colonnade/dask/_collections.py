@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import dask.dataframe as dd
+import numpy as np
 from dask.dataframe.dask_expr import new_collection
 from dask.dataframe.dask_expr._expr import Blockwise, Head, Projection, Tail
 from dask.dataframe.dask_expr._merge import Merge
@@ -17,13 +18,14 @@ from colonnade._core import Table
 from colonnade._labels import as_list
 from colonnade._unsupported import refuse_others, unsupported
 from colonnade.dask._files import ParquetEngine
+from colonnade.dask._groupby import GroupBy
 
 _SAMPLES = 128  # From an input partition, for each output partition. Sizes then vary by about 10%.
 _MOST_SAMPLES = 1 << 20
 
 
 def _keys(frame: cl.DataFrame, by: list[str]) -> Table:
-    return frame[by]._without_index()._table
+    return frame._take_columns(frame._labels.find_all(by))._data_table()
 
 
 class _SampledKeys(Blockwise):
@@ -32,7 +34,8 @@ class _SampledKeys(Blockwise):
     @staticmethod
     def operation(frame: cl.DataFrame, by: list[str], count: int) -> cl.DataFrame:
         """Each row of the sample carries the number of rows that it stands for."""
-        sample = frame[by].sample(min(count, len(frame)), random_state=0, ignore_index=True)
+        rows = np.random.default_rng(0).choice(len(frame), min(count, len(frame)), replace=False)
+        sample: cl.DataFrame = frame[by].take(rows)
         return sample.assign(_rows=len(frame) / max(1, len(sample)))
 
 
@@ -152,6 +155,11 @@ class DataFrame(dd.DataFrame):
         shuffle["_npartitions"] = options.pop("npartitions", None)
         refuse_others(f"merge(how={how!r})", options)
         return new_collection(_MembershipJoin(self, right, how, left_keys, left_keys, **shuffle))
+
+    def groupby(self, *args: Any, **options: Any) -> Any:
+        grouped = super().groupby(*args, **options)
+        grouped.__class__ = GroupBy
+        return grouped
 
     def sort_values(self, *args: Any, **options: Any) -> Any:
         planned = super().sort_values(*args, **options)

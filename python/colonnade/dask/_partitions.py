@@ -210,7 +210,7 @@ def _hashed(data: Base, index: bool = True) -> cl.Series:
 
 
 @dispatch.group_split_dispatch.register(KINDS)
-def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> dict[int, Base]:
+def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> Any:
     source = data._without_index()._table if ignore_index else data._indexed_table()
     context = source.context
     table, starts = core.partition(context, source, cl.Series(numbers)._column, int(count))
