@@ -224,7 +224,7 @@ def _by_relative_offset(clock: Any, offset: Any) -> Any:
     return clock + (pd.Timedelta(**terms) * offset.n).as_unit(unit)
 
 
-def _by_month_anchor(clock: cl.Series, offset: Any) -> cl.Series:
+def _by_month_anchor(clock: cl.Series, offset: Any) -> Any:
     """Steps to the first or last days of months, and keeps the time of day."""
     context, day = clock._column.context, clock.dt.day
     to_end = isinstance(offset, pd.offsets.MonthEnd)

@@ -40,7 +40,7 @@ ROW_FN int32_t offset_at(const time_zone *zone, int64_t utc) {
                        : zone->fixed.offset;
 }
 
-ROW_FN char zone_letter(const time_zone *zone, int64_t utc, int at) {
+ROW_FN int zone_letter(const time_zone *zone, int64_t utc, int at) {
   return zone->periods ? listed_period(zone, utc - eras_past(zone, utc))->name[at]
                        : zone->fixed.name[at];
 }
