@@ -125,3 +125,56 @@ def test_replace(context, copies, target, replacement):
     found = _core.text_replace(context, column, target, replacement)
     expected = pa.array([text.replace(target, replacement) for text in texts])
     assert_tiles(context, found, copies, expected)
+
+
+def test_inner_join(context, copies):
+    distinct = np.unique(NUMBERS[KEPT])
+    probes = tiled(context, copies, NUMBERS)
+    left, right = _core.join(
+        context, probes, table_of(context, pa.array(distinct)), "inner", ordered=True
+    )
+    expected = pa.array(NUMBERS[np.isin(NUMBERS, distinct)])
+    assert_tiles(context, _core.gather(context, probes, left).column(0), copies, expected)
+    found = _core.gather(context, table_of(context, pa.array(distinct)), right)
+    assert_tiles(context, found.column(0), copies, expected)
+
+
+def test_expression(context, copies):
+    column = _core.Expression("column")
+    found = _core.evaluate_column(
+        context, tiled(context, copies, VALUES), _core.Expression("negate", column)
+    )
+    assert_tiles(context, found, copies, pa.array(-NUMBERS, mask=MISSING))
+
+
+def test_partition(context, copies):
+    numbers = tiled(context, copies, KEPT.astype(np.int8)).column(0)
+    found, starts = _core.partition(context, tiled(context, copies, VALUES), numbers, 2)
+    assert starts == [0, (~KEPT).sum() * copies, TILE * copies]
+    kept = _core.column_slice(context, found.column(0), *starts[1:])
+    assert_tiles(context, kept, copies, VALUES.filter(KEPT))
+
+
+def test_sort(context, copies):
+    table = tiled(context, copies, NUMBERS)
+    found = _core.sort(context, table, table)
+    assert _core.is_sorted(context, found)
+    assert total(context, found.column(0)) == int(NUMBERS.sum()) * copies
+    places = _core.search_sorted(context, found, table_of(context, pa.array(NUMBERS[:99])))
+    assert read(places) == list(np.sort(NUMBERS).searchsorted(NUMBERS[:99]) * copies)
+
+
+def test_distinct_and_top_rows(context, copies):
+    table = tiled(context, copies, NUMBERS)
+    _, from_the_end = np.unique(NUMBERS[::-1], return_index=True)
+    found = _core.distinct(context, table, table, "last")
+    assert read(found.column(0)) == list(NUMBERS[np.sort(TILE - 1 - from_the_end)])
+    last_least = copies * TILE - 1 - NUMBERS[::-1].argmin()
+    assert read(_core.top_k(context, table, 1, ties="last")) == [last_least]
+
+
+def test_cumulative_sum(context, copies):
+    balanced = np.append(NUMBERS[: TILE // 2], [0, *-NUMBERS[: TILE // 2]]).astype(np.int16)
+    functions = [(0, _core.Window("cumulative", "sum"))]
+    found = _core.window(context, None, tiled(context, copies, balanced), functions)
+    assert_tiles(context, found.column(0), copies, pa.array(balanced.cumsum()))
