@@ -45,7 +45,7 @@ setup-dev: $(VENV)/ready-dev
 $(VENV)/ready-%: requirements-%.txt requirements-build.txt scripts/install-packages
 	scripts/install-packages $* $(PYTHON)
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
 	touch $(VENV)/ready-build $@
 
 demo: build

@@ -24,6 +24,7 @@ string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
 set_target_properties(colonnade_jni PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY resources/colonnade/${CMAKE_SYSTEM_NAME}-${architecture})
 
+configure_file(pom.xml.in colonnade-${PROJECT_VERSION}.pom @ONLY)
 configure_file(pom.xml.in resources/${pom} @ONLY)
 configure_file(${PROJECT_SOURCE_DIR}/LICENSE resources/META-INF/LICENSE COPYONLY)
 add_custom_command(OUTPUT ${jar}
@@ -31,9 +32,8 @@ add_custom_command(OUTPUT ${jar}
           -C resources ${pom} -C resources META-INF/LICENSE
   DEPENDS classes.stamp colonnade_jni ${CMAKE_CURRENT_BINARY_DIR}/resources/${pom})
 add_custom_target(colonnade_java ALL DEPENDS ${jar})
-install(FILES ${jar} DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/resources/${pom}
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/java RENAME colonnade-${PROJECT_VERSION}.pom)
+install(FILES ${jar} ${CMAKE_CURRENT_BINARY_DIR}/colonnade-${PROJECT_VERSION}.pom
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
 
 if(NOT COLONNADE_PROGRAMS)
   return()

@@ -11,7 +11,8 @@
 #include <cuda_runtime_api.h>
 #endif
 
-enum { EPOCHS = 10, MOST_ROW_BITS = 18, MEGABYTE = 1 << 20 };
+/* Keys also serve as row numbers, and as months that must leave a year of four digits. */
+enum { EPOCHS = 10, MOST_ROW_BITS = 18, MOST_KEY = 90000, MEGABYTE = 1 << 20 };
 
 static const struct {
   const char *name;
@@ -36,6 +37,25 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* Gives a table far more distinct keys and strings than the sample has. Takes over the table. */
+static cln_table *with_many_keys(cln_table *table, int64_t *room) {
+  const int64_t rows = cln_table_rows(table);
+  const int64_t distinct =
+      1 + below(rows < MOST_KEY ? rows - SAMPLE_ROWS + 1 : MOST_KEY - SAMPLE_ROWS);
+  for (int64_t i = 0; i < rows; i++) room[i] = below(distinct);
+  cln_column *keys = int64_column(room, rows), *texts = NULL;
+  assert_ok(cln_cast(context, keys, cln_type_of(CLN_STRING), NULL, &texts));
+  const cln_column *columns[SAMPLE_COLUMNS];
+  for (int i = 0; i < SAMPLE_COLUMNS; i++)
+    columns[i] = i == KEY ? keys : i == TEXT ? texts : cln_table_column(table, i);
+  cln_table *made = NULL;
+  assert_ok(cln_table_create(context, columns, NULL, SAMPLE_COLUMNS, &made));
+  cln_column_release(keys);
+  cln_column_release(texts);
+  cln_table_release(table);
+  return made;
+}
+
 /* A view, at an odd offset, of rows drawn from a stretch of the sample. */
 static cln_table *random_input(const cln_table *sample) {
   static int64_t picks[(1 << MOST_ROW_BITS) + 2 * SAMPLE_ROWS];
@@ -45,6 +65,7 @@ static cln_table *random_input(const cln_table *sample) {
   cln_column *map = int64_column(picks, end);
   cln_table *whole = NULL, *view = NULL;
   assert_ok(cln_gather(context, sample, map, &whole));
+  if (below(2)) whole = with_many_keys(whole, picks);
   assert_ok(cln_slice(context, whole, &(cln_range){lead, end}, 1, &view));
   cln_column_release(map);
   cln_table_release(whole);

@@ -43,13 +43,16 @@ OPERATION(evaluate) {
 }
 
 OPERATION(times) {
+  static const cln_time_parse_options lenient = {.clock = {CLN_CLOCK_EARLIER, CLN_CLOCK_LATER}};
   LET(type, stamp, cln_type_create, &((cln_type_info){.id = CLN_TIMESTAMP}));
   LET(column, plain, cln_cast, on, OF(KEY), stamp, NULL);
   LET(column, local, cln_time_localize, on, plain, "Europe/Oslo", NULL);
-  LET(column, later, cln_time_add_months, on, local, OF(KEY), 3, NULL);
+  LET(column, later, cln_time_add_months, on, local, OF(KEY), 3, &lenient.clock);
   LET(column, moved, cln_time_convert, on, later, "America/Lima");
   LET(column, text, cln_time_format, on, moved, WORDS("%d %B %Y, %T"));
-  STEP(cln_time_parse(on, text, WORDS("%d %B %Y, %T"), cln_column_type(moved), NULL, NEW(column)));
-  STEP(cln_time_round(on, moved, (cln_period){.months = 3}, CLN_TIME_CEIL, NULL, NEW(column)));
+  STEP(cln_time_parse(on, text, WORDS("%d %B %Y, %T"), cln_column_type(moved), &lenient,
+                      NEW(column)));
+  STEP(cln_time_round(on, moved, (cln_period){.months = 3}, CLN_TIME_CEIL, &lenient.clock,
+                      NEW(column)));
   return cln_time_get(on, moved, CLN_TIME_ISO_WEEK, NEW(column));
 }
