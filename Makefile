@@ -56,7 +56,8 @@ test test-gpu sanitize: export OMP_WAIT_POLICY := passive
 
 test: setup-dev build
 	$(call c_tests,build/main)
-	$(VENV)/bin/python -m pytest -q -n $(JOBS)
+	$(VENV)/bin/python -m pytest -q -n $(JOBS) --ignore tests/dask_backend
+	$(VENV)/bin/python -m pytest -q tests/dask_backend # Its clusters use every core.
 
 test-gpu sanitize-gpu: export COLONNADE_DEVICE ?= cuda
 test-gpu sanitize-gpu: export COLONNADE_REQUIRE_GPU := 1

@@ -29,8 +29,7 @@ target_link_options(test_allocations PRIVATE
 add_executable(soak soak.c)
 target_link_libraries(soak PRIVATE test_support colonnade)
 add_test(NAME soak COMMAND soak 4)
-# AddressSanitizer holds freed memory back, which would look like growth.
-set_tests_properties(soak PROPERTIES ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=8)
+target_compile_definitions(soak PRIVATE SOAK_SANITIZED=$<BOOL:${COLONNADE_SANITIZE}>)
 
 if(TARGET CUDA::cudart_static)
   target_link_libraries(test_cuda PRIVATE CUDA::cudart_static)

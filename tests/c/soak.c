@@ -139,7 +139,8 @@ TEST(memory_stays_flat) {
   cln_table_release(sample);
   /* CUDA loads each kernel when it is first used, which a rare path may put off. */
   assert_true(last.heap - warm.heap < (on_gpu() ? 16 : 1) * MEGABYTE);
-  assert_true(last.resident - warm.resident < 32 * MEGABYTE);
+  /* AddressSanitizer holds freed memory back, and looks for leaks itself. */
+  assert_true(SOAK_SANITIZED || last.resident - warm.resident < 32 * MEGABYTE);
   assert_true(last.device - warm.device < 32 * MEGABYTE);
 }
 
