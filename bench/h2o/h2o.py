@@ -53,10 +53,12 @@ def wrong_rows(database: Any, question: Question, answer: cl.DataFrame) -> int:
     if database.table("answer").columns != table.column_names:
         raise ValueError(f"the answer has the columns {table.column_names}")
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
-    if question in JOIN:
-        differing = (
-            "(FROM ours EXCEPT ALL FROM answer) UNION ALL (FROM answer EXCEPT ALL FROM ours)"
-        )
+    if question in JOIN:  # Nothing is computed, so a hash can stand for a whole row.
+        cells = [
+            f"{f.name}::VARCHAR" if pa.types.is_dictionary(f.type) else f.name for f in table.schema
+        ]
+        a, b = (f"SELECT hash({', '.join(cells)}) FROM {side}" for side in ("ours", "answer"))
+        differing = f"({a} EXCEPT ALL {b}) UNION ALL ({b} EXCEPT ALL {a})"
         return int(database.sql(f"SELECT count(*) FROM ({differing})").fetchall()[0][0])
     exact = [name for name in table.column_names if name not in floats]
     place = f"row_number() OVER (PARTITION BY {', '.join(exact)} ORDER BY {(floats or exact)[0]})"

@@ -28,6 +28,19 @@ class GroupBase(Partial):
         self._source, self._grouping, self._positions = source, grouping, positions
         self._spreads = False  # Whether aggregates give every row its group's result.
 
+    @property
+    def obj(self) -> Any:
+        return self._source
+
+    @property
+    def _grouper(self) -> list[cl.Series]:
+        """The keys, for Dask, which groups other values by them."""
+        grouping = self._grouping
+        return [
+            cl.Series._on_index_of(self._source, [key], Labels((name,)))
+            for key, name in zip(grouping.keys, grouping.names, strict=True)
+        ]
+
     def _chosen(self, numeric_only: bool) -> list[int]:
         if not numeric_only or self.ndim == 1:
             return self._positions
