@@ -15,12 +15,14 @@ from colonnade._frame import Frame
 from colonnade._grouping import Grouping
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import np
+from colonnade._lazy import np, pd
+from colonnade._summaries import on_host
 from colonnade._unsupported import is_column_axis, require_row_axis, unsupported
 from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
 from colonnade.index import index_of_labels
 
 _UNNAMED = Labels((None,))
+_KEEPING_TYPES = ("min", "max", "sum", "mean", "median")
 _KIND_OF_NOTHING = {"count": "int64", "nunique": "int64", "any": "bool", "all": "bool"}
 _VALUE_OF_NOTHING = {"count": 0, "nunique": 0, "sum": 0.0, "prod": 1.0, "any": False, "all": True}
 
@@ -50,9 +52,21 @@ class FrameAggregates(Aggregates):
             [i for i, kind in enumerate(self._data_kinds()) if kind in allowed]
         )
 
-    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> cl.Series:
+    def _mixes_types(self, keeps_booleans: bool) -> bool:
+        """Whether one column could not hold a value from each."""
+        kinds = set(self._data_kinds()) - {"null"}
+        numbers = NUMBERS - {"bool"} if keeps_booleans else NUMBERS
+        return len(kinds - numbers) + bool(kinds & numbers) > 1 and (
+            keeps_booleans or not kinds <= NUMBERS | {"dictionary"}
+        )
+
+    def _reduce_columns(self, name: str, only: str | None, options: dict[str, Any]) -> Any:
         source = self._restricted(only)
         asked = [(i, name) for i in range(len(source._labels.values))]
+        if name in _KEEPING_TYPES and source._mixes_types(name in ("min", "max")):
+            plan = Plan(source, asked, options)
+            cells = list(map(plan.finish_scalar, asked, plan.reduce()))
+            return on_host(pd.Series(cells, source._labels.to_pandas(), dtype=object))
         if asked:
             column = Plan(source, asked, options).reduce_to_column()
         else:
