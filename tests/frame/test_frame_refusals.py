@@ -13,7 +13,7 @@ REFUSED = {
     "to_excel": lambda d: d.to_excel,
     "Series.sparse": lambda d: d["t"].sparse,
     "read_excel": lambda d: cl.read_excel,
-    "mixes": lambda d: d.min(),
+    "mixes": lambda d: d[["i", "s"]].min(axis=1),
     "a function": lambda d: d["i"].map(str),
     "key": lambda d: d.sort_index(key=abs),
     "limit": lambda d: d.reindex([1], method="ffill", limit=1),
