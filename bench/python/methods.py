@@ -18,9 +18,9 @@ SHAPES = {"small": (1_000, 4), "long": (10_000_000, 4), "wide": (1_000, 2_000)}
 
 
 def best_time(case: Callable[[Inputs], Any], inputs: Inputs, seconds: float) -> float:
-    """The first run, which may make the inputs, is followed by at least one more."""
+    """The first run, which may make the inputs, is followed by at least two more."""
     times: list[float] = []
-    while len(times) < 2 or sum(times[1:]) < seconds:
+    while len(times) < 3 or sum(times[1:]) < seconds:
         start = time.perf_counter()
         case(inputs)
         cl.get_context().synchronize()

@@ -1,7 +1,26 @@
-# Measuring and rearranging a table's columns without making a Python object for each.
+# Many columns at once.
 
 cdef extern from "colonnade.h" nogil:
     int64_t cln_column_bytes(const cln_column *column)
+    cln_status cln_dictionary_create_many(
+        cln_context *context, const cln_column **indices, const cln_column **keys, int64_t count,
+        c_bool ordered, cln_column **out)
+
+
+def dictionary_create_many(Context context not None, indices, keys, *, bint ordered=False):
+    cdef tuple held_indices = tuple(indices), held_keys = tuple(keys)
+    cdef Scratch numbers = column_handles(held_indices), values = column_handles(held_keys)
+    if numbers.count != values.count:
+        raise ValueError(f"{values.count} key columns were given for {numbers.count} dictionaries")
+    cdef Scratch made = scratch(numbers.count, sizeof(void *))
+    cdef list out = [new_column(context) for _ in range(made.count)]
+    with nogil:
+        check(cln_dictionary_create_many(
+            context.handle, <const cln_column **>numbers.data, <const cln_column **>values.data,
+            made.count, ordered, <cln_column **>made.data))
+    for i in range(made.count):
+        (<Column>out[i]).handle = (<cln_column **>made.data)[i]
+    return out
 
 
 def column_bytes(Table table not None):

@@ -3,15 +3,15 @@
 from colonnade import _core as core
 from colonnade._columns import (
     alone,
-    chain,
     converted,
     decoded,
-    nulls,
     same_buffers,
     same_values,
+    table_of,
     take,
+    worth_stacking,
 )
-from colonnade._core import Column, Table, Type
+from colonnade._core import Column, Expression, Table, Type
 from colonnade._dtypes import common_type
 from colonnade._unsupported import unsupported
 
@@ -38,19 +38,17 @@ def code_kind(categories: int) -> str:
 def positions_in(categories: Column, values: Column) -> Column:
     """Each value's place among categories of the same type, or null."""
     context = values.context
-    kind = code_kind(len(categories))
-    places = core.cast(context, core.sequence(context, 0, 1, len(categories)), kind)
-    # Grouped together, each distinct value meets its category's place, if it has one.
-    encoded = core.dictionary_encode(context, values, nan_is_null=True)
-    distinct = encoded.child(0)
-    _, found = core.groupby(
+    rows = core.join(
         context,
-        alone(chain([distinct, categories])),
-        alone(chain([nulls(context, Type(kind), len(distinct)), places])),
-        [(0, "min")],
-        order="first_seen",
-    )
-    return take(found.column(0), codes_of(encoded))
+        alone(values),
+        alone(categories),
+        "left",
+        ordered=True,
+        skip_identity=True,
+        nan_is_null=True,
+    )[1]
+    rows = core.sequence(context, 0, 1, len(values)) if rows is None else rows
+    return core.cast(context, rows, code_kind(len(categories)))
 
 
 def with_categories(column: Column, categories: Column, ordered: bool) -> Column:
@@ -60,6 +58,45 @@ def with_categories(column: Column, categories: Column, ordered: bool) -> Column
     else:
         codes = positions_in(categories, column)
     return core.dictionary_create(column.context, codes, categories, ordered=ordered)
+
+
+def encoded_together(table: Table) -> Table:
+    """Plain columns of one type as categoricals, each with its own categories."""
+    context, count = table.context, table.column_count
+    rows = core.sequence(context, 0, 1, count * table.rows)
+    owners = core.evaluate_column(
+        context, alone(rows), Expression("floor_divide", rows, table.rows)
+    )
+    keys = core.table_create(context, (owners, core.stack_columns(context, table)))
+    codes, distinct = core.factorize(
+        context, keys, order="key", drop_null_keys=True, nan_is_null=True
+    )
+    starts = core.search_sorted(
+        context, alone(distinct.column(0)), alone(core.sequence(context, 0, 1, count))
+    )
+    parts = core.split(context, alone(distinct.column(1)), starts.to_arrow().to_pylist()[1:])
+    own = Expression("subtract", codes, take(starts, owners))
+    narrow = Expression("cast", own, type=Type(code_kind(max(part.rows for part in parts))))
+    indices = core.unstack_column(context, core.evaluate_column(context, keys, narrow), count)
+    categories = [part.column(0) for part in parts]
+    return core.table_create(
+        context, core.dictionary_create_many(context, indices.columns, categories)
+    )
+
+
+def encoded(table: Table) -> Table:
+    """Every column as a categorical."""
+    context, columns = table.context, table.columns
+    for group in core.alike_columns(table):
+        if columns[group[0]].kind == "dictionary":
+            continue
+        if worth_stacking(len(group), table.rows):
+            made = encoded_together(core.table_select(context, table, group)).columns
+        else:
+            made = [core.dictionary_encode(context, columns[i], nan_is_null=True) for i in group]
+        for i, column in zip(group, made, strict=True):
+            columns[i] = column
+    return table_of(context, columns, table.rows)
 
 
 def normalized(column: Column) -> Column:

@@ -50,6 +50,15 @@ def converted(column: Column, to: Type) -> Column:
     return core.cast(column.context, column, to, nan_is_null=True)
 
 
+def exactly_as(column: Column, to: Type) -> Column | None:
+    """The column in another type of its family, if that changes no value."""
+    try:
+        result = converted(column, to)
+    except (OverflowError, ValueError):
+        return None
+    return result if all_true(core.compare(column.context, result, "equal", column)) else None
+
+
 def count_valid(column: Column) -> int:
     return int(core.column_reduce(column.context, column, "count", nan_is_null=True).value)
 

@@ -37,9 +37,13 @@ def _with_sizes(text: str, footers: tuple[str, ...], shown: Any, source: Any) ->
     return text
 
 
-def _row_limit() -> int | None:
-    limit: int | None = pd.get_option("display.max_rows")
-    return shutil.get_terminal_size().lines if limit == 0 else limit
+def _cells_shown(source: Base) -> Any:
+    """A limit of 0 stands for the terminal's size."""
+    rows, columns = pd.get_option("display.max_rows"), pd.get_option("display.max_columns")
+    screen = shutil.get_terminal_size()
+    return _shown(
+        source, screen.lines if rows == 0 else rows, screen.columns if columns == 0 else columns
+    )
 
 
 def text_of(source: Base) -> str:
@@ -47,10 +51,7 @@ def text_of(source: Base) -> str:
         limit = pd.get_option("display.max_seq_items") if source._axis.range is None else None
         shown = _shown(source, limit, None)
     else:
-        limit = pd.get_option("display.max_columns")
-        shown = _shown(
-            source, _row_limit(), shutil.get_terminal_size().columns if limit == 0 else limit
-        )
+        shown = _cells_shown(source)
     return _with_sizes(
         repr(shown), ("[{} rows x {} columns]", "Length: {}", "length={}"), shown, source
     )
@@ -58,6 +59,6 @@ def text_of(source: Base) -> str:
 
 def html_of(source: Base) -> str | None:
     """pandas escapes the cells and labels."""
-    shown = _shown(source, pd.get_option("display.max_rows"), pd.get_option("display.max_columns"))
+    shown = _cells_shown(source)
     html = shown._repr_html_()
     return html and _with_sizes(html, ("<p>{} rows × {} columns</p>",), shown, source)

@@ -12,6 +12,7 @@ import colonnade as cl
 from colonnade._arithmetic import rounded
 from colonnade._base import Base
 from colonnade._cast import cast_rule, narrowest, numeric, where_possible
+from colonnade._categories import encoded
 from colonnade._compare import comparison
 from colonnade._construct import adopted
 from colonnade._dtypes import NUMBERS, TIMES
@@ -99,6 +100,8 @@ class Evaluating(Frame):
         refuse_others("astype", others)
         if errors not in ("raise", "ignore"):
             raise ValueError(f"errors must be 'raise' or 'ignore', not {errors!r}")
+        if isinstance(dtype, str) and dtype == "category":
+            return self._beside_index(self, encoded(self._data_table()), self._labels)
         chosen = dict(dtype.items()) if hasattr(dtype, "items") else None
         self._labels.find_all(chosen or ())
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import partial
 from typing import Any, Self
 
 import colonnade as cl
@@ -11,9 +10,9 @@ from colonnade import _core as core
 from colonnade import _indexing
 from colonnade._base import Base
 from colonnade._categories import normalized_table
-from colonnade._columns import all_true
+from colonnade._columns import all_true, exactly_as
 from colonnade._compare import haystacks, isin
-from colonnade._core import Column
+from colonnade._core import Column, Type
 from colonnade._display import text_of
 from colonnade._dtypes import FLOATS, INTEGERS, LISTS
 from colonnade._equality import same_tables
@@ -270,7 +269,17 @@ class Frame(Operators, Reductions, Relabelling):
             candidates = values._data() or values._index_columns()
         else:
             candidates = haystacks(self._table.context, values)
-        return partial(isin, candidates=candidates)
+        # Floats are found much sooner among floats than among integers.
+        floats = candidates
+        if "float64" in self._data_kinds():
+            exact = [
+                exactly_as(c, Type("float64")) if c.kind in INTEGERS and not c.null_count else None
+                for c in candidates
+            ]
+            floats = [
+                old if new is None else new for old, new in zip(candidates, exact, strict=True)
+            ]
+        return lambda column: isin(column, floats if column.kind == "float64" else candidates)
 
     def _constructed_as(self, dtype: Any) -> Self:
         """Unlike `astype`, a constructor does not cut fractions."""

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from colonnade import _core as core
 from colonnade._categories import codes_of, made_alike
-from colonnade._columns import all_true, converted, side_by_side
+from colonnade._columns import converted, exactly_as, side_by_side
 from colonnade._core import Column, Context, Scalar, Table
 from colonnade._dtypes import family, value_type
 from colonnade._unsupported import unsupported
@@ -152,9 +151,8 @@ def of_one_type(level: Column, labels: Column) -> tuple[Column, Column]:
     """Takes comparable columns, and spares the first a cast if it can."""
     if level.type == labels.type:
         return level, labels
-    with suppress(OverflowError, ValueError):
-        cast = converted(labels, level.type)
-        if all_true(core.compare(level.context, cast, "equal", labels)):
-            return level, cast
+    cast = exactly_as(labels, level.type)
+    if cast is not None:
+        return level, cast
     level, labels = made_alike([level, labels], "searching an index")
     return level, labels

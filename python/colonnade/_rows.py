@@ -10,7 +10,7 @@ from colonnade._base import Base
 from colonnade._categories import made_alike
 from colonnade._columns import chain, take
 from colonnade._core import Column, Table
-from colonnade._download import download
+from colonnade._download import download_column
 from colonnade._dtypes import common_type, value_type
 from colonnade._host import cell, upload
 from colonnade._labels import Labels
@@ -30,11 +30,20 @@ def row_at(source: Base, row: int) -> Any:
         index = index_of_labels(data.context, source._labels)
         return cl.Series._on_index_of(index, [_across(_only(data, row), groups)], Labels((name,)))
     if data.column_count <= _FEW_COLUMNS:
-        cells = [cell(column, row) for column in data.columns]
+        values = np.fromiter([cell(column, row) for column in data.columns], object)
     else:
-        cells = [array[0] for array in download(_only(data, row))]
-    values = np.fromiter(cells, object, len(cells))
+        values = _as_objects(_only(data, row), groups)
     return pd.Series(values, source._labels.to_pandas(), object, name, copy=False)
+
+
+def _as_objects(cells: Table, groups: list[list[int]]) -> Any:
+    context, values = cells.context, np.empty(cells.column_count, object)
+    for group in groups:
+        array = download_column(
+            core.stack_columns(context, core.table_select(context, cells, group))
+        )
+        values[group] = np.fromiter(pd.array(array) if array.dtype.kind in "mM" else array, object)
+    return values
 
 
 def _only(table: Table, row: int) -> Table:

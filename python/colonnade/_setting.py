@@ -9,7 +9,15 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import codes_of, from_codes, same_categories
-from colonnade._columns import all_true, alone, converted, count_valid, decoded, side_by_side, take
+from colonnade._columns import (
+    alone,
+    converted,
+    count_valid,
+    decoded,
+    exactly_as,
+    side_by_side,
+    take,
+)
 from colonnade._construct import adopted, column_from
 from colonnade._core import Column, Expression, Table
 from colonnade._dtypes import FLOATS, INTEGERS, TIMES, common_type, family
@@ -37,14 +45,7 @@ def _exactly(value: Column, target: Column) -> Column | None:
     """The value in the target's type, if pandas holds that to lose nothing."""
     if family(value.type) != family(target.type) or "bool" in (value.kind, target.kind):
         return None
-    try:
-        result = converted(value, target.type)
-    except (OverflowError, ValueError):
-        return None
-    if target.kind in FLOATS:
-        return result
-    same = core.compare(value.context, result, "equal", value)
-    return result if all_true(same) else None
+    return (converted if target.kind in FLOATS else exactly_as)(value, target.type)
 
 
 def _fitted(value: Column, target: Column, widen: bool) -> Column:

@@ -14,7 +14,7 @@ from colonnade._core import Column, Scalar, Type
 from colonnade._dtypes import LISTS
 from colonnade._host import is_missing, to_arrow_array, upload
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import pd
+from colonnade._lazy import np, pd
 from colonnade._unsupported import Partial, refusing, unsupported
 
 
@@ -60,18 +60,20 @@ class CategoricalAccessor(_Accessor):
 
     def _relabelled(self, categories: Column, ordered: bool) -> cl.Series:
         """Every code stays as it is."""
-        codes = codes_of(self._column)
+        column, codes = self._column, codes_of(self._column)
         needed = Type(code_kind(len(categories)))
         if needed.to_arrow().bit_width > codes.type.to_arrow().bit_width:
-            codes = converted(codes, needed)
-        column = core.dictionary_create(self._context, codes, categories, ordered=ordered)
-        return self._series._with_column(column)
+            column = converted(codes, needed)
+        made = core.dictionary_create_many(self._context, [column], [categories], ordered=ordered)
+        return self._series._with_column(made[0])
 
     def _changed(self, method: str, argument: Any, **options: Any) -> Any:
         """The dtype after a change of categories, which pandas checks without any rows."""
         if isinstance(argument, cl.Series | cl.Index):
             argument = argument.to_pandas()
-        model = pd.Categorical.from_codes([], dtype=self._series.dtype)
+        model = pd.Categorical.from_codes(
+            np.empty(0, "int8"), dtype=self._series.dtype, validate=False
+        )
         return getattr(model, method)(argument, **options).dtype
 
     def as_ordered(self) -> cl.Series:

@@ -145,3 +145,19 @@ def test_a_display_fetches_only_its_rows():
 def test_a_pickled_slice_holds_only_its_rows():
     frame = cl.DataFrame({"a": range(100_000)})
     assert len(pickle.dumps(frame[5:10])) < 2_000
+
+
+@each_call(
+    lambda d: d.astype("category"),
+    lambda d: d[7:9].astype("category"),
+    lambda d: d.iloc[3],
+    lambda d: repr(d.iloc[3].tolist()),
+    lambda d: d.select_dtypes("number", "timedelta").iloc[3],
+    lambda d: d.select_dtypes("number", "timedelta").to_numpy(),
+    lambda d: d.select_dtypes("float64").isin([1, 2**60 + 1]),
+    lambda d: d.dropna(thresh=80),
+    lambda d: d.equals(d[::-1][::-1]),
+    lambda d: library(d).DataFrame({label: d[label].to_numpy() for label in d}).filter(like="f"),
+)
+def test_wide_frames(call):
+    check(call, pd.concat([sample(20, i).add_suffix(str(i)) for i in range(10)], axis=1))
