@@ -75,12 +75,13 @@ def timed(make: Callable[[], Any], runs: int, **config: str) -> tuple[float, Any
     return statistics.median(times), answer.sort_index() if hasattr(answer, "index") else answer
 
 
-def compare(tables: list[Any], path: str, runs: int) -> None:
+def compare(names: list[str], tables: list[Any], path: str, runs: int) -> None:
     ours = [table.to_backend("colonnade").persist() for table in tables]
     wait(ours)
     print(f"{'query':24}{'colonnade':>10}{'pandas':>10}{'ratio':>8}")
     ratios = []
-    for name, query in QUERIES.items():
+    for name in names:
+        query = QUERIES[name]
         seconds, found = timed(partial(query, *ours, path), runs, backend="colonnade")
         peers = [
             timed(partial(query, *tables, path), runs, **{"shuffle.method": method})
@@ -95,6 +96,7 @@ def compare(tables: list[Any], path: str, runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("queries", nargs="*", default=list(QUERIES), help=" | ".join(QUERIES))
     parser.add_argument("--rows", type=int, default=8_000_000)
     parser.add_argument("--partitions", type=int, default=4)
     parser.add_argument("--workers", type=int, default=None)
@@ -116,7 +118,7 @@ def main() -> None:
         tables = [table.persist() for table in (orders, customers, shops)]
         tables[0].to_parquet(path, write_index=False)
         print(f"{rows:,} rows in {parts} partitions; threads: {[*client.nthreads().values()]}")
-        compare(tables, path, options.runs)
+        compare(options.queries, tables, path, options.runs)
 
 
 if __name__ == "__main__":

@@ -204,7 +204,7 @@ class TimedeltaProperties(_TimeProperties):
         }
         return cl.DataFrame(parts).astype("int64")
 
-    def total_seconds(self) -> cl.Series:
+    def total_seconds(self) -> Any:
         return self._result(decoded(self._column)) / pd.Timedelta(1, "s").as_unit("s")
 
 

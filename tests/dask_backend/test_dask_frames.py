@@ -162,9 +162,15 @@ def test_sort_values(options):
     assert_same(found, ORDERS.sort_values(**options, kind="stable"))
 
 
-@pytest.mark.parametrize("key", ["id", "when"])
+@pytest.mark.parametrize("key", ["id", "when", "item"])
 def test_set_index(key):
-    assert_same(spread(ORDERS).set_index(key), ORDERS.set_index(key).sort_index())
+    known = ORDERS.dropna()
+    assert_same(spread(known).set_index(key), known.set_index(key).sort_index(kind="stable"))
+
+
+def test_quantiles_are_those_of_the_pandas_back_end():
+    expected = dd.from_pandas(ORDERS, 3)[["price", "id"]].describe().compute()
+    assert_same(spread(ORDERS)[["price", "id"]].describe(), expected)
 
 
 def test_a_sort_evens_out_its_partitions():
@@ -250,3 +256,8 @@ def test_a_partition_is_grouped_once_for_all_its_aggregates():
     grouped = spread(ORDERS, 6).persist(scheduler="sync").groupby("item")
     few, many = (grouped.price.agg(names) for names in (["sum"], ["sum", "min", "max", "count"]))
     assert launches(many.optimize()) < 2 * launches(few.optimize())
+
+
+@pytest.mark.parametrize("npartitions", [1, 2, 7])
+def test_repartition(npartitions):
+    assert_same(spread(ORDERS).repartition(npartitions=npartitions), ORDERS)

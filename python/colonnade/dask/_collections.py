@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 from dask.dataframe.dask_expr import new_collection
@@ -55,6 +56,14 @@ class _Splitters(Blockwise):
         return samples.take(before.searchsorted(shares))
 
 
+def _splitters(
+    frame: Any, by: list[str], rising: list[bool], na_position: str, count: int, upsample: float
+) -> Any:
+    each = min(_SAMPLES * count, _MOST_SAMPLES) * upsample / frame.npartitions
+    samples = Repartition(_SampledKeys(frame, by, int(each) + 1), new_partitions=1)
+    return _Splitters(samples, by, rising, na_position, count)
+
+
 class _WithRangeNumbers(Blockwise):
     _parameters = ("frame", "splitters", "by", "ascending", "na_position")
 
@@ -101,9 +110,7 @@ class _SortByRanges(SortValues):
                 if self.ascending in (True, False)
                 else list(self.ascending)
             )
-            each = min(_SAMPLES * count, _MOST_SAMPLES) * self.upsample / frame.npartitions
-            samples = Repartition(_SampledKeys(frame, by, int(each) + 1), new_partitions=1)
-            splitters = _Splitters(samples, by, ascending, self.na_position, count)
+            splitters = _splitters(frame, by, ascending, self.na_position, count, self.upsample)
             numbered_rows = _WithRangeNumbers(frame, splitters, by, ascending, self.na_position)
             shuffled = Shuffle(
                 numbered_rows,
@@ -168,6 +175,19 @@ class DataFrame(dd.DataFrame):
         if any(label not in self.columns or self.dtypes[label] == "category" for label in by):
             return planned
         return new_collection(_SortByRanges(*planned.expr.operands))
+
+    def set_index(self, other: Any, *more: Any, **options: Any) -> Any:
+        """Dask would find divisions among quantiles, which strings do not have."""
+        is_text = isinstance(other, str) and other in self.columns and self.dtypes[other] == "str"
+        unplanned = not (more or options.get("sorted") or options.get("divisions"))
+        if is_text and unplanned and options.get("sort", True):
+            count = options.pop("npartitions", None) or self.npartitions
+            keys, upsample = self[other], options.get("upsample", 1)
+            between = _splitters(self[[other]].expr, [other], [True], "last", count, upsample)
+            low, high, found = dask.compute(keys.min(), keys.max(), new_collection(between)[other])
+            if isinstance(low, str):
+                options["divisions"] = [*sorted({low, *found.dropna().tolist()}), high]
+        return super().set_index(other, *more, **options)
 
     def to_parquet(self, path: Any, engine: Any = None, **options: Any) -> Any:
         engine = ParquetEngine if engine in (None, "auto", "pyarrow") else engine

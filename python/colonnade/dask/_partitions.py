@@ -153,6 +153,13 @@ def _refuse_disk(frame: cl.DataFrame) -> None:
     raise unsupported("shuffle_method='disk' (use 'tasks' or 'p2p')")
 
 
+@backends.percentile_lookup.register(cl.Series)
+def _percentiles(series: cl.Series, percents: Any, method: str = "linear") -> tuple[Any, int]:
+    if not len(series):
+        return None, 0
+    return series.quantile([p / 100 for p in percents], method).to_numpy(), len(series)
+
+
 # Categories
 
 
