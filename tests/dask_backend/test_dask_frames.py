@@ -235,14 +235,17 @@ def test_read_csv(tmp_path):
 
 
 def test_frames_travel_as_arrow_buffers_and_report_their_size():
-    frame = cl.from_pandas(orders(20_000))
-    header, frames = protocol.serialize(frame)
-    stream = max(frames, key=len)
-    assert pa.ipc.open_stream(stream).read_all().num_rows == len(frame)
-    assert sum(map(len, frames)) < len(stream) + 2000
-    assert protocol.deserialize(header, frames).equals(frame)
-    assert sizeof(frame) == pytest.approx(len(stream), rel=0.1)
-    assert sizeof(frame.head(100)) < len(stream) / 100
+    frame = cl.from_pandas(orders(80_000))
+    small, large = (protocol.serialize(part)[1] for part in (frame.head(9000), frame))
+    assert pa.ipc.open_stream(max(small, key=len)).read_all().num_rows == 9000
+    assert frame.id.to_numpy().tobytes() in map(bytes, large)
+    for part in frame, frame.head(9000), frame.tail(40_000), frame.set_index("item").when:
+        header, buffers = protocol.serialize(part)
+        assert sum(memoryview(each).nbytes for each in buffers) == pytest.approx(
+            sizeof(part), rel=0.1
+        )
+        assert protocol.deserialize(header, buffers).equals(part)
+    assert sizeof(frame.head(100)) < sizeof(frame) / 100
     assert dask.tokenize.tokenize(frame.id) != dask.tokenize.tokenize(frame.id + 1)
     assert b"colonnade.dask" in pickle.dumps(frame.index)
 

@@ -25,6 +25,7 @@ from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._unsupported import unsupported
 
 KINDS = (cl.DataFrame, cl.Series, cl.Index)
+_LARGE_BYTES = 1 << 20  # Such a frame sends its buffers as they are, and not copied into one.
 
 
 def _detached(data: Base) -> Base:
@@ -107,6 +108,10 @@ def _token(data: Base) -> Any:
     return type(data).__name__, described, hash_buffer_hex(contents)
 
 
+def _imported(cls: type[Base], table: Any, axis: RowAxis, labels: Labels) -> Base:
+    return cls._make(core.table_import_stream(cl.get_context(), table), axis, labels)
+
+
 def _received(restore: Callable[..., Base], *parts: Any) -> Base:
     """On the CPU, a restored frame would be a view of a whole message or spill file."""
     data = restore(*parts)
@@ -115,6 +120,11 @@ def _received(restore: Callable[..., Base], *parts: Any) -> Base:
 
 def _sent(data: Base) -> tuple[Any, ...]:
     """Names a function of this module, so that whoever receives a frame registers the back end."""
+    size = _size(data)
+    if size > _LARGE_BYTES:
+        exported = data._table.to_arrow()
+        if exported.get_total_buffer_size() < size * 1.1:  # A view would take its source along.
+            return _received, (_imported, type(data), exported, data._axis, data._labels)
     restore, parts = data.__reduce__()
     return _received, (restore, *parts)
 
