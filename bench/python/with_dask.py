@@ -31,7 +31,7 @@ def summary(frame: Any) -> Any:
 # Each takes the orders, the customers, the shops and a folder that holds the orders as Parquet.
 QUERIES: dict[str, Query] = {
     "filter, assign": lambda o, c, s, path: summary(
-        o[o.count_ > 5].assign(price=o.price * (1 - o.rate))
+        o.assign(price=o.price * (1 - o.rate))[o.count_ > 5]
     ),
     "strings": lambda o, c, s, path: o.item.str.replace("item", "sku").str.upper().str.len().sum(),
     "groupby, few": lambda o, c, s, path: o.groupby("item").agg({"price": "mean", "count_": "sum"}),
@@ -64,13 +64,19 @@ def orders_part(number: int, rows: int, customers: int) -> pd.DataFrame:
     )
 
 
+def task_count() -> int:
+    return len(Client.current().cluster.scheduler.tasks)
+
+
 def timed(make: Callable[[], Any], runs: int, **config: str) -> tuple[float, Any]:
-    times = []
+    times, known = [], task_count()
     with dask.config.set({f"dataframe.{key}": value for key, value in config.items()}):
         for _ in range(runs):
             start = time.perf_counter()
             answer = make().compute()
             times.append(time.perf_counter() - start)
+            while task_count() > known:  # Or the next run could reuse this one's result.
+                time.sleep(0.01)
     answer = answer.to_pandas() if hasattr(answer, "to_pandas") else answer
     return statistics.median(times), answer.sort_index() if hasattr(answer, "index") else answer
 
