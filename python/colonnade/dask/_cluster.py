@@ -40,7 +40,6 @@ def dask_setup(worker: Any) -> None:
         if worker.monitor.get_process_memory() > _TRIM_ABOVE * worker.memory_manager.memory_limit:
             cl.get_context().trim()
             pa.default_memory_pool().release_unused()
-            pa.system_memory_pool().release_unused()  # What malloc keeps.
 
     if hasattr(worker, "memory_manager") and worker.memory_manager.memory_limit:
         worker.periodic_callbacks["colonnade"] = PeriodicCallback(trim, _TRIM_MILLISECONDS)
