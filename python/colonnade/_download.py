@@ -155,10 +155,11 @@ def as_matrix(table: Table, dtype: Any, na_value: Any) -> Any:
         each = [values.dtype for values, _ in parts]
         times = {of.kind if isinstance(of, np.dtype) else "O" for of in each} in ({"M"}, {"m"})
         dtype = np.result_type(*each) if times else object
-    out = np.empty((table.column_count, table.rows), dtype)
+    is_text = np.dtype(dtype).kind in "SU"  # Its width depends on all the cells.
+    out = np.empty((table.column_count, table.rows), object if is_text else dtype)
     for values, positions in parts:
         if out.dtype == object and values.dtype.kind in "mM":  # NumPy would not give Timestamps.
             values = pd.array(values.ravel()).astype(object).reshape(values.shape)
         plain = isinstance(values, np.ndarray) or values.dtype.kind in "iu"
         out[positions] = as_array(values, None if plain else out.dtype, na_value)
-    return out.T
+    return np.asarray(out, dtype).T

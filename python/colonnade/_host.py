@@ -1,6 +1,6 @@
 """Moving values between host objects and columns."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Any
@@ -36,7 +36,7 @@ def is_missing(value: Any) -> bool:
 
 def to_arrow_array(values: Any, of: Any = None) -> Any:
     """A pyarrow array, which may share memory with `values`."""
-    if isinstance(values, Set):
+    if isinstance(values, set | frozenset):
         raise TypeError("Set type is unordered")
     if isinstance(values, Mapping):
         raise unsupported("a dict as a column's values")

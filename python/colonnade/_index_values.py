@@ -74,7 +74,7 @@ def _operator(function: Callable[[Any, Any], Any], reflected: bool = False) -> C
 class IndexValues(Base):
     __slots__ = ()
     __pandas_priority__ = 4500
-    __array_ufunc__ = None  # NumPy then defers to the reflected operator.
+    __array_priority__ = 1000  # NumPy then defers to the reflected operator.
 
     def _series(self, method: str) -> cl.Series:
         if len(self._axis.names) > 1:
@@ -144,7 +144,8 @@ class IndexValues(Base):
     def isin(self, values: Any, level: Any = None) -> Any:
         source = self if level is None else self._with_levels([self._level_number(level)])
         if len(source._axis.names) == 1:
-            return download_column(source._series("isin").isin(values)._column)
+            series = source._series("isin")
+            return download_column(series._membership_test(values)(series._column))
         wanted = cl.index.as_index(
             self._table.context, values if isinstance(values, Base) else list(values)
         )

@@ -161,3 +161,11 @@ class iat(iloc):
         if len(parts) != self._source.ndim or not all(hasattr(part, "__index__") for part in parts):
             raise ValueError("iAt based indexing can only have integer indexers")
         return parts[0], parts[1] if len(parts) > 1 else ALL
+
+    def __getitem__(self, key: Any) -> Any:
+        source = self._source
+        row, column = key if type(key) is tuple and len(key) == source.ndim == 2 else (key, 0)
+        if type(row) is not int or type(column) is not int or (row is key and source.ndim == 2):
+            return super().__getitem__(key)
+        position = range(len(source._labels.values))[column]
+        return cell(source._data_at(position), range(len(source))[row])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import Any
 
 from colonnade import _core as core
@@ -20,9 +21,11 @@ _YEAR_AND_MONTH = ("Y", "Q", "M")
 
 
 def as_label(value: Any, level: Column) -> Any:
-    """Text beside times is read as a time. Text that is no time is a KeyError."""
+    """Text or a date beside times is read as a time. Text that is no time is a KeyError."""
+    if not isinstance(value, str) and type(value) is not date:
+        return value
     of = value_type(level)
-    if not isinstance(value, str) or of.kind not in TIMES:
+    if of.kind not in (TIMES if isinstance(value, str) else ("timestamp",)):
         return value
     try:
         moment = pd.Timedelta(value) if of.kind == "duration" else pd.Timestamp(value)
@@ -81,7 +84,11 @@ def matches(level: Column, value: Any) -> tuple[Column, bool]:
     """A mask of the rows with this label, and whether the label named a span of time."""
     if is_missing(value):
         return core.is_null(level.context, level, nan_is_null=True), False
-    if value_type(level).kind == "struct" and not isinstance(value, pd.Interval):
+    if (
+        level.kind in ("struct", "dictionary")
+        and value_type(level).kind == "struct"
+        and not isinstance(value, pd.Interval)
+    ):
         raise unsupported("finding a value within an index of intervals")
     period = _period(level, value)
     if period is None or not _is_finer(level, period):

@@ -11,7 +11,7 @@ from colonnade._categories import made_alike
 from colonnade._columns import chain, take
 from colonnade._core import Column, Table
 from colonnade._download import download_column
-from colonnade._dtypes import common_type, value_type
+from colonnade._dtypes import FLOATS, INTEGERS, common_type, value_type
 from colonnade._host import cell, upload
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
@@ -53,8 +53,12 @@ def _only(table: Table, row: int) -> Table:
 def _share_a_type(data: Table, groups: list[list[int]]) -> bool:
     if len(groups) < 2:
         return bool(groups)
+    types = [value_type(data.column(group[0])) for group in groups]
+    kinds = {of.kind for of in types} - {"null"}
+    if len(kinds) > 1:
+        return kinds <= INTEGERS | FLOATS
     try:
-        common_type([value_type(data.column(group[0])) for group in groups], "a row")
+        common_type(types, "a row")
     except NotImplementedError:
         return False
     return True

@@ -23,7 +23,7 @@ from colonnade._label_search import (
     rows_from_table,
 )
 from colonnade._lazy import np, pd
-from colonnade._lookup import comparable, is_among, pairs, positions_of, unique_labels
+from colonnade._lookup import comparable, is_among, pairs, positions_of
 from colonnade._unsupported import unsupported
 
 Source = TypeVar("Source", bound=Base)
@@ -188,9 +188,7 @@ def _rows_with_label(source: Base, label: tuple[Any, ...]) -> Chosen:
         raise KeyError(label if len(label) > 1 else label[0])
     if len(exact) < len(levels):
         return Chosen(rows, tuple(exact))
-    if len(rows) == 1 and (len(levels) == 1 or unique_labels(source)):
-        return Chosen(int(cell(rows, 0)))
-    return Chosen(rows)
+    return Chosen(core.column_get(rows.context, rows, 0).value if len(rows) == 1 else rows)
 
 
 def _rows_by_level(source: Base, key: tuple[Any, ...]) -> Chosen:

@@ -253,7 +253,9 @@ class Index(IndexValues):
         others = [
             self._operand(each) for each in (other if isinstance(other, list | tuple) else [other])
         ]
-        return self._with_keys(chained([each._index_table() for each in (self, *others)]), others)
+        return self._with_keys(
+            chained([self._index_table(), *(each._index_table() for each in others)]), others
+        )
 
     def union(self, other: Any, sort: bool | None = None) -> Self:
         other = self._operand(other)

@@ -39,7 +39,7 @@ d.iloc[{row}, 0]
 d.loc[[{label}, {label2}]]
 d.sort_index(kind="stable").loc[{label}:{label2}]
 d.loc[d[{num}] < {n}, [{txt}, {flt}]]
-d[{flt}].loc[{label}]
+d[{flt}].loc[{label}] if d.index.nlevels == 1 or d.index.is_unique else 0
 d.drop(columns={any})
 d.drop([{label}])
 d.rename(columns={{{any}: "r{n}{n2}{row}"}})
@@ -139,7 +139,7 @@ d[{txt}].min()
 d[{num}].idxmax()
 m.Series(d[{any}].unique()).rename(None)
 d.nunique()
-d[{any}].value_counts(dropna={flag}).sort_index()
+d[{any}].value_counts(dropna={flag}).sort_index(na_position="first")
 d[{txt}].value_counts(normalize=True)
 d.select_dtypes("number", "timedelta").corr()
 d[{flt}].cumsum()

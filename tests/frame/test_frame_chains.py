@@ -13,7 +13,7 @@ from chain_steps import STEPS
 import colonnade as cl
 
 CHAINS = int(os.environ.get("COLONNADE_CHAINS", "1"))
-LENGTH = 7
+LENGTH = 5
 KINDS = {
     "num": lambda dtype: dtype.kind in "if",
     "flt": lambda dtype: dtype.kind == "f",

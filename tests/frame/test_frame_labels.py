@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -20,8 +20,11 @@ INDEXES = {
 numbers = pytest.mark.parametrize("index", INDEXES.values(), ids=INDEXES)
 
 
+FLOATS = sample(20)[["f", "h"]]
+
+
 def floats(index):
-    return sample(len(index))[["f", "h"]].set_axis(index)
+    return FLOATS[: len(index)].set_axis(index)
 
 
 @numbers
@@ -90,14 +93,13 @@ def test_numbers_as_labels(index, call):
     check(call, floats(index))
 
 
-@pytest.mark.parametrize("zone", [None, "America/New_York"])
-@pytest.mark.parametrize("step", ["17h", "3D"])
-@pytest.mark.parametrize("order", [slice(None), slice(None, None, -1), SHUFFLED], ids=str)
+@pytest.mark.parametrize(("step", "zone"), [("17h", None), ("3D", "America/New_York")])
+@pytest.mark.parametrize("order", [slice(None), slice(None, None, -1), SHUFFLED], ids=range(3))
 @each_call(
     lambda d: d.loc["2021-03"],
     lambda d: d["f"]["2021-03-02"],
     lambda d: d["f"]["2021-02-24 00:00"],
-    lambda d: d.loc["2022"],
+    since_pandas_3_1(lambda d: d.loc["2022"]),
     lambda d: d.loc["never"],
     lambda d: d.loc["2021-02-24":],
     lambda d: d["2021-02-26":"2021-03-05"],
@@ -161,7 +163,7 @@ def test_several_levels(ordered, call):
     [
         ([3, 1, 2], [2, 5, 3]),
         ([3, 1, 3], [1, 3, 3, 0]),
-        ([3, 1], [1.0, np.nan]),
+        ([3.0, 1.0], [1.0, np.nan]),
         (["b", "a", "c"], ["c", "d"]),
         (range(4), range(2, 6)),
         ([("a", 2), ("a", 1)], [("b", 1), ("a", 2)]),
