@@ -7,7 +7,7 @@ from typing import Any
 from colonnade import _core as core
 from colonnade._columns import alone, worth_stacking
 from colonnade._core import Column, Expression, Scalar, Table, Type
-from colonnade._dtypes import FLOATS, INTEGERS, NUMPY_KINDS, TIMES, pandas_dtype
+from colonnade._dtypes import FLOATS, INTEGERS, NUMPY_KINDS, TIMES, common_number, pandas_dtype
 from colonnade._intervals import intervals_to_pandas, is_interval
 from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import UNSET
@@ -133,7 +133,7 @@ def _as_one_number_type(table: Table) -> Table | None:
         return None
     if any(compress(null_counts, map(INTEGERS.__contains__, kinds))):
         distinct.add("float64")
-    common = np.result_type(*distinct).name
+    common = common_number(frozenset(distinct))
     if distinct == {common}:
         return table
     to, missing = Type(common), Scalar(np.nan, common) if common in FLOATS else None

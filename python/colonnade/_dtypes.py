@@ -77,6 +77,11 @@ def is_category(dtype: Any) -> bool:
     return dtype == "category" if isinstance(dtype, str) else isinstance(dtype, pd.CategoricalDtype)
 
 
+@lru_cache(maxsize=256)
+def common_number(kinds: frozenset[str]) -> str:
+    return str(np.result_type(*kinds).name)
+
+
 def common_type(types: list[Type], method: str) -> Type:
     """The type that pandas gives these when it puts them in one column."""
     known = [of for of in types if of.kind != "null"] or types
@@ -84,7 +89,7 @@ def common_type(types: list[Type], method: str) -> Type:
     if all(of == known[0] for of in known):
         return known[0]
     if kinds <= INTEGERS | FLOATS:
-        return Type(np.result_type(*kinds).name)
+        return Type(common_number(frozenset(kinds)))
     if len({(of.kind, of.zone) for of in known}) == 1 and kinds <= TIMES:
         return max(known, key=lambda of: ("s", "ms", "us", "ns").index(of.unit or "s"))
     names = sorted({str(of.to_arrow()) for of in known})

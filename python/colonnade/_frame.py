@@ -283,7 +283,7 @@ class Frame(Operators, Reductions, Relabelling):
 
     def _constructed_as(self, dtype: Any) -> Self:
         """Unlike `astype`, a constructor does not cut fractions."""
-        result = self.astype(dtype)
+        result: Self = self.astype(dtype)
         for before, after in zip(self._data(), result._data(), strict=True):
             cuts = before.kind in FLOATS and after.kind in INTEGERS
             if cuts and not all_true(core.compare(before.context, before, "equal", after)):

@@ -1,6 +1,7 @@
 """Moving values between host objects and columns."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Any
@@ -151,6 +152,9 @@ def upload(context: Context, values: Any, of: Any = None) -> Column:
         from colonnade._tensors import copied_column
 
         return copied_column(context, values)
+    if of is None and type(values) is list and set(map(type, values)) == {int}:
+        with suppress(OverflowError):
+            return upload_flat(context, np.array(values, "int64"))
     dtype = getattr(values, "dtype", None)
     if of is None and isinstance(dtype, np.dtype):
         plain = values.values if isinstance(values, pd.Series | pd.Index) else values

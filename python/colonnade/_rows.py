@@ -12,7 +12,7 @@ from colonnade._columns import chain, take
 from colonnade._core import Column, Table
 from colonnade._download import download_column
 from colonnade._dtypes import FLOATS, INTEGERS, common_type, value_type
-from colonnade._host import cell, upload
+from colonnade._host import cell, upload_flat
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
 from colonnade.index import index_of_labels
@@ -71,5 +71,5 @@ def _across(cells: Table, groups: list[list[int]]) -> Column:
     if len(groups) == 1:
         return core.stack_columns(context, cells)
     stacks = [core.stack_columns(context, core.table_select(context, cells, g)) for g in groups]
-    order = np.argsort(np.concatenate(groups))
-    return take(chain(made_alike(stacks, "a row")), upload(context, order))
+    values, places = chain(made_alike(stacks, "a row")), np.concatenate(groups)
+    return take(values, upload_flat(context, places.argsort()))

@@ -161,3 +161,31 @@ def test_a_pickled_slice_holds_only_its_rows():
 )
 def test_wide_frames(call):
     check(call, pd.concat([sample(20, i).add_suffix(str(i)) for i in range(10)], axis=1))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([[1], None, [2, 3], []]),
+        pa.array([{"a": "x"}, None, {"a": None}, {"a": "y"}]),
+        pa.array([1, None, 3, 4]).cast(pa.decimal128(25, 2)),
+        pa.array([b"a", None, b"", b"b"]),
+        pa.array([1, None, 3, 4], pa.date32()),
+        pa.array([1, None, 3, 4], pa.timestamp("ns", "Asia/Tokyo")),
+        pa.array([True, None, False, True]),
+    ],
+    ids=lambda values: str(values.type),
+)
+def test_every_kind_of_column_is_moved_whole(values):
+    def cells(frame):
+        return frame["v"].to_arrow().to_pylist()
+
+    frame, given = cl.DataFrame({"v": values, "n": range(4)}), values.to_pylist()
+    assert cells(frame.reindex([2, 9])) == [given[2], None]
+    assert cells(frame.dropna()) == [given[0], *given[2:]]
+    assert pickle.loads(pickle.dumps(frame[1:])).equals(frame[1:])
+    changed = frame.copy()
+    changed.loc[changed["n"] == 0, "v"] = None
+    changed.iloc[[1], 0] = frame["v"][3:]
+    assert cells(changed) == [None, given[3], *given[2:]]
+    assert not changed.equals(frame)
