@@ -8,6 +8,7 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._categories import codes_of, normalized
+from colonnade._columns import take
 from colonnade._core import Column, Context, Scalar, Table
 from colonnade._download import download as download
 from colonnade._download import download_column
@@ -178,6 +179,9 @@ def repeated(context: Context, value: Any, rows: int) -> Column:
     elif not isinstance(value, (*_PLAIN, Scalar)) and not isinstance(value, pa.Scalar):
         of = pa.timestamp("ns") if value is pd.NaT else None
         value = to_arrow_array([value[()] if isinstance(value, np.ndarray) else value], of)[0]
+        if isinstance(value, pa.StructScalar):  # An interval, which no C scalar can hold.
+            first = core.column_from_scalar(context, 0, rows)
+            return take(upload(context, pa.repeat(value, 1)), first)
     return core.column_from_scalar(context, value, rows)
 
 

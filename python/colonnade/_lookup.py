@@ -64,7 +64,7 @@ def positions_of(
     """The row of `keys` for each wanted row, or null. `repeats` is the error if keys repeat."""
     context = wanted.context
     sides = comparable(keys, wanted)
-    if sides is None:
+    if sides is None or not wanted.rows:
         return no_rows(context, wanted.rows)
     index = core.JoinIndex(context, sides[0], nulls_match=True, nan_is_null=True)
     if not index.is_unique:

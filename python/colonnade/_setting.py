@@ -164,12 +164,13 @@ def with_values(
         values = _one_row(targets, cells, widen)
     else:
         rows = rows if isinstance(rows, slice) else as_positions(source, rows)
-        index = source._only_index()
+        index, value = source._only_index(), adopted(value)
         if not isinstance(rows, slice) or rows != ALL:
-            index = index._gather_rows(as_positions(source, rows))
-        given = _columns_given(
-            Base._make(index._table, index._axis, labels), adopted(value), by_label
-        )
+            places = as_positions(source, rows)
+            index = index._gather_rows(places)
+            if by_label and hasattr(value, "iloc") and source._same_index(value):
+                value = value._rows_onto(places, index)  # No label then needs looking up.
+        given = _columns_given(Base._make(index._table, index._axis, labels), value, by_label)
         values = [_fitted(*pair, widen) for pair in zip(given, targets.columns, strict=True)]
     table = core.table_create(context, values)
     if table.types != targets.types:

@@ -231,6 +231,11 @@ class Index(IndexValues):
             raise unsupported("slice_locs in an unsorted index of times")
         return rows.indices(len(self))[:2]
 
+    def get_slice_bound(self, label: Any, side: str) -> int:
+        if side not in ("left", "right"):
+            raise ValueError(f"side must be 'left' or 'right', not {side!r}")
+        return self.slice_locs(label)[0] if side == "left" else self.slice_locs(None, label)[1]
+
     # As a set
 
     def _with_keys(self, keys: Table, others: list[Index]) -> Self:

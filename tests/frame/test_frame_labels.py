@@ -72,6 +72,7 @@ def floats(index):
     lambda d: d.index.get_loc(4),
     lambda d: d.index.get_indexer([4, 99]) if d.index.is_unique else d,
     lambda d: d.index.slice_locs(2, 8),
+    lambda d: (d.index.get_slice_bound(4, "left"), d.index.get_slice_bound(4, "right")),
     lambda d: (d.index.is_unique, d.index.is_monotonic_increasing, d.index.is_monotonic_decreasing),
     lambda d: (d.index.min(), d.index.max(), d.index.nunique(), d.index.hasnans),
     lambda d: d.index.unique(),

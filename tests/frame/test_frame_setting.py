@@ -93,6 +93,18 @@ def test_setting(index, call):
     check(call, sample(12).set_axis(index))
 
 
+def test_repeated_labels_and_intervals():
+    def call(frame):
+        frame["bin"] = library(frame).cut(frame["i"], 3)
+        frame.iloc[0] = frame.iloc[5]
+        frame.loc[frame["i"] > 9, "f"] = frame["f"][::-1]
+        column = frame["f"]
+        column[frame["b"]] = frame["i"]
+        return frame.assign(f=column)
+
+    check(call, sample(12).set_axis(np.arange(12) % 5))
+
+
 def test_a_frame_grows_row_by_row():
     frame = cl.DataFrame(columns=["n", "s"])
     for row in ([1, "a"], [2.5, None]):
