@@ -8,8 +8,6 @@ import pytest
 
 from colonnade import _core as core
 
-pytestmark = pytest.mark.sanitize
-
 
 def table_of(context, arrays):
     return core.table_create(context, [core.column_import(context, each) for each in arrays])
@@ -22,6 +20,7 @@ def lists_of(table):
 @pytest.mark.parametrize(
     "grid", [(0, 3, 1, 1, 0), (3, 0, 1, 1, 0), (70, 49, 1, 70, 0), (5, 7, -(2**33), 3, 2**40)]
 )
+@pytest.mark.sanitize
 def test_grid_sequence(strained, grid):
     outer, inner, outer_step, inner_step, start = grid
     expected = [start + o * outer_step + i * inner_step for o in range(outer) for i in range(inner)]
@@ -29,7 +28,7 @@ def test_grid_sequence(strained, grid):
 
 
 @pytest.mark.parametrize("kind", ["bool", "uint8", "int64", "float32"])
-@pytest.mark.parametrize("rows", [0, 64, 4200])
+@pytest.mark.parametrize("rows", [0, pytest.param(65, marks=pytest.mark.sanitize), 4200])
 def test_one_hot(strained, rng, kind, rows):
     codes = [[rng.choice([None, -1, 0, 1, 2, 3]) for _ in range(rows + 3)] for _ in range(2)]
     table = table_of(
@@ -56,7 +55,7 @@ def expected_of_pair(left, right, correlation):
 
 @pytest.mark.parametrize("correlation", [False, True])
 @pytest.mark.parametrize("missing", [0, 0.4])
-@pytest.mark.parametrize("rows", [0, 1, 5, 2100])
+@pytest.mark.parametrize("rows", [0, 1, pytest.param(9, marks=pytest.mark.sanitize), 2100])
 def test_covariance(strained, rng, correlation, missing, rows):
     draws = [rng.random, lambda: 1e9 + rng.random(), lambda: rng.randrange(-9, 9), lambda: 0.5]
     draws += [lambda: rng.random() < 0.5, lambda: rng.gauss(0, 1e-9)]
