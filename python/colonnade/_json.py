@@ -95,13 +95,12 @@ def _parse(data: _files.Data, begin: int, end: int) -> Any:
 
     try:
         table = read(None)
+        table.validate(full=True)  # Older versions of pyarrow do not check the text as they parse.
     except pa.ArrowInvalid:
         _files.decoded_text(data[begin:end])  # Raises if the cause is the encoding.
         raise
     plain = pa.schema([field.with_type(_without_times(field.type)) for field in table.schema])
-    table = table if plain.equals(table.schema) else read(plain)
-    table.validate(full=True)  # Older versions of pyarrow do not check the text as they parse.
-    return table
+    return table if plain.equals(table.schema) else read(plain)
 
 
 def _without_times(of: Any) -> Any:

@@ -22,7 +22,7 @@ from colonnade._stacking import (
     interleaved,
     shared_type,
 )
-from colonnade._unsupported import refuse_others
+from colonnade._unsupported import only_defaults
 from colonnade.index import as_index
 
 
@@ -46,11 +46,10 @@ def melt(
     value_vars: Any = None,
     var_name: Any = None,
     value_name: Hashable = "value",
-    *,
+    col_level: Any = None,
     ignore_index: bool = True,
-    **others: Any,
 ) -> cl.DataFrame:
-    refuse_others("melt", others)
+    only_defaults("melt", col_level=(col_level, None))
     frame = adopted(frame)
     labels = frame._labels
     if labels.find(value_name):

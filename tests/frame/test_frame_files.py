@@ -192,6 +192,8 @@ JSON = """{"n": 1, "x": 2.0, "id": "7", "day": "2020-01-02", "made_at": 16000000
 @pytest.mark.filterwarnings("ignore:The '")
 def test_read_json(options):
     ours, theirs = (each.read_json(io.StringIO(JSON), lines=True, **options) for each in (cl, pd))
+    if pd.__version__.startswith("3.0.") and theirs["made_at"].dtype.kind == "M":
+        theirs["made_at"] = theirs["made_at"].dt.as_unit("us")  # As pandas 3.1 has it.
     assert_same(ours, theirs)
 
 

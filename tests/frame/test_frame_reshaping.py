@@ -51,7 +51,7 @@ def test_concat(call):
 
 
 @each_call(
-    lambda d: d.melt(["s", "c"], NUMBERS),
+    lambda d: d.melt(["s", "c"], NUMBERS, col_level=None),
     lambda d: d[["t", "f", "h"]].melt("t", var_name="what", value_name="much"),
     lambda d: d.set_index("s")[["i", "u"]].melt(ignore_index=False),
     lambda d: d.head(0).melt("s", ["i", "f"]),
