@@ -69,7 +69,9 @@ template <int FORM, bool LEADERS> struct set_entries {
     return TAGGED ? (uint64_t)tag_of(keys, word) << 32 | (row + 1) : key_entry(FORM, word, row);
   }
   DEVICE_FN uint64_t hash(const row_keys &keys, uint64_t entry) {
-    return TAGGED ? entry >> 32 << 32 & keys.hash_mask : key_hash(&keys, FORM, entry);
+    if (TAGGED) return entry >> 32 << 32 & keys.hash_mask;
+    return FORM == KEYS_WORD32 ? (uint64_t)tag_of(keys, entry) << 32 & keys.hash_mask
+                               : key_hash(&keys, FORM, entry);
   }
   DEVICE_FN uint64_t word_of_leader(const row_keys &build, unsigned leader) {
     return key_stored_word(&build, KEYS_WORD64, leader - 1);

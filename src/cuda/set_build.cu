@@ -93,6 +93,8 @@ static __global__ void __launch_bounds__(SCATTER_THREADS)
   for (int64_t start = blockIdx.x * block_rows; start < keys.rows; start += step) {
     const int64_t first = start + threadIdx.x / WARP * ITEMS * WARP;
     key_tile<ITEMS> tile = read_keys<FORM, ITEMS>(keys, first);
+    const int64_t later = first + step + lane_id() * ITEMS;
+    if (FORM <= KEYS_WORD64 && later < keys.rows) prefetch_word<FORM>(keys, later);
     unsigned sections[ITEMS];
     FOR_ITEMS(k) {
       tile.words[k] = entries::of_row(keys, tile.words[k], first + k * WARP + lane_id());

@@ -44,6 +44,32 @@ struct plain_list {
   }
 };
 
+/* Where only bits are wanted, a lane can own eight adjacent words. Their validity and their result
+ * are then one byte each. */
+template <int FORM> DEVICE_FN bool can_read_adjacent(const row_keys &keys) {
+  const key_node &node = keys.few[0];
+  return FORM <= KEYS_WORD64 && !node.comparable && node.view.offset % 8 == 0 &&
+         (uintptr_t)node.view.values % 16 == 0;
+}
+
+template <int FORM, int ITEMS>
+DEVICE_FN key_tile<ITEMS> read_adjacent(const row_keys &keys, int64_t first) {
+  typedef typename set_entries<FORM, false>::bucket vector;
+  constexpr int PER_VECTOR = set_entries<FORM, false>::SLOTS;
+  const column_view &view = keys.few[0].view;
+  const uint64_t byte = (uint64_t)(view.offset + first) / 8 + lane_id();
+  key_tile<ITEMS> tile;
+  vector loaded;
+  FOR_ITEMS(k) {
+    if (k % PER_VECTOR == 0)
+      loaded.whole = __ldcs((const uint4 *)view.values + byte * (8 / PER_VECTOR) + k / PER_VECTOR);
+    tile.words[k] = loaded.slots[k % PER_VECTOR];
+  }
+  tile.present = view.validity ? view.validity[byte] : 0xFF;
+  tile.nulls = keys.keep_nulls ? tile.present ^ 0xFF : 0;
+  return tile;
+}
+
 template <int FORM, int ITEMS>
 DEVICE_FN key_tile<ITEMS> read_probe_keys(const row_keys &keys, int64_t first) {
   if (FORM != KEYS_HASHED || !is_plain_list(keys)) return read_keys<FORM, ITEMS>(keys, first);
@@ -275,12 +301,21 @@ static __global__ void __launch_bounds__(PROBE_THREADS)
   for (int64_t first = begin; first < end; first += TILE) {
     if (FORM == KEYS_TEXT) prefetch_text(keys.few[0].view, first, TILE, keys.rows);
 
+    const bool adjacent = !LEADERS && can_read_adjacent<FORM>(keys) && first + TILE <= keys.rows;
     tile_probe<FORM, LEADERS> probe = {build, keys, layout,
-                                       read_probe_keys<FORM, ITEMS>(keys, first)};
+                                       adjacent ? read_adjacent<FORM, ITEMS>(keys, first)
+                                                : read_probe_keys<FORM, ITEMS>(keys, first)};
+    FOR_ITEMS(k) if (FORM == KEYS_WORD32) probe.tile.words[k] &= UINT32_MAX; /* Spares registers. */
     unsigned found = exact ? probe.in_exact_filter(lowest, span, full)
                            : probe.in_table(first + lane_id(), use_filter, has_zero);
     if (job.rule.null_found) found |= probe.tile.nulls;
     if (!LEADERS && job.rule.absent_found) found |= ~(probe.tile.present | probe.tile.nulls);
+    if (adjacent) {
+      const uint8_t byte = job.rule.invert ? ~found : found;
+      ((uint8_t *)job.bits)[(uint64_t)first / 8 + lane_id()] = byte;
+      count += __popc(byte);
+      continue;
+    }
     unsigned word = 0;
     FOR_ITEMS(k) {
       const unsigned bits = __ballot_sync(ALL_LANES, has_item(found, k));
