@@ -99,7 +99,6 @@ def test_several_keys(context, rng, case):
     check_sides(context, *sides, plans.some(rng, 3), **random_options(rng))
 
 
-@pytest.mark.sanitize
 @pytest.mark.parametrize("types", data.KEY_FORMS, ids=str)
 def test_every_form_on_every_plan(context, rng, types):
     sides = overlapping_sides(rng, types, 300, 90, nulls=0.05, tame=rng.random() < 0.5)
@@ -148,7 +147,6 @@ def values_beside(context, rng, rows):
     return values, table_of(context, pa.array(values, pa.int16()))
 
 
-@pytest.mark.sanitize
 @pytest.mark.parametrize("keys", ["repeated", "unique", "none"])
 @pytest.mark.parametrize("sizes", [(60, 25), (6, 70), (0, 4), (4, 0)])
 def test_condition(context, rng, keys, sizes):
@@ -171,6 +169,23 @@ def test_condition(context, rng, keys, sizes):
     )
     options = {"condition": less, "left_values": left_values, "right_values": right_values}
     check_joins(context, *tables, pairs, plans.STRAINS, {}, **options)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("types", [*data.KEY_FORMS, data.DICTIONARIES[:1]], ids=str)
+def test_each_kernel_once(context, rng, types):
+    left, right = overlapping_sides(rng, types, 300, 60, nulls=0.05, tame=True)
+    pairs = equal_pairs(rows_of(left), rows_of(right), nulls_match=True)
+    tables = table_of(context, *left), table_of(context, *right)
+    choices = {
+        name: plans.PLANS[name] for name in ("auto-plain", "direct-tiny", "partitions-harsh")
+    }
+    for name in plans.each(context, choices):
+        condition = _core.Expression("literal", True) if name == "direct-tiny" else None
+        maps = _core.join(
+            context, *tables, "full", ordered=True, nulls_match=True, condition=condition
+        )
+        assert listed(maps) == expected_rows(pairs, "full", 300, 60)
 
 
 def test_identity_maps_may_be_skipped(context):
