@@ -58,8 +58,7 @@ def column_on(rows: Base, value: Any) -> Column:
 
 
 def _united_index(series: list[cl.Series], sort: bool) -> Base:
-    filled = [each for each in series if len(each)]
-    same = all(filled[0]._same_index(each) for each in filled)
+    same = all(map(series[0]._same_index, series))
     return align_all([each._only_index() for each in series], sort=sort and not same)[0]
 
 

@@ -33,7 +33,9 @@ def row_at(source: Base, row: int) -> Any:
         values = np.fromiter([cell(column, row) for column in data.columns], object)
     else:
         values = _as_objects(_only(data, row), groups)
-    return pd.Series(values, source._labels.to_pandas(), object, name, copy=False)
+    return cl._summaries.on_host(
+        pd.Series(values, source._labels.to_pandas(), object, name, copy=False)
+    )
 
 
 def _as_objects(cells: Table, groups: list[list[int]]) -> Any:
