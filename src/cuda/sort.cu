@@ -1,16 +1,16 @@
 /* A sample sort of (word, row) items. A sorted sample gives the splitters of all buckets at once.
  * Each level then counts and scatters every segment into up to 256 parts, until a block can sort a
  * bucket in its shared memory. Its cost does not depend on how the words are spread. */
-#include <stdlib.h>
-
 #include "cuda/scatter.cuh"
 #include "cuda/sort_bucket.cuh"
 #include "order_backend.h"
 
 constexpr int LEVEL_BITS = 8, FAN = 1 << LEVEL_BITS, ITEMS = SCATTER_ITEMS;
 constexpr int COUNT_THREADS = FAN, SCATTER_THREADS = 1024;
-
-static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
+constexpr int COUNT_BLOCKS = 16, SCATTER_BLOCKS = 1000; /* The most for each processor. */
+/* One bucket in 25 then outgrows 8 / 5 of the average, and is staged in device memory. */
+constexpr int BUCKET_ROWS = 1600, OVERSAMPLING = 8;
+constexpr int BUCKET_SHARED_BYTES = 32 * 1024; /* With its bins, a block stays under 48 KB. */
 
 struct sort_shape {
   int bucket_rows; /* The most that an average bucket has. */
@@ -172,17 +172,17 @@ static cln_status run_level(call_scope *call, sort_level<Row> level, int64_t seg
   const auto shared_bytes = [](int threads) {
     return tile_scatter::shared_bytes(threads, FAN) + threads * ITEMS * sizeof(Row);
   };
-  int threads = knob("ST", SCATTER_THREADS);
+  int threads = SCATTER_THREADS;
   while (threads > WARP && shared_bytes(threads) > (size_t)gpu_shared_bytes(call, 1)) threads /= 2;
-  level.ahead = (int64_t)knob("PF", gpu_of(call)->processors) * threads * ITEMS;
+  level.ahead = (int64_t)gpu_of(call)->processors * threads * ITEMS;
   const auto share = [&](int tile, int per_processor) {
     level.blocks =
         (unsigned)ceil_div(blocks_for(call, ceil_div(level.rows, tile), per_processor), segments);
     return (unsigned)(level.blocks * segments);
   };
-  const unsigned counting = share(COUNT_THREADS * ITEMS, knob("CB", 16));
+  const unsigned counting = share(COUNT_THREADS * ITEMS, COUNT_BLOCKS);
   TRY(launch(call, count_parts_kernel<Row>, counting, COUNT_THREADS, 0, level));
-  const unsigned scattering = share(threads * ITEMS, knob("SB", 1000));
+  const unsigned scattering = share(threads * ITEMS, SCATTER_BLOCKS);
   return launch(call, scatter_items_kernel<Row>, scattering, threads, shared_bytes(threads), level);
 }
 
@@ -246,11 +246,9 @@ static cln_status sort_items(call_scope *call, const sort_shape &shape, item_sou
 }
 
 template <typename Row> static cln_status sort_rows(call_scope *call, const sort_job *job) {
-  constexpr int BUCKET_SHARED_BYTES =
-      32 * 1024; /* With the bins, the most that needs no opting in. */
-  sort_shape shape = {knob("BR", 1600), knob("OS", 8), LEVEL_BITS, 0};
+  sort_shape shape = {BUCKET_ROWS, OVERSAMPLING, LEVEL_BITS, 0};
   if (call->context->forced.tiny_tiles) shape = {TINY_FEW_ROWS, 2, 2, 0};
-  shape.room = (int)min_i64(shape.bucket_rows * knob("RM", 16) / 10,
+  shape.room = (int)min_i64(shape.bucket_rows * 8 / 5,
                             min(BUCKET_SHARED_BYTES, gpu_shared_bytes(call, 1)) / ITEM_BYTES<Row>);
   shape.row_bits = bit_length((uint64_t)job->rows - 1);
   item_array<Row> out = {nullptr, (Row *)job->order}, spare = {};
