@@ -7,7 +7,7 @@
 
 constexpr int LEVEL_BITS = 8, FAN = 1 << LEVEL_BITS, ITEMS = SCATTER_ITEMS;
 constexpr int COUNT_THREADS = FAN, SCATTER_THREADS = 1024;
-constexpr int COUNT_BLOCKS = 16, SCATTER_BLOCKS = 1000; /* The most for each processor. */
+constexpr int COUNT_BLOCKS = 10, SCATTER_BLOCKS = 1000; /* The most for each processor. */
 /* One bucket in 25 then outgrows 8 / 5 of the average, and is staged in device memory. */
 constexpr int BUCKET_ROWS = 1600, OVERSAMPLING = 8;
 constexpr int BUCKET_SHARED_BYTES = 32 * 1024; /* With its bins, a block stays under 48 KB. */
@@ -32,8 +32,7 @@ template <typename Row> struct sort_level {
   unsigned long long *cursors;    /* For each part: zeros, then its start, and at last its end. */
   uint8_t *parts;                 /* For each item. */
   int64_t rows;
-  int64_t
-      ahead; /* Items from a scattering block to the one that will follow it on its processor. */
+  int64_t ahead;       /* Items from a scattering block to the next one on its processor. */
   int64_t sample_step; /* Between splitters. */
   int bits;
   unsigned blocks; /* For each segment. */
@@ -82,7 +81,7 @@ static __global__ void sample_items_kernel(const item_source<Row> from, int64_t 
 
 /* Finds each item's part by its word alone, and reads its row only if a splitter has that word. */
 template <typename Row>
-static __global__ void __launch_bounds__(COUNT_THREADS, 4)
+static __global__ void __launch_bounds__(COUNT_THREADS, 5)
     count_parts_kernel(const sort_level<Row> level) {
   __shared__ uint64_t tree_words[FAN];
   __shared__ Row tree_rows[FAN];
@@ -94,7 +93,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 4)
     tree.nodes.set(own ? tree.node_of(own) : 0, level.samples.get(part * level.sample_step));
   counts[own] = 0;
   __syncthreads();
-  const auto count = [&](int64_t first, unsigned live) {
+  level.each_tile([&](int64_t first, unsigned live) {
     uint64_t words[ITEMS];
     int nodes[ITEMS];
     level.load_words(first, live, words);
@@ -111,10 +110,6 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 4)
       level.parts[at] = (uint8_t)found;
       atomicAdd(&counts[found], 1);
     }
-  };
-  level.each_tile([&](int64_t first, unsigned live) {
-    constexpr unsigned WHOLE = (1U << ITEMS) - 1;
-    __all_sync(ALL_LANES, live == WHOLE) ? count(first, WHOLE) : count(first, live);
   });
   __syncthreads();
   int64_t total, before = block_sum_before((int64_t)counts[own], &total);
