@@ -8,6 +8,7 @@
 constexpr int GROUP_THREADS = 1024, WARM_UP_ROWS = 4096, PROBES_BETWEEN_CHECKS = 64;
 constexpr int CACHE_WALK = 16, WORD_TILES_PER_WARP = 4, HASHED_TILES_PER_WARP = 16;
 constexpr unsigned NEAR_SLOTS = 1 << 17; /* With fewer, prefetches would queue at hot lines. */
+constexpr unsigned ROOMY_CACHE = 128;    /* Slots for each group, from which few keys collide. */
 constexpr unsigned NO_GROUP = ~0U;
 constexpr unsigned long long GIVEN_UP = 1ULL << 62, NOTED_PLACE = 0xFFULL << 56;
 
@@ -63,6 +64,17 @@ template <int FORM> struct group_cache {
         return group;
     }
     return NO_GROUP;
+  }
+
+  /* Whether each of the lane's words is in its home slot. It has no loop, so the reads overlap. */
+  template <int ITEMS>
+  __device__ bool all_at_home(const uint64_t (&words)[ITEMS], unsigned (&found)[ITEMS]) const {
+    bool all = true;
+    FOR_ITEMS(k) found[k] = ((volatile unsigned short *)slots)[home({words[k]})] - 1U;
+    FOR_ITEMS(k)
+    all &= (found[k] != NO_GROUP) &
+           (((volatile unsigned long long *)keys)[max((int)found[k], 0)] == words[k]);
+    return all;
   }
 
   __device__ void offer(whole_key key, unsigned group) const {
@@ -241,6 +253,12 @@ static __global__ void __launch_bounds__(GROUP_THREADS)
     } else {
       tile = read_keys<FORM, ITEMS>(keys, first);
       cacheable = cache.count ? tile.present : 0;
+      if (cache.count > ROOMY_CACHE * cache.groups &&
+          __all_sync(ALL_LANES,
+                     cache.all_at_home(tile.words, groups) & (cacheable == (1U << ITEMS) - 1))) {
+        store_tile(job.ids, job.id_width, row, keys.rows, groups);
+        continue;
+      }
     }
     unsigned cached = 0;
     FOR_ITEMS(k) {
@@ -290,7 +308,8 @@ static cln_status group_form(call_scope *call, const row_keys *keys, const group
   if (FORM != KEYS_HASHED && cached > 0 &&
       (plan == PLAN_AUTO ? cache_pays : plan == PLAN_SMALL_TABLE)) {
     table.cached_groups = (unsigned)cached;
-    table.cache_slots = (unsigned)min_i64((room - cached * key_bytes) / 2, 128 * cached);
+    table.cache_slots =
+        (unsigned)min_i64((room - cached * key_bytes) / 2, 2 * ROOMY_CACHE * cached);
     shared = cached * key_bytes + 2 * table.cache_slots + 4 * CACHE_WALK;
   }
   /* Without a cache, blocks are short-lived. They start in order, so partitioned rows are at work
