@@ -30,6 +30,7 @@ def copies(context):
     try:
         _core.sequence(context, 0, 0, 7 * 10**9)
     except MemoryError:
+        context.synchronize()  # A device that has failed must not pass for a small one.
         pytest.skip("needs 56 GB on the GPU")
     assert KEPT.sum() * 23_000 > 2**31
     yield 23_000
