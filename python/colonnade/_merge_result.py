@@ -43,7 +43,7 @@ class Merged:
             if self._are_twins(*(key.values for key in pair)) and all(at in places for at in both):
                 spared, source = both if self.rows.right is None else reversed(both)
                 twins[spared] = source
-        gathered: dict[tuple[int, int], Column] = {}
+        gathered: dict[tuple[int, int | None], Column] = {}
         for side, rows in enumerate(self.rows):
             wanted = [place for place in places if place[0] == side and place not in twins]
             columns = [data[side][i] for _, i in wanted]
