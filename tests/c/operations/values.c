@@ -56,3 +56,11 @@ OPERATION(times) {
                       NEW(column)));
   return cln_time_get(on, moved, CLN_TIME_ISO_WEEK, NEW(column));
 }
+
+OPERATION(many_dictionaries) {
+  const cln_column *indices[] = {OF(KEY), OF(CATEGORY)}, *keys[] = {OF(NUMBER), OF(TEXT)};
+  cln_column *joined[2] = {0};
+  const cln_status status = cln_dictionary_create_many(on, indices, keys, 2, false, joined);
+  for (size_t i = 0; i < COUNT_OF(joined); i++) *NEW(column) = joined[i];
+  return status;
+}
