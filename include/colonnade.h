@@ -246,6 +246,10 @@ CLN_API cln_buffers cln_column_buffers(const cln_column *column);
  * nulls, all of a list's elements, or a dictionary's keys. */
 CLN_API const cln_column *cln_column_child(const cln_column *column, int32_t index);
 
+/* The bytes that a column's rows take, with its children's, found without touching the device. A
+ * dictionary counts all its keys, and a slice of lists its share of the elements' bytes. */
+CLN_API int64_t cln_column_bytes(const cln_column *column);
+
 /* ---- Tables --------------------------------------------------------------------------------- */
 
 typedef struct cln_table cln_table;
@@ -317,6 +321,17 @@ CLN_CHECKED cln_status cln_table_export_device(cln_context *context, const cln_t
                                                struct ArrowDeviceArray *array);
 CLN_CHECKED cln_status cln_type_export(const cln_type *type, struct ArrowSchema *schema);
 
+/* ---- Sharing memory with other GPU libraries ------------------------------------------------ */
+
+/* Both order the context's later work after work that is already queued elsewhere, and do nothing
+ * on the CPU. The first follows one cudaStream_t, whose results are about to be imported. The
+ * second follows every stream of the device: call it before releasing a column that another
+ * library may still be reading, because the pool hands a freed block out again at once. */
+CLN_CHECKED cln_status cln_context_follow_stream(cln_context *context, void *stream);
+CLN_CHECKED cln_status cln_context_follow_device(cln_context *context);
+/* The number of the GPU that holds an address, or -1 if none does. */
+CLN_API int32_t cln_device_of_memory(const void *address);
+
 /* ---- Choosing rows -------------------------------------------------------------------------- */
 
 typedef struct cln_range {
@@ -351,6 +366,47 @@ CLN_CHECKED cln_status cln_true_rows(cln_context *context, const cln_column *mas
 /* Tables with equal types, end to end, with the first one's fields. Dictionaries are unified. */
 CLN_CHECKED cln_status cln_concatenate(cln_context *context, const cln_table *const *tables,
                                        int64_t count, cln_table **out);
+
+/* ---- Moving rows ---------------------------------------------------------------------------- */
+
+/* `target` with row map[i] replaced by row i of `source`, whose columns have the same types. A
+ * source of one row stands for that row every time. `map` has any integer type. A null replaces
+ * nothing, a number that is negative or too large is CLN_OUT_OF_RANGE, and of repeated numbers the
+ * last wins. Dictionaries are unified. */
+CLN_CHECKED cln_status cln_scatter(cln_context *context, const cln_table *target,
+                                   const cln_column *map, const cln_table *source, cln_table **out);
+
+typedef struct cln_hash_options {
+  uint64_t seed; /* Another seed gives unrelated hashes, for splitting a part again. */
+} cln_hash_options;
+
+/* A uint64, never null, for each row of `keys`. Keys that can match hash alike: on any device, in
+ * any numeric type or time unit, and with or without a dictionary. NaN hashes as null does. Hashes
+ * may change from one version to the next, so do not store them. */
+CLN_CHECKED cln_status cln_hash_rows(cln_context *context, const cln_table *keys,
+                                     const cln_hash_options *options, cln_column **out);
+
+#define CLN_MAX_PARTS (1 << 24)
+
+/* Both reorder `table` by part, and keep the order within a part. `starts` (host) gets `parts + 1`
+ * numbers: part p is rows starts[p] to starts[p + 1] - 1, which cln_slice cuts without copying.
+ * In the first, a row's part is `hash * parts / 2^64`, with the hash of cln_hash_rows. In the
+ * second, `numbers` is an integer column, without nulls, of values from 0 to `parts - 1`. */
+CLN_CHECKED cln_status cln_hash_partition(cln_context *context, const cln_table *table,
+                                          const cln_table *keys, int64_t parts,
+                                          const cln_hash_options *options, cln_table **out,
+                                          int64_t *starts);
+CLN_CHECKED cln_status cln_partition(cln_context *context, const cln_table *table,
+                                     const cln_column *numbers, int64_t parts, cln_table **out,
+                                     int64_t *starts);
+
+/* A table's fields and rows as one buffer, a uint8 column, to be sent to a process that runs the
+ * same version of Colonnade on either device. It is not a storage format: store Arrow or Parquet.
+ * A view packs its own rows only, and a dictionary all its keys. */
+CLN_CHECKED cln_status cln_pack(cln_context *context, const cln_table *table, cln_column **out);
+/* The reverse, which shares the buffer's memory. Every size, offset and index is checked, so the
+ * buffer may come from anywhere: one that is malformed is CLN_INVALID_DATA. */
+CLN_CHECKED cln_status cln_unpack(cln_context *context, const cln_column *packed, cln_table **out);
 
 /* ---- Membership ----------------------------------------------------------------------------- */
 
@@ -396,6 +452,61 @@ CLN_CHECKED cln_status cln_scalar_contains(cln_context *context, const cln_colum
                                            const cln_scalar *needle,
                                            const cln_match_options *options, bool *out);
 
+/* ---- Joins ---------------------------------------------------------------------------------- */
+
+typedef enum cln_join_kind {
+  CLN_INNER_JOIN,
+  CLN_LEFT_JOIN,  /* Also each left row without a match, beside a null. */
+  CLN_RIGHT_JOIN, /* Also each right row without one. */
+  CLN_FULL_JOIN,  /* Also both. */
+  CLN_CROSS_JOIN, /* Every pair. The keys are only counted. */
+  CLN_SEMI_JOIN,  /* The left rows with a match, in order. The right map is NULL. */
+  CLN_ANTI_JOIN   /* The same for those without one. */
+} cln_join_kind;
+
+struct cln_expression;
+
+typedef struct cln_join_options {
+  cln_match_options match; /* A join index keeps its own, and ignores these. */
+  /* Orders by left row, then right row, with null last; by right row first in a right join. */
+  bool ordered;
+  /* Lets a map be NULL where it would list every row of its side once, in order. */
+  bool skip_identity;
+  /* If set, rows with equal keys match only where this is true. Its columns are those of
+   * `left_values`, then those of `right_values`. Either table may be NULL. With a condition the
+   * keys may have no columns, and every pair is then tried. */
+  const struct cln_expression *condition;
+  const cln_table *left_values, *right_values;
+} cln_join_options;
+
+/* Pairs the rows whose keys are equal, and gives their numbers as two maps for cln_gather: int32,
+ * or int64 if a side has more than 2^31 - 1 rows. The pairs are counted first, so a result that
+ * does not fit is CLN_OUT_OF_MEMORY before any of it is written. */
+CLN_CHECKED cln_status cln_join(cln_context *context, const cln_table *left, const cln_table *right,
+                                cln_join_kind kind, const cln_join_options *options,
+                                cln_column **out_left, cln_column **out_right);
+/* The rows that cln_join would give, without the memory for them. */
+CLN_CHECKED cln_status cln_join_size(cln_context *context, const cln_table *left,
+                                     const cln_table *right, cln_join_kind kind,
+                                     const cln_join_options *options, int64_t *out);
+
+/* The right side of a join, built once to be probed many times. It keeps its key columns alive. */
+typedef struct cln_join_index cln_join_index;
+
+CLN_CHECKED cln_status cln_join_index_create(cln_context *context, const cln_table *right,
+                                             const cln_match_options *options,
+                                             cln_join_index **out);
+CLN_API void cln_join_index_release(cln_join_index *index);
+/* Whether no two rows have keys that match. */
+CLN_API bool cln_join_index_is_unique(const cln_join_index *index);
+CLN_CHECKED cln_status cln_join_index_join(cln_context *context, const cln_join_index *index,
+                                           const cln_table *left, cln_join_kind kind,
+                                           const cln_join_options *options, cln_column **out_left,
+                                           cln_column **out_right);
+CLN_CHECKED cln_status cln_join_index_size(cln_context *context, const cln_join_index *index,
+                                           const cln_table *left, cln_join_kind kind,
+                                           const cln_join_options *options, int64_t *out);
+
 /* ---- Aggregates ----------------------------------------------------------------------------- */
 
 /* Aggregates skip nulls, and give null where there is no value (counts give 0). A result that does
@@ -422,9 +533,10 @@ typedef enum cln_aggregate_op {
   CLN_QUANTILE, /* float64. Times keep their type, and so do integers that are not interpolated. */
   CLN_COUNT_DISTINCT, /* int64. With `keep_nulls`, null counts as one value. */
   CLN_NTH,            /* The value in row `nth`, null or not. */
-  CLN_COLLECT, /* A list of the rows' values in order, nulls included. */
-/* The integer, float or time in place `nth` of the sorted values, or the nearest place there is. */
-CLN_NTH_LEAST
+  CLN_COLLECT,        /* A list of the rows' values in order, nulls included. */
+  /* The integer, float or time in place `nth` of the sorted values, or the nearest place there is.
+   */
+  CLN_NTH_LEAST
 } cln_aggregate_op;
 
 /* What a quantile is when it falls between two values. */
@@ -493,17 +605,161 @@ CLN_CHECKED cln_status cln_list_reduce(cln_context *context, const cln_column *l
                                        const cln_aggregate *aggregates, int64_t count,
                                        const cln_reduce_options *options, cln_table **out);
 
-/* ---- Order ---------------------------------------------------------------------------------- */
+/* ---- Windows -------------------------------------------------------------------------------- */
+
+/* These give a result for every row, in the input's order. A row that `drop_null_keys` leaves out
+ * gives null. */
+
+/* As cln_groupby, but every row gets its group's aggregates. */
+CLN_CHECKED cln_status cln_transform(cln_context *context, const cln_table *keys,
+                                     const cln_table *values, const cln_aggregate *aggregates,
+                                     int64_t count, const cln_groupby_options *options,
+                                     cln_table **out);
+
+typedef enum cln_window_op {
+  CLN_CUMULATIVE,    /* The aggregate of the rows so far; null where the row's own value is. */
+  CLN_ROLLING,       /* The aggregate of the `rows` rows that end `lead` rows after this one. */
+  CLN_SHIFT,         /* The value `rows` rows before, or after if that is negative. */
+  CLN_FILL_FORWARD,  /* The latest value that is not null, from at most `rows` rows before. */
+  CLN_FILL_BACKWARD, /* The next one. For both, CLN_NO_LIMIT looks any distance. */
+  CLN_ROWS_BEFORE,   /* int64: the rows before this one. These two read no column. */
+  CLN_ROWS_AFTER
+} cln_window_op;
+
+typedef struct cln_window_function {
+  cln_window_op op;
+  /* Names the column. Only the first two ops read the rest, and take the aggregates up to CLN_LAST.
+   * Their time does not depend on `rows`, and a value that has left a window leaves no error. */
+  cln_aggregate aggregate;
+  int64_t rows;
+  int64_t lead;       /* It must be 0 where there are keys. */
+  bool finite_floats; /* The aggregate reads numbers as float64, and infinities as null. */
+} cln_window_function;
+
+/* A column for each function, worked out along the rows of each group. NULL `keys` make all rows
+ * one group. `values` may be NULL if there are keys and no function reads a column. */
+CLN_CHECKED cln_status cln_window(cln_context *context, const cln_table *keys,
+                                  const cln_table *values, const cln_window_function *functions,
+                                  int64_t count, const cln_groupby_options *options,
+                                  cln_table **out);
+
+/* Aggregates each row across the table's columns, of which there must be at least one. They have
+ * one type, or are booleans, integers and floats, which are read as the widest kind among them.
+ * Argmin and argmax give a column's number. The aggregate's `column` is ignored. */
+CLN_CHECKED cln_status cln_reduce_rows(cln_context *context, const cln_table *table,
+                                       const cln_aggregate *aggregate,
+                                       const cln_reduce_options *options, cln_column **out);
+
+/* ---- Covariance ----------------------------------------------------------------------------- */
+
+typedef struct cln_covariance_options {
+  bool correlation;   /* Pearson's coefficient in place of the covariance. */
+  bool skip_infinite; /* Infinities count as missing, as nulls and NaNs do. */
+  int64_t ddof;       /* The covariance divides by n - ddof. */
+  int64_t min_count;  /* NaN for a pair with fewer rows than this. */
+} cln_covariance_options;
+
+/* A square table of float64 for columns of booleans, integers and floats. Each pair of columns uses
+ * the rows in which both have a value. A result that is not defined is NaN. */
+CLN_CHECKED cln_status cln_covariance(cln_context *context, const cln_table *table,
+                                      const cln_covariance_options *options, cln_table **out);
+
+/* ---- Sorting and ranking -------------------------------------------------------------------- */
 
 typedef struct cln_sort_key {
   bool descending;
   bool nulls_first;
 } cln_sort_key;
 
-/* The row numbers in stable sorted order. `order` has an entry for each key, or is NULL. */
+/* In these, `order` has an entry for each key or is NULL, and row numbers are int32, or int64 past
+ * 2^31 - 1 rows. */
+
+/* The row numbers in stable sorted order. */
 CLN_CHECKED cln_status cln_sorted_order(cln_context *context, const cln_table *keys,
                                         const cln_sort_key *order, bool nan_is_null,
                                         cln_column **out);
+/* The rows of `table` in the stable sorted order of `keys`, which has as many rows. */
+CLN_CHECKED cln_status cln_sort(cln_context *context, const cln_table *table, const cln_table *keys,
+                                const cln_sort_key *order, bool nan_is_null, cln_table **out);
+/* Whether no row comes after the next one. */
+CLN_CHECKED cln_status cln_is_sorted(cln_context *context, const cln_table *keys,
+                                     const cln_sort_key *order, bool nan_is_null, bool *out);
+
+typedef enum cln_ties {
+  CLN_TIES_FIRST, /* Of equal rows, the earlier comes first. */
+  CLN_TIES_LAST,  /* The later comes first. */
+  CLN_TIES_ALL    /* The earlier comes first, and all that equal the last one chosen are added. */
+} cln_ties;
+
+/* The numbers of the first `k` rows in sorted order, found without sorting the rest. */
+CLN_CHECKED cln_status cln_top_k(cln_context *context, const cln_table *keys,
+                                 const cln_sort_key *order, bool nan_is_null, int64_t k,
+                                 cln_ties ties, cln_column **out);
+
+/* For each needle, as int64: how many rows of the sorted `haystack` come before it, and with
+ * `after_equal` also those that equal it. The two tables have equal types. */
+CLN_CHECKED cln_status cln_search_sorted(cln_context *context, const cln_table *haystack,
+                                         const cln_table *needles, const cln_sort_key *order,
+                                         bool nan_is_null, bool after_equal, cln_column **out);
+
+/* What equal values get. */
+typedef enum cln_rank_method {
+  CLN_RANK_AVERAGE, /* The mean of their places. */
+  CLN_RANK_MIN,
+  CLN_RANK_MAX,
+  CLN_RANK_FIRST, /* Each its own place, in row order. */
+  CLN_RANK_DENSE  /* One more than the value before them. */
+} cln_rank_method;
+
+typedef struct cln_rank_options {
+  cln_rank_method method;
+  cln_sort_key order;
+  bool rank_nulls;     /* Nulls are ranked as equal values. Otherwise their rank is null. */
+  bool fraction;       /* Divides by the number of ranked rows, or of ranked values if dense. */
+  bool drop_null_keys; /* A row with a null group key has a null rank. */
+  bool nan_is_null;    /* In keys and in values. */
+} cln_rank_options;
+
+/* Ranks each column of `values` from 1, within each group of equal `keys` if those are not NULL.
+ * Averages and fractions are float64, and other ranks int64. */
+CLN_CHECKED cln_status cln_rank(cln_context *context, const cln_table *values,
+                                const cln_table *keys, const cln_rank_options *options,
+                                cln_table **out);
+
+/* ---- Distinct rows -------------------------------------------------------------------------- */
+
+/* Which of the rows with equal keys is kept. Nulls are equal, and so are NaNs. */
+typedef enum cln_keep {
+  CLN_KEEP_FIRST,
+  CLN_KEEP_LAST,
+  CLN_KEEP_NONE, /* Only rows that equal no other. */
+  CLN_KEEP_ANY   /* One of them, which is fastest. */
+} cln_keep;
+
+/* The kept rows of `table`, in their order. `keys` has as many rows, and may be `table`. */
+CLN_CHECKED cln_status cln_distinct(cln_context *context, const cln_table *table,
+                                    const cln_table *keys, cln_keep keep, bool nan_is_null,
+                                    cln_table **out);
+/* One boolean, never null, for each row: true if cln_distinct drops it. */
+CLN_CHECKED cln_status cln_duplicated(cln_context *context, const cln_table *keys, cln_keep keep,
+                                      bool nan_is_null, cln_column **out);
+
+typedef enum cln_count_order {
+  CLN_COMMONEST_FIRST,
+  CLN_RAREST_FIRST,
+  CLN_COUNTS_UNSORTED
+} cln_count_order;
+
+/* The distinct rows of `keys`, and how often each occurs, as int64. Rows that `order` leaves tied
+ * come in the order of groups that `options` asks for. */
+CLN_CHECKED cln_status cln_value_counts(cln_context *context, const cln_table *keys,
+                                        cln_count_order order, const cln_groupby_options *options,
+                                        cln_table **out_keys, cln_column **out_counts);
+/* Numbers the distinct rows from 0, in the order that `options` asks for. `out_codes` has each
+ * row's number, or null for a dropped row, and `out_keys` has a row for each number. */
+CLN_CHECKED cln_status cln_factorize(cln_context *context, const cln_table *keys,
+                                     const cln_groupby_options *options, cln_column **out_codes,
+                                     cln_table **out_keys);
 
 /* ---- Lists and structs ---------------------------------------------------------------------- */
 
@@ -531,6 +787,24 @@ CLN_CHECKED cln_status cln_list_leaves(cln_context *context, const cln_column *l
 CLN_CHECKED cln_status cln_struct_fields(cln_context *context, const cln_column *structs,
                                          cln_table **out);
 
+/* ---- Reshaping ------------------------------------------------------------------------------ */
+
+/* Row `o * inner + i` of a grid holds `start + o * outer_step + i * inner_step`. */
+typedef struct cln_grid {
+  int64_t outer, inner;
+  int64_t start, outer_step, inner_step;
+} cln_grid;
+
+/* A grid's numbers, as int32 if they all fit and else as int64. As a map for cln_gather it repeats
+ * each row, repeats all the rows, or transposes columns that lie end to end. */
+CLN_CHECKED cln_status cln_grid_sequence(cln_context *context, cln_grid grid, cln_column **out);
+
+/* For each integer column of `codes`, and each number in that column's range, a column of `type`
+ * that is 1 where the code is that number and 0 elsewhere. `type` is bool, an integer or a float.
+ */
+CLN_CHECKED cln_status cln_one_hot(cln_context *context, const cln_table *codes,
+                                   const cln_range *ranges, const cln_type *type, cln_table **out);
+
 /* ---- Dictionaries --------------------------------------------------------------------------- */
 
 /* Keys are the distinct values in ascending order, without null. `index` is an integer type, or
@@ -549,6 +823,136 @@ CLN_CHECKED cln_status cln_dictionary_indices(cln_context *context, const cln_co
  * The index type is the first column's, widened if the keys need it. */
 CLN_CHECKED cln_status cln_dictionary_unify(cln_context *context, const cln_column *const *columns,
                                             int64_t count, cln_column **out);
+
+/* cln_dictionary_create for `count` pairs, in one launch. A dictionary stands for its indices, and
+ * is not read if it gets at least as many keys as it had. */
+CLN_CHECKED cln_status cln_dictionary_create_many(cln_context *context,
+                                                  const cln_column *const *indices,
+                                                  const cln_column *const *keys, int64_t count,
+                                                  bool ordered, cln_column **out);
+
+/* ---- Expressions ---------------------------------------------------------------------------- */
+
+/* An expression is a tree of your own structs, which Colonnade only reads. A node may be shared,
+ * and then counts, and is computed, once for each use. One past these limits gives
+ * CLN_NOT_SUPPORTED, as does a tree so bushy that it holds over 26 words of a row at once. */
+#define CLN_MAX_EXPRESSION_DEPTH 1000
+#define CLN_MAX_EXPRESSION_NODES 10000 /* In one expression. */
+#define CLN_MAX_CALL_NODES 4000000     /* In all those of a call. */
+
+/* A null operand gives null unless a comment says otherwise. A dictionary stands for its values.
+ * Operands are brought to one type as in NumPy, except that a signed integer with uint64 gives
+ * int64, an integer with a decimal gives a decimal, and times take the finer unit.
+ *
+ * Integers, decimals and times are exact, and a result that does not fit is CLN_OVERFLOW. A decimal
+ * result has the digits that any operands could need, up to 38. An error does not count in a branch
+ * that is not taken, or in a side of AND or OR when the other side decides. */
+typedef enum cln_operator {
+  /* No operand. */
+  CLN_OP_COLUMN,  /* The table's column number `column`. */
+  CLN_OP_VALUES,  /* `values`, which has the table's rows, or one row that stands for all. */
+  CLN_OP_LITERAL, /* `literal` */
+
+  /* One operand. */
+  CLN_OP_CAST, /* To `type`, as cln_cast converts. */
+  CLN_OP_TRY,  /* Null where the operand fails. */
+  CLN_OP_NAN_TO_NULL,
+  CLN_OP_IS_NULL, /* Never null. */
+  CLN_OP_IS_NAN,
+  CLN_OP_NOT, /* Of a boolean, or of an integer's bits. */
+  CLN_OP_NEGATE,
+  CLN_OP_ABS,
+  CLN_OP_SIGN,
+  /* These five keep `digits` places after the point, or clear places before it if that is negative.
+   * The type stays, and a decimal gains a digit. A float is scaled first, as in NumPy. */
+  CLN_OP_FLOOR,
+  CLN_OP_CEIL,
+  CLN_OP_TRUNCATE,
+  CLN_OP_ROUND,      /* Halves go away from zero, as in SQL. */
+  CLN_OP_ROUND_EVEN, /* Halves go to the even neighbour, as in Python. */
+  /* C's functions. They give float32 for float32, and otherwise float64. */
+  CLN_OP_SQRT,
+  CLN_OP_CBRT,
+  CLN_OP_EXP,
+  CLN_OP_EXP2,
+  CLN_OP_EXPM1,
+  CLN_OP_LOG,
+  CLN_OP_LOG2,
+  CLN_OP_LOG10,
+  CLN_OP_LOG1P,
+  CLN_OP_SIN,
+  CLN_OP_COS,
+  CLN_OP_TAN,
+  CLN_OP_ASIN,
+  CLN_OP_ACOS,
+  CLN_OP_ATAN,
+  CLN_OP_SINH,
+  CLN_OP_COSH,
+  CLN_OP_TANH,
+  CLN_OP_ASINH,
+  CLN_OP_ACOSH,
+  CLN_OP_ATANH,
+
+  /* Two operands. */
+  CLN_OP_ATAN2,
+  CLN_OP_HYPOT,
+  CLN_OP_COPYSIGN,
+  /* Also a timestamp, date or time with a duration, a date with a number of days, two durations,
+   * and the difference of two points in time. A date with a duration gives a timestamp. */
+  CLN_OP_ADD,
+  CLN_OP_SUBTRACT,
+  CLN_OP_MULTIPLY, /* Also a duration by a number, cut towards zero. */
+  CLN_OP_DIVIDE,   /* Gives a float. A duration over a number gives a duration. */
+  /* In these four, an integer, decimal or duration divided by zero is null. */
+  CLN_OP_FLOOR_DIVIDE, /* Python's // */
+  CLN_OP_MODULO,       /* Python's %, which has the divisor's sign. */
+  CLN_OP_QUOTIENT,     /* SQL's division, cut towards zero. */
+  CLN_OP_REMAINDER,    /* SQL's %, which has the dividend's sign. */
+  CLN_OP_POWER,        /* Decimals give float64. Integers fail on a negative exponent. */
+  /* Exact, on any values that can be keys together. NaN is the greatest float. With
+   * `missing_is_false` a null or NaN gives false, or true for CLN_OP_NOT_EQUAL. Nested values are
+   * ordered only within one type, and nulls inside them are equal and come last. */
+  CLN_OP_EQUAL,
+  CLN_OP_NOT_EQUAL,
+  CLN_OP_LESS,
+  CLN_OP_LESS_EQUAL,
+  CLN_OP_GREATER,
+  CLN_OP_GREATER_EQUAL,
+  /* Three-valued logic on booleans, or the bits of integers. */
+  CLN_OP_AND,
+  CLN_OP_OR,
+  CLN_OP_XOR,
+  CLN_OP_SHIFT_LEFT, /* Both fail on a negative count. */
+  CLN_OP_SHIFT_RIGHT,
+  /* These three and IF_ELSE take any type. COALESCE and IF_ELSE keep a shared dictionary type. */
+  CLN_OP_COALESCE, /* The first that is not null. */
+  CLN_OP_LEAST,    /* Both skip a null. */
+  CLN_OP_GREATEST,
+
+  /* Three operands. */
+  CLN_OP_IF_ELSE /* The second where the first is true; the third where it is false or null. */
+} cln_operator;
+
+/* Fields that `op` does not use are ignored. */
+typedef struct cln_expression {
+  cln_operator op;
+  const struct cln_expression *operands[3];
+  int64_t column;
+  const cln_column *values;
+  cln_scalar literal;
+  const cln_type *type;
+  int32_t digits;
+  bool missing_is_false;
+} cln_expression;
+
+/* One unnamed column for each expression, with the table's rows. Launches do not grow with `count`,
+ * and numbers, booleans and times pass through no temporary column. */
+CLN_CHECKED cln_status cln_evaluate(cln_context *context, const cln_table *table,
+                                    const cln_expression *const *expressions, int64_t count,
+                                    cln_table **out);
+/* The type that cln_evaluate would give, without reading a row. `table` may be NULL if unused. */
+CLN_CHECKED cln_status cln_expression_type(cln_context *context, const cln_table *table,
+                                           const cln_expression *expression, cln_type **out);
 
 /* ---- Values --------------------------------------------------------------------------------- */
 
@@ -720,16 +1124,111 @@ CLN_CHECKED cln_status cln_text_concatenate(cln_context *context, const cln_colu
                                             int64_t count, cln_text separator,
                                             const cln_text *null_text, cln_column **out);
 
-/* clang-format off */
-#include "parts/joins.h"
-#include "parts/order.h"
-#include "parts/windows.h"
-#include "parts/expressions.h"
-#include "parts/times.h"
-#include "parts/moves.h"
-#include "parts/frames.h"
-#include "parts/exchange.h"
-/* clang-format on */
+/* ---- Dates and times ------------------------------------------------------------------------ */
+
+/* The calendar is the Gregorian one, in every year from -1,000,000 to 1,000,000; a value outside
+ * them is CLN_OVERFLOW. A timestamp with a zone is read on that zone's clock. A zone is "UTC", an
+ * offset such as "+05:30", or a name such as "Europe/Oslo" in the folder TZDIR, by default
+ * /usr/share/zoneinfo. A null gives null, and a dictionary is worked on through its keys. */
+
+typedef enum cln_time_field {
+  CLN_TIME_YEAR,
+  CLN_TIME_QUARTER, /* This and the next four count from 1. */
+  CLN_TIME_MONTH,
+  CLN_TIME_DAY,
+  CLN_TIME_DAY_OF_YEAR,
+  CLN_TIME_ISO_WEEK,
+  CLN_TIME_ISO_YEAR,
+  CLN_TIME_WEEKDAY, /* Monday is 0. */
+  CLN_TIME_DAYS_IN_MONTH,
+  CLN_TIME_DAYS_IN_YEAR,
+  CLN_TIME_UTC_OFFSET, /* In seconds. */
+  CLN_TIME_DAYS,       /* Whole days, rounded down: of a duration, or since 1970. */
+  CLN_TIME_SECOND_OF_DAY,
+  CLN_TIME_HOUR,
+  CLN_TIME_MINUTE,
+  CLN_TIME_SECOND,
+  CLN_TIME_MICROSECOND, /* Within the second. */
+  CLN_TIME_NANOSECOND   /* Within the microsecond. */
+} cln_time_field;
+
+/* One field of each date or timestamp, as int32. Times of day and durations have those from
+ * CLN_TIME_DAYS on. */
+CLN_CHECKED cln_status cln_time_get(cln_context *context, const cln_column *column,
+                                    cln_time_field field, cln_column **out);
+
+/* What becomes of a clock time that a zone passes twice, or skips. */
+typedef enum cln_clock_choice {
+  CLN_CLOCK_FAIL, /* CLN_INVALID_DATA, naming the row. */
+  CLN_CLOCK_NULL,
+  CLN_CLOCK_EARLIER, /* The first passing, or the last moment before the skip. */
+  CLN_CLOCK_LATER    /* The second passing, or the first moment after the skip. */
+} cln_clock_choice;
+
+typedef struct cln_clock_options {
+  cln_clock_choice repeated, skipped;
+} cln_clock_options;
+
+typedef enum cln_time_rounding {
+  CLN_TIME_FLOOR,
+  CLN_TIME_CEIL,
+  CLN_TIME_NEAREST /* A tie goes to the even multiple. */
+} cln_time_rounding;
+
+/* One of the two numbers is above 0. A quarter is 3 months and a year is 12. */
+typedef struct cln_period {
+  int64_t nanoseconds; /* Multiples count from the start of 1970, a Thursday. */
+  int32_t months;      /* Up to 120,000. Multiples count from January of the year 0. */
+  bool from_monday;    /* For weeks: multiples of `nanoseconds` count from a Monday. */
+} cln_period;
+
+/* Moves each date, time, timestamp or duration to a multiple of `period`, keeping its type. */
+CLN_CHECKED cln_status cln_time_round(cln_context *context, const cln_column *column,
+                                      cln_period period, cln_time_rounding rounding,
+                                      const cln_clock_options *options, cln_column **out);
+/* Moves dates or timestamps by `months` and then by `days`, and keeps the time on the clock. A day
+ * that the new month lacks becomes its last. `months` is an integer column, in which one row stands
+ * for every row. */
+CLN_CHECKED cln_status cln_time_add_months(cln_context *context, const cln_column *column,
+                                           const cln_column *months, int32_t days,
+                                           const cln_clock_options *options, cln_column **out);
+/* Timestamps that show the same time on the clock of `zone`, or without a zone if that is NULL. */
+CLN_CHECKED cln_status cln_time_localize(cln_context *context, const cln_column *column,
+                                         const char *zone, const cln_clock_options *options,
+                                         cln_column **out);
+/* The same moments in another zone, with no copy. No zone, on either side, stands for UTC. */
+CLN_CHECKED cln_status cln_time_convert(cln_context *context, const cln_column *column,
+                                        const char *zone, cln_column **out);
+
+/* A format has up to 256 bytes and strftime's %Y %y %m %d %j %H %I %p %M %S %z %a %A %b %B %F %T %D
+ * %R and %%, in English. Writing also takes %e %G %V %u %w %U %W %Z, %:z for an offset with a
+ * colon, and %-d and the like for no padding. %L, %f and %N write 3, 6 and 9 digits of a second,
+ * and read any number. Reading ignores case, and a space stands for any white space. */
+
+/* Writes dates, times or timestamps as strings. */
+CLN_CHECKED cln_status cln_time_format(cln_context *context, const cln_column *column,
+                                       cln_text format, cln_column **out);
+
+/* How the strings that parsed were spelled, for choosing a unit and a zone. */
+typedef struct cln_time_spelling {
+  int32_t fraction_digits; /* The most, up to 9. */
+  bool with_offset, without_offset;
+  int32_t least_offset, greatest_offset; /* In seconds. */
+} cln_time_spelling;
+
+typedef struct cln_time_parse_options {
+  bool null_on_error;          /* Null, not an error, for text that does not parse or fit. */
+  cln_clock_options clock;     /* For text without an offset, which is read in the type's zone. */
+  cln_time_spelling *spelling; /* Filled in, if not NULL. A dictionary's unused keys may count. */
+} cln_time_parse_options;
+
+/* Reads strings as a date, time, timestamp or duration type, rounding down. An empty format reads
+ * ISO 8601, or for a duration, which takes no other, text such as "1 days 02:03:04" and "1h 30min".
+ * "", "NaT" and "NaN" are null. Text with an offset gives UTC for a timestamp without a zone. An
+ * error names the row, its text and the cause. */
+CLN_CHECKED cln_status cln_time_parse(cln_context *context, const cln_column *column,
+                                      cln_text format, const cln_type *type,
+                                      const cln_time_parse_options *options, cln_column **out);
 
 #ifdef __cplusplus
 }

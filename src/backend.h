@@ -162,8 +162,8 @@ typedef struct backend {
   /* Fills in `context->device` and `context->device_state`. */
   cln_status (*open)(cln_context *context, int ordinal, void *stream);
   void (*close)(cln_context *context);
-  /* The pool's source of memory. `allocate` gives NULL if there is none. */
-  void *(*allocate)(cln_context *context, size_t bytes);
+  /* The pool's source of memory. */
+  cln_status (*allocate)(cln_context *context, size_t bytes, void **out);
   void (*deallocate)(cln_context *context, void *memory, size_t bytes);
   void (*trim)(cln_context *context);
 

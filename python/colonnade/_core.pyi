@@ -3,15 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
-from colonnade._parts.exchange import *  # noqa: F403
-from colonnade._parts.expressions import *  # noqa: F403
-from colonnade._parts.frames import *  # noqa: F403
-from colonnade._parts.joins import *  # noqa: F403
-from colonnade._parts.moves import *  # noqa: F403
-from colonnade._parts.order import *  # noqa: F403
-from colonnade._parts.times import *  # noqa: F403
-from colonnade._parts.windows import *  # noqa: F403
-
 _TypeLike: TypeAlias = Any  # A Type, a kind such as "int32", or a pyarrow type.
 _ScalarLike: TypeAlias = Any  # A Scalar, a pyarrow scalar or a Python value.
 _Ranges: TypeAlias = Iterable[tuple[int, int]]
@@ -324,3 +315,273 @@ def text_join(
 def text_concatenate(
     context: Context, columns: Iterable[Column], separator: str = "", null_text: str | None = None
 ) -> Column: ...
+def scatter(context: Context, target: Table, map: Column, source: Table) -> Table: ...
+def hash_rows(context: Context, keys: Table, *, seed: int = 0) -> Column: ...
+def hash_partition(
+    context: Context, table: Table, keys: Table, parts: int, *, seed: int = 0
+) -> tuple[Table, list[int]]: ...
+def partition(
+    context: Context, table: Table, numbers: Column, parts: int
+) -> tuple[Table, list[int]]: ...
+def pack(context: Context, table: Table) -> Column: ...
+def unpack(context: Context, packed: Column) -> Table: ...
+
+# Joins. `kind` is "inner", "left", "right", "full", "cross", "semi" or "anti". A map is None only
+# with `skip_identity`, and on the right of a semi or anti join.
+
+class _Join(_Match, total=False):
+    ordered: bool
+    skip_identity: bool
+    condition: Expression | None
+    left_values: Table | None
+    right_values: Table | None
+
+class JoinIndex:
+    context: Context
+    is_unique: bool
+    def __init__(self, context: Context, right: Table, **match: Unpack[_Match]) -> None: ...
+    def join(self, left: Table, kind: str, **options: Unpack[_Join]) -> tuple[Any, Any]: ...
+    def size(self, left: Table, kind: str, **options: Unpack[_Join]) -> int: ...
+
+def join(
+    context: Context, left: Table, right: Table, kind: str, **options: Unpack[_Join]
+) -> tuple[Any, Any]: ...
+def join_size(
+    context: Context, left: Table, right: Table, kind: str, **options: Unpack[_Join]
+) -> int: ...
+
+class Window:
+    def __init__(
+        self,
+        op: str,
+        aggregate: str | Aggregate = "sum",
+        *,
+        rows: int = 0,
+        lead: int = 0,
+        finite_floats: bool = False,
+    ) -> None: ...
+
+def transform(
+    context: Context,
+    keys: Table,
+    values: Table | None,
+    aggregates: Iterable[tuple[int, str | Aggregate]],
+    *,
+    drop_null_keys: bool = False,
+    nan_is_null: bool = False,
+) -> Table: ...
+def window(
+    context: Context,
+    keys: Table | None,
+    values: Table | None,
+    functions: Iterable[tuple[int, Window]],
+    *,
+    drop_null_keys: bool = False,
+    nan_is_null: bool = False,
+) -> Table: ...
+def reduce_rows(
+    context: Context, table: Table, aggregate: str | Aggregate, *, nan_is_null: bool = False
+) -> Column: ...
+
+# Sorting and ranking. `order` has a pair (descending, nulls_first) for each key.
+def sort(
+    context: Context,
+    table: Table,
+    keys: Table,
+    order: Sequence[tuple[bool, bool]] | None = None,
+    *,
+    nan_is_null: bool = False,
+) -> Table: ...
+def is_sorted(
+    context: Context,
+    keys: Table,
+    order: Sequence[tuple[bool, bool]] | None = None,
+    *,
+    nan_is_null: bool = False,
+) -> bool: ...
+def top_k(
+    context: Context,
+    keys: Table,
+    k: int,
+    order: Sequence[tuple[bool, bool]] | None = None,
+    *,
+    ties: str = "first",
+    nan_is_null: bool = False,
+) -> Column: ...
+def search_sorted(
+    context: Context,
+    haystack: Table,
+    needles: Table,
+    order: Sequence[tuple[bool, bool]] | None = None,
+    *,
+    after_equal: bool = False,
+    nan_is_null: bool = False,
+) -> Column: ...
+def rank(
+    context: Context,
+    values: Table,
+    keys: Table | None = None,
+    *,
+    method: str = "average",
+    descending: bool = False,
+    nulls_first: bool = False,
+    rank_nulls: bool = False,
+    fraction: bool = False,
+    drop_null_keys: bool = False,
+    nan_is_null: bool = False,
+) -> Table: ...
+
+# Distinct rows. `keep` is "first", "last", "none" or "any", and `by_count` is "commonest",
+# "rarest" or "unsorted". `order` is that of groupby.
+def distinct(
+    context: Context, table: Table, keys: Table, keep: str = "first", *, nan_is_null: bool = False
+) -> Table: ...
+def duplicated(
+    context: Context, keys: Table, keep: str = "first", *, nan_is_null: bool = False
+) -> Column: ...
+def value_counts(
+    context: Context,
+    keys: Table,
+    by_count: str = "commonest",
+    *,
+    order: str = "first_seen",
+    drop_null_keys: bool = False,
+    nan_is_null: bool = False,
+) -> tuple[Table, Column]: ...
+def factorize(
+    context: Context,
+    keys: Table,
+    *,
+    order: str = "first_seen",
+    drop_null_keys: bool = False,
+    nan_is_null: bool = False,
+) -> tuple[Column, Table]: ...
+
+class Expression:
+    """`op` is a cln_operator in lower case, such as "add" or "if_else".
+
+    An operand is an Expression, a Column (for its values) or a scalar (for a literal).
+    """
+
+    def __init__(
+        self,
+        op: str,
+        *operands: Any,
+        column: int = 0,
+        type: Any = None,
+        digits: int = 0,
+        missing_is_false: bool = False,
+    ) -> None: ...
+    def replacing(self, old: tuple[Column, ...], new: tuple[Column, ...]) -> Expression: ...
+
+def evaluate(context: Context, table: Table, expressions: Iterable[Expression | Any]) -> Table: ...
+def evaluate_column(context: Context, table: Table, expression: Expression | Any) -> Column: ...
+def expression_type(context: Context, table: Table | None, expression: Expression) -> Type: ...
+
+class TimeSpelling(NamedTuple):
+    fraction_digits: int
+    with_offset: bool
+    without_offset: bool
+    least_offset: int
+    greatest_offset: int
+
+def time_get(context: Context, column: Column, field: str) -> Column: ...
+def time_round(
+    context: Context,
+    column: Column,
+    rounding: str,
+    *,
+    nanoseconds: int = 0,
+    months: int = 0,
+    from_monday: bool = False,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_add_months(
+    context: Context,
+    column: Column,
+    months: Column,
+    days: int = 0,
+    *,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_localize(
+    context: Context,
+    column: Column,
+    zone: str | None,
+    *,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> Column: ...
+def time_convert(context: Context, column: Column, zone: str | None) -> Column: ...
+def time_format(context: Context, column: Column, format: str) -> Column: ...
+def time_parse(
+    context: Context,
+    column: Column,
+    format: str,
+    type: Any,
+    *,
+    null_on_error: bool = False,
+    repeated: str = "fail",
+    skipped: str = "fail",
+) -> tuple[Column, TimeSpelling]: ...
+
+# Reshaping and covariance.
+def grid_sequence(
+    context: Context, outer: int, inner: int, outer_step: int, inner_step: int, start: int = 0
+) -> Column: ...
+def one_hot(
+    context: Context, codes: Table, ranges: Iterable[tuple[int, int]], type: Any
+) -> Table: ...
+def covariance(
+    context: Context,
+    table: Table,
+    *,
+    correlation: bool = False,
+    skip_infinite: bool = False,
+    ddof: int = 0,
+    min_count: int = 0,
+) -> Table: ...
+
+# Memory of other libraries. A device is DLPack's pair of a type and a number.
+class Tensor(NamedTuple):
+    address: int
+    kind: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None
+    device: tuple[int, int]
+    owner: object
+
+class Loan:
+    column: Column
+    def __init__(self, column: Column) -> None: ...
+
+def context_follow_stream(context: Context, stream: int) -> None: ...
+def tensor_to_dlpack(tensor: Tensor, *, versioned: bool, copied: bool) -> object: ...
+def tensor_from_dlpack(capsule: object) -> Tensor: ...
+def column_from_memory(
+    context: Context,
+    type: Any,
+    address: int,
+    length: int,
+    device: tuple[int, int],
+    owner: object,
+    *,
+    copy: bool = False,
+) -> Column: ...
+def context_follow_device(context: Context) -> None: ...
+def device_of_memory(address: int) -> int: ...
+def import_any(context: Context, source: Any) -> Column | Table: ...
+def device_stream_of(source: Any, device_type: int) -> object: ...
+
+# Rearranging columns. These are several calls of the C API each.
+def table_of_spans(context: Context, spans: Iterable[tuple[Table, int, int]]) -> Table: ...
+def alike_columns(table: Table) -> list[list[int]]: ...
+def stack_columns(context: Context, table: Table) -> Column: ...
+def unstack_column(context: Context, column: Column, count: int) -> Table: ...
+def differing_columns(left: Table, right: Table) -> list[int] | None: ...
+def column_bytes(table: Table) -> list[int]: ...
+def dictionary_create_many(
+    context: Context, indices: Iterable[Column], keys: Iterable[Column], *, ordered: bool = False
+) -> list[Column]: ...

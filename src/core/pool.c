@@ -78,13 +78,17 @@ static void buffer_destroy(object *self) {
   cln_context_release(context);
 }
 
-static void *fresh_memory(cln_context *context, size_t size) {
+/* The caller words the message for CLN_OUT_OF_MEMORY. A device that has failed says so itself. */
+static cln_status fresh_memory(cln_context *context, size_t size, void **out) {
   const cln_allocator *custom = &context->pool.custom;
-  if (custom->allocate) return custom->allocate(custom->state, size, context->device.stream);
-  void *data = context->backend->allocate(context, size);
-  if (data) return data;
+  if (custom->allocate) {
+    *out = custom->allocate(custom->state, size, context->device.stream);
+    return *out ? CLN_OK : CLN_OUT_OF_MEMORY;
+  }
+  const cln_status status = context->backend->allocate(context, size, out);
+  if (status != CLN_OUT_OF_MEMORY) return status;
   pool_trim(context);
-  return context->backend->allocate(context, size);
+  return context->backend->allocate(context, size, out);
 }
 
 static void note_peak(cln_counters *counters) {
@@ -131,12 +135,14 @@ cln_status pool_allocate(cln_context *context, size_t bytes, device_buffer **out
   if (!buffer) {
     if (spare < context->device.idle_limit) evict(context, spare);
     buffer = malloc(sizeof *buffer);
-    void *data = buffer ? fresh_memory(context, size) : NULL;
-    if (!data) {
+    void *data = NULL;
+    const cln_status status = buffer ? fresh_memory(context, size, &data) : CLN_OUT_OF_MEMORY;
+    if (status != CLN_OK) {
       free(buffer);
       pools_lock();
       context->counters.bytes_in_use -= (int64_t)size;
       pools_unlock();
+      if (status != CLN_OUT_OF_MEMORY) return status;
       return FAIL(CLN_OUT_OF_MEMORY, "out of memory on %s for %zu bytes", context->device.label,
                   bytes);
     }

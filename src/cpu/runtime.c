@@ -38,14 +38,12 @@ static bool outgrows_machine(const cln_context *context) {
 }
 
 /* Huge pages spare page faults, and address translation in random reads. */
-static void *allocate(cln_context *context, size_t bytes) {
-  if (bytes >= HUGE_PAGE && outgrows_machine(context)) return NULL;
-
+static cln_status allocate(cln_context *context, size_t bytes, void **out) {
   const bool huge = bytes >= HUGE_PAGE;
-  void *memory = NULL;
-  if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes)) return NULL;
-  if (huge) (void)madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
+  if (huge && outgrows_machine(context)) return CLN_OUT_OF_MEMORY;
+  if (posix_memalign(out, huge ? HUGE_PAGE : CACHE_LINE, bytes)) return CLN_OUT_OF_MEMORY;
+  if (huge) (void)madvise(*out, bytes, MADV_HUGEPAGE);
+  return CLN_OK;
 }
 
 static void deallocate(cln_context *context, void *memory, size_t bytes) {

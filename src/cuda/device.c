@@ -93,12 +93,9 @@ static cln_status open_gpu(cln_context *context, int ordinal, void *stream) {
   return FAIL(CLN_NO_DEVICE, "cuda:%d cannot be used: %s", ordinal, cln_last_error());
 }
 
-static void *allocate(cln_context *context, size_t bytes) {
+static cln_status allocate(cln_context *context, size_t bytes, void **out) {
   const gpu_device *gpu = context->device_state;
-  void *memory = NULL;
-  return gpu_status(cudaMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream)) == CLN_OK
-             ? memory
-             : NULL;
+  return gpu_status(cudaMallocFromPoolAsync(out, bytes, gpu->pool, gpu->stream));
 }
 
 /* Unlike the rest, this and `trim` run outside any call, on whichever thread lets go. */

@@ -142,25 +142,6 @@ cln_status cln_dictionary_decode(cln_context *context, const cln_column *column,
   RUN_CALL(context, decode_column(call, column, out));
 }
 
-static cln_status create_dictionary(call_scope *call, const cln_column *indices,
-                                    const cln_column *keys, bool ordered, cln_column **out) {
-  TRY(column_check(call, indices));
-  TRY(column_check(call, keys));
-  const cln_type *type = NULL;
-  TRY(dictionary_type(call, (cln_type_info){.index = indices->type->info.id, .ordered = ordered},
-                      keys, &type));
-  TRY(check_indices(call, indices, keys->length));
-  cln_column *dictionary = NULL;
-  TRY(column_alias(call, indices, type, &dictionary));
-  column_set_child(dictionary, 0, keys);
-  return column_result(call, dictionary, out);
-}
-
-cln_status cln_dictionary_create(cln_context *context, const cln_column *indices,
-                                 const cln_column *keys, bool ordered, cln_column **out) {
-  RUN_CALL(context, create_dictionary(call, indices, keys, ordered, out));
-}
-
 static cln_status indices_of(call_scope *call, const cln_column *column, cln_column **out) {
   TRY(check_dictionary(call, column));
   cln_column *indices = NULL;

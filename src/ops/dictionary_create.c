@@ -55,3 +55,8 @@ cln_status cln_dictionary_create_many(cln_context *context, const cln_column *co
                                       cln_column **out) {
   RUN_CALL(context, create_many(call, indices, keys, count, ordered, out));
 }
+
+cln_status cln_dictionary_create(cln_context *context, const cln_column *indices,
+                                 const cln_column *keys, bool ordered, cln_column **out) {
+  RUN_CALL(context, create_many(call, &indices, &keys, 1, ordered, out));
+}
