@@ -23,6 +23,7 @@ from colonnade._literals import scalar_beside
 from colonnade._terms import Term, term_of
 from colonnade._unsupported import unsupported
 
+_LONG_ROWS = 1 << 16  # From here, finding a category's code is worth its launches.
 _EQUALITIES = ("equal", "not_equal")
 _MIRRORED = {
     "less": "greater",
@@ -71,6 +72,10 @@ def _with_scalar(op: str, x: Term, value: Any) -> tuple[Term, Term]:
     ordering = op not in _EQUALITIES
     if ordering and x.kind in TIMES and is_missing(value) and value is not pd.NaT:
         raise TypeError(f"Invalid comparison between {x.kind} and {value!r}")
+    if x.kind == "dictionary" and not ordering and x.table.rows > _LONG_ROWS:
+        code = category_code(x.computed(), value)
+        if code is not None:
+            return x.beside(codes_of(x.computed())), x.beside(code)
     if x.kind != "dictionary" or not ordering:
         return x, x.beside(scalar_beside(value, x.value_type))
     column = _ordered(x)

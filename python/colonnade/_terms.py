@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import colonnade as cl
 from colonnade import _core as core
+from colonnade._categories import codes_of
 from colonnade._columns import alone
 from colonnade._core import Column, Expression, Table, Type
 from colonnade._dtypes import FLOATS, NUMPY_KINDS
@@ -86,6 +87,8 @@ class Term:
         return self.may_be_null or self.kind in FLOATS
 
     def is_missing(self) -> Term:
+        if self.kind == "dictionary":  # No category is missing, so the codes tell.
+            return self.beside(codes_of(self.computed())).apply("is_null")
         return self.without_nan().apply("is_null")
 
     def is_present(self) -> Term:
