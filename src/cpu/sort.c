@@ -8,7 +8,7 @@
 enum {
   DIGIT_BITS = 12,
   DIGITS = 1 << DIGIT_BITS,
-  SPLIT_BITS = 11,     /* For a pass that is not the last, whose writes may miss the cache. */
+  SPLIT_BITS = 11,       /* For a pass that is not the last, whose writes may miss the cache. */
   LAST_PASS_ROWS = 6000, /* Up to this, one pass leaves few rows to a digit. */
   INSERTION_ROWS = 24,
   LARGE_ROWS = 1 << 17
@@ -61,21 +61,21 @@ ROW_FN uint64_t row_at(const range_reader *from, int64_t at) {
 }
 
 /* Runs `loop(from, width, ...)` with the reader's layout and the rows' width as constants. */
-#define WITH_READER(range, loop, ...)                                                          \
-  do {                                                                                         \
-    const sorter *owner = (range).sorter;                                                      \
-    const word_source *source = (range).source;                                                \
-    const word_source moved = {owner->words[(range).side], 0, PHYSICAL_U64};                   \
-    if (!source && owner->width == 4)                                                          \
-      loop((range_reader){moved, owner->rows[(range).side], 4}, 4, __VA_ARGS__);               \
-    else if (!source)                                                                          \
-      loop((range_reader){moved, owner->rows[(range).side], 8}, 8, __VA_ARGS__);               \
-    else if (source->physical == PHYSICAL_F64)                                                 \
+#define WITH_READER(range, loop, ...)                                                           \
+  do {                                                                                          \
+    const sorter *owner = (range).sorter;                                                       \
+    const word_source *source = (range).source;                                                 \
+    const word_source moved = {owner->words[(range).side], 0, PHYSICAL_U64};                    \
+    if (!source && owner->width == 4)                                                           \
+      loop((range_reader){moved, owner->rows[(range).side], 4}, 4, __VA_ARGS__);                \
+    else if (!source)                                                                           \
+      loop((range_reader){moved, owner->rows[(range).side], 8}, 8, __VA_ARGS__);                \
+    else if (source->physical == PHYSICAL_F64)                                                  \
       loop((range_reader){.words = {source->values, source->flip, PHYSICAL_F64}}, owner->width, \
-           __VA_ARGS__);                                                                       \
-    else                                                                                       \
-      loop((range_reader){.words = {source->values, source_word(source, 0), PHYSICAL_U64}},    \
-           owner->width, __VA_ARGS__);                                                         \
+           __VA_ARGS__);                                                                        \
+    else                                                                                        \
+      loop((range_reader){.words = {source->values, source_word(source, 0), PHYSICAL_U64}},     \
+           owner->width, __VA_ARGS__);                                                          \
   } while (0)
 
 /* Sorts into the result, which may be where the range already is. */
@@ -219,7 +219,8 @@ static void sort_words(sort_range range) {
   share_counts own;
   radix_pass pass = {.range = range, .shares = shares > 1 ? s->shares : &own, .ends = own.next};
   if (!choose_digit(&pass, size, shares)) {
-    if (range.side || range.source) cpu_for_tiles(s->call, range.count, size, insertion_tile, &range);
+    if (range.side || range.source)
+      cpu_for_tiles(s->call, range.count, size, insertion_tile, &range);
     return;
   }
   cpu_for_tiles(s->call, range.count, size, count_tile, &pass);

@@ -108,8 +108,8 @@ DEVICE_FN bool ran_clean(lane_slots slots, const instruction &step, uint64_t *a,
   switch (step.opcode) {
     WORD_CASE(ADD)
     WORD_CASE(SUBTRACT)
-    WORD_CASE(MULTIPLY) WORD_CASE(FLOAT_ADD) WORD_CASE(FLOAT_SUBTRACT)
-        WORD_CASE(FLOAT_MULTIPLY) default : return false;
+    WORD_CASE(MULTIPLY)
+    WORD_CASE(FLOAT_ADD) WORD_CASE(FLOAT_SUBTRACT) WORD_CASE(FLOAT_MULTIPLY) default : return false;
   }
   write_words(slots, step.out, a);
   return true;

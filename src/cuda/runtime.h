@@ -50,8 +50,8 @@ cln_status tally_deliver(call_scope *call, const tally *counts, int64_t first, i
  */
 cln_status tally_deliver_lowest(call_scope *call, const tally *counts, int64_t cell, int64_t *to);
 
-/* One number, `initial` at first, that kernels store to and `*to` gets at the next wait. It spares a
- * tally where no atomics are needed. `to` may be NULL. */
+/* One number, `initial` at first, that kernels store to and `*to` gets at the next wait. It spares
+ * a tally where no atomics are needed. `to` may be NULL. */
 cln_status gpu_open_report(call_scope *call, int64_t *to, int64_t initial, int64_t **out);
 
 cln_status gpu_enter(call_scope *call);

@@ -14,8 +14,6 @@ struct ranked_mask {
 
 cln_status rank_mask(call_scope *call, const ranked_mask &job);
 
-
-
 /* Moves the values that a large random gather does better to interleave, and leaves the rest of the
  * work in `batch`. */
 cln_status take_interleaved(call_scope *call, take_batch *batch);

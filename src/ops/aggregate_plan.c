@@ -27,7 +27,7 @@ static const struct {
     [CLN_COUNT_DISTINCT] = {.name = "count of distinct values"},
     [CLN_NTH] = {.name = "nth value"},
     [CLN_COLLECT] = {.name = "list of values"},
-[CLN_NTH_LEAST] = {.name = "nth least value"},
+    [CLN_NTH_LEAST] = {.name = "nth least value"},
 };
 
 cln_status aggregate_overflow(const planned_aggregate *aggregate) {
@@ -82,8 +82,8 @@ static bool accepts(cln_aggregate_op op, const cln_type *type) {
   case CLN_ANY:
   case CLN_ALL: return number || type_is(type, CLN_DURATION);
   case CLN_NTH_LEAST: return type_between(type, CLN_INT8, CLN_FLOAT64) || type_is_temporal(type);
-case CLN_MEDIAN:
-case CLN_QUANTILE:
+  case CLN_MEDIAN:
+  case CLN_QUANTILE:
   case CLN_MEAN: return number || type_between(type, CLN_TIME32, CLN_DURATION);
   default: return number;
   }
@@ -107,7 +107,7 @@ static cln_status result_type(call_scope *call, const cln_aggregate *asked, cons
   case CLN_FIRST:
   case CLN_LAST:
   case CLN_NTH:
-case CLN_NTH_LEAST: return CLN_OK;
+  case CLN_NTH_LEAST: return CLN_OK;
   case CLN_COLLECT:
     return type_make(call, &(cln_type_info){.id = CLN_LIST, .child_count = 1, .children = &stored},
                      out);

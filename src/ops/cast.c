@@ -142,7 +142,8 @@ cln_status cast_column(call_scope *call, const cln_column *column, const cln_typ
   }
   const cln_expression values = {CLN_OP_VALUES, .values = column};
   const cln_expression numbers = {CLN_OP_NAN_TO_NULL, .operands = {&values}};
-  const cln_expression strict = {CLN_OP_CAST, {options.nan_is_null ? &numbers : &values}, .type = type};
+  const cln_expression strict = {
+      CLN_OP_CAST, {options.nan_is_null ? &numbers : &values}, .type = type};
   const cln_expression lenient = {CLN_OP_TRY, .operands = {&strict}};
   const cln_expression *chosen = options.null_on_error ? &lenient : &strict;
   return evaluate_expressions(call, (expression_inputs){.rows = column->length}, &chosen, 1, out);

@@ -13,7 +13,8 @@ cln_status index_runs(call_scope *call, const uint8_t *bits, int64_t rows, int64
   TRY(call_memory(call, words + 1, (size_t)width, &out->before));
   TRY(call_memory(call, count, (size_t)width, &out->starts));
   TRY(EACH_ROW(call, count_starts, &counting, 1));
-  TRY(call->backend->scan(call, &(scan_job){counting.out, (void *)out->before, words, 4, width}, 1));
+  TRY(call->backend->scan(call, &(scan_job){counting.out, (void *)out->before, words, 4, width},
+                          1));
   call_free(call, counting.out);
   return call->backend->select(call, &(row_mask){.bits = bits, .rows = rows}, (void *)out->starts,
                                width, selected);

@@ -48,7 +48,8 @@ static cln_status split_at_pivots(call_scope *call, ties *tied) {
   TRY(call_memory(call, count, sizeof *split.words, &split.words));
   TRY(EACH_ROW(call, split_at_pivot, &split, 1));
   TRY(measure_splits(call, split.splits, tied));
-  const pack_split_args pack = {{.rows = count}, tied->runs, tied->layout, split.splits, split.words};
+  const pack_split_args pack = {
+      {.rows = count}, tied->runs, tied->layout, split.splits, split.words};
   if (tied->layout.deepest) TRY(EACH_ROW(call, pack_split, &pack, 1));
   call_free(call, split.splits);
   tied->words = split.words;

@@ -234,7 +234,7 @@ static cln_status unpack_table(call_scope *call, const cln_column *packed, cln_t
   TRY(take_children(&unpack, preface.columns, 1, &table));
   TRY(take_nodes(&unpack, &table, preface.rows));
   REQUIRE_PACKED(unpack.buffer_at == packed->length, "bytes follow its last buffer");
-TRY(check_nodes(&unpack));
+  TRY(check_nodes(&unpack));
   TRY(schema_make(call, &root, table.fields, table.child_count, &schema));
   return table_result(call, schema, (const cln_column *const *)unpack.nodes, table.child_count,
                       preface.rows, out);

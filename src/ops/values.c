@@ -4,8 +4,9 @@
 #include "ops/expression.h"
 
 #define VALUES(column) (&(const cln_expression){.op = CLN_OP_VALUES, .values = (column)})
-#define MISSING_AS_NULL(column, nan_is_null) \
-  ((nan_is_null) ? &(const cln_expression){CLN_OP_NAN_TO_NULL, .operands = {VALUES(column)}} : VALUES(column))
+#define MISSING_AS_NULL(column, nan_is_null)                                                 \
+  ((nan_is_null) ? &(const cln_expression){CLN_OP_NAN_TO_NULL, .operands = {VALUES(column)}} \
+                 : VALUES(column))
 
 static cln_status apply(call_scope *call, const cln_column *left, const cln_column *right,
                         cln_expression expression, cln_column **out) {

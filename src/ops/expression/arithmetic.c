@@ -185,8 +185,8 @@ static const term *shift_time(builder *b, cln_operator op, const term *x, const 
   const cln_type *day = cln_type_of(CLN_DATE32);
   const bool is_date = type_between(x->type, CLN_DATE32, CLN_DATE64);
   if (is_date && type_is_integer(y->type))
-    return on_stored(b, op, x, times_constant(b, y, type_nanoseconds(day) / type_nanoseconds(x->type)),
-                     x->type);
+    return on_stored(
+        b, op, x, times_constant(b, y, type_nanoseconds(day) / type_nanoseconds(x->type)), x->type);
   if (!is_duration(y)) return undefined_for(b, x, y);
   const cln_type *type = time_type(b, is_date ? CLN_TIMESTAMP : x->type->info.id, x, y);
   const term *shifted = on_steps(b, op, x, y, type, type);
@@ -230,7 +230,8 @@ const term *bind_unary(builder *b, cln_operator op, int32_t digits, const term *
     return undefined_for(b, x, NULL);
   if (type_is_float(type) || op > CLN_OP_ROUND_EVEN)
     return on_float(b, op, digits, converted(b, x, float_type(type)));
-  return on_exact(b, op, digits, type_is(type, CLN_BOOL) ? converted(b, x, cln_type_of(CLN_INT8)) : x);
+  return on_exact(b, op, digits,
+                  type_is(type, CLN_BOOL) ? converted(b, x, cln_type_of(CLN_INT8)) : x);
 }
 
 /* A null without a type is read as what the other operand could be combined with. */

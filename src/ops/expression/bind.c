@@ -49,13 +49,15 @@ static const term *bind_literal(builder *b, const cln_scalar *scalar) {
     return REFUSE(b, CLN_TYPE_ERROR, "a scalar cannot hold a %s", cln_type_name(type));
   if (type_is_text(type)) {
     if (scalar->value.bytes.size < 0 || (scalar->value.bytes.size && !scalar->value.bytes.data))
-      return REFUSE(b, CLN_INVALID_ARGUMENT, "a scalar's bytes are NULL, or their size is negative");
+      return REFUSE(b, CLN_INVALID_ARGUMENT,
+                    "a scalar's bytes are NULL, or their size is negative");
     return make_term(b, (term){.type = type, .text = scalar, .opcode = DO_TEXT, .width = 2});
   }
   if (type_is(type, CLN_BOOL)) return constant_term(b, type, scalar->value.boolean);
   if (type_is_float(type)) {
     const double value = scalar->value.f64;
-    return constant_term(b, type, bits_of_double(type_is(type, CLN_FLOAT32) ? (float)value : value));
+    return constant_term(b, type,
+                         bits_of_double(type_is(type, CLN_FLOAT32) ? (float)value : value));
   }
   int128 value = is_signed(type->physical) ? (int128)scalar->value.i64 : scalar->value.u64;
   if (type->physical == PHYSICAL_I128) memcpy(&value, scalar->value.i128, sizeof value);

@@ -41,7 +41,8 @@ static const cln_type *common_number(builder *b, const term *x, const term *y) {
   }
   if (type_is_float(last)) return width <= 2 ? last : cln_type_of(CLN_FLOAT64);
   if (!is_signed(first->physical) || is_signed(last->physical)) return last;
-  const cln_type_id holding = (cln_type_id)min_i64(last->info.id - CLN_UINT8 + CLN_INT16, CLN_INT64);
+  const cln_type_id holding =
+      (cln_type_id)min_i64(last->info.id - CLN_UINT8 + CLN_INT16, CLN_INT64);
   return cln_type_of(holding > first->info.id ? holding : first->info.id);
 }
 
@@ -126,12 +127,12 @@ static const term *exact_to_exact(builder *b, const term *value, const cln_type 
 }
 
 static const term *to_boolean(builder *b, const term *value, const cln_type *boolean) {
-  if (type_is_text(value->type))
-    value = converted_by(b, DO_PARSE, value, NULL, boolean);
+  if (type_is_text(value->type)) value = converted_by(b, DO_PARSE, value, NULL, boolean);
   const opcode code = type_is_float(value->type) ? DO_FLOAT_ORDER : DO_WIDE_ORDER;
   if (value->width == 2 || code == DO_FLOAT_ORDER)
     return operator_term(b, code, RULE_TEST, WHEN_LESS | WHEN_GREATER, value, NULL, boolean);
-  return logic_term(b, RULE_NOT, operator_term(b, DO_EQUAL, RULE_TEST, 0, value, NULL, boolean), NULL);
+  return logic_term(b, RULE_NOT, operator_term(b, DO_EQUAL, RULE_TEST, 0, value, NULL, boolean),
+                    NULL);
 }
 
 const term *converted(builder *b, const term *value, const cln_type *type) {

@@ -48,7 +48,8 @@ static cln_status inputs_of(call_scope *call, const cln_table *table, expression
 }
 
 static cln_status evaluate(call_scope *call, const cln_table *table,
-                           const cln_expression *const *expressions, int64_t count, cln_table **out) {
+                           const cln_expression *const *expressions, int64_t count,
+                           cln_table **out) {
   expression_inputs inputs;
   TRY(inputs_of(call, table, &inputs));
   REQUIRE(count == 0 || (count > 0 && expressions), CLN_INVALID_ARGUMENT,

@@ -60,7 +60,8 @@ static cln_status find_quantiles(call_scope *call, const ordered_work *work) {
   int64_t count = 0, finish_count = 0;
   for (int64_t i = 0; i < work->plan->count; i++) {
     const cln_aggregate *asked = &work->plan->aggregates[i].asked;
-    if (asked->op != CLN_MEDIAN && asked->op != CLN_QUANTILE && asked->op != CLN_NTH_LEAST) continue;
+    if (asked->op != CLN_MEDIAN && asked->op != CLN_QUANTILE && asked->op != CLN_NTH_LEAST)
+      continue;
     const cln_column *values = NULL;
     cln_column *column = NULL;
     TRY(as_words(call, work->sources[i], &values));
@@ -70,8 +71,8 @@ static cln_status find_quantiles(call_scope *call, const ordered_work *work) {
     finish_quantile_args finish = {
         .quantile = {.values = column_view_of(values),
                      .quantile = asked->op == CLN_QUANTILE ? asked->quantile : 0.5,
-.nth = asked->nth,
-.by_place = asked->op == CLN_NTH_LEAST,
+                     .nth = asked->nth,
+                     .by_place = asked->op == CLN_NTH_LEAST,
                      .interpolation = (uint8_t)(median ? CLN_MIDPOINT : asked->interpolation),
                      .nan_is_null = work->plan->nan_is_null && is_float(values->type->physical)},
         .segments = segments->view,

@@ -50,12 +50,13 @@ ROW_FN void store_run(uint64_t *runs, running_shape shape, int64_t at, const run
   for (int i = 0; i < running_cells(shape); i++) words[1 + i] = run->rows.cells[i];
 }
 
-/* Adds input `at`, if there is one, to the run's end or else its start. False if it has no value. */
+/* Adds input `at`, if there is one, to the run's end or else its start. False if it has no value.
+ */
 ROW_FN bool run_extend(const slide_input *input, running_shape shape, run_state *run, int64_t at,
                        bool at_end) {
   if ((uint64_t)at >= (uint64_t)input->count || (!at_end && run->has_head)) return false;
-  const bool head = input->totals ? input->totals[at * run_words(shape)] & 1
-                                  : input->heads && input->heads[at];
+  const bool head =
+      input->totals ? input->totals[at * run_words(shape)] & 1 : input->heads && input->heads[at];
   if (head && at_end) run->rows = running_empty();
   run->has_head |= head;
   if (input->totals) {
@@ -136,7 +137,8 @@ ROW_FN void slide_emit(const slide_args *args, running_shape shape, const run_st
       bits->truth |= (unsigned)(value != 0) << (row & 7);
       return;
     }
-  running_store(args->out, args->input.rule.out_physical, row, outcome == FINISH_VALUE ? value : -1);
+  running_store(args->out, args->input.rule.out_physical, row,
+                outcome == FINISH_VALUE ? value : -1);
 }
 
 ROW_FN int64_t slide_shaped(const slide_args *args, int64_t chunk, running_shape shape) {
