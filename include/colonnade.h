@@ -628,12 +628,12 @@ typedef enum cln_window_op {
 
 typedef struct cln_window_function {
   cln_window_op op;
+  bool finite_floats; /* The aggregate reads numbers as float64, and infinities as null. */
   /* Names the column. Only the first two ops read the rest, and take the aggregates up to CLN_LAST.
    * Their time does not depend on `rows`, and a value that has left a window leaves no error. */
   cln_aggregate aggregate;
   int64_t rows;
-  int64_t lead;       /* It must be 0 where there are keys. */
-  bool finite_floats; /* The aggregate reads numbers as float64, and infinities as null. */
+  int64_t lead; /* It must be 0 where there are keys. */
 } cln_window_function;
 
 /* A column for each function, worked out along the rows of each group. NULL `keys` make all rows
