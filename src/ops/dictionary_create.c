@@ -56,7 +56,14 @@ cln_status cln_dictionary_create_many(cln_context *context, const cln_column *co
   RUN_CALL(context, create_many(call, indices, keys, count, ordered, out));
 }
 
+static cln_status create_one(call_scope *call, const cln_column *indices, const cln_column *keys,
+                             bool ordered, cln_column **out) {
+  TRY(column_check(call, indices));
+  REQUIRE(type_is_integer(indices->type), CLN_TYPE_ERROR, "dictionary indices must be integers");
+  return create_many(call, &indices, &keys, 1, ordered, out);
+}
+
 cln_status cln_dictionary_create(cln_context *context, const cln_column *indices,
                                  const cln_column *keys, bool ordered, cln_column **out) {
-  RUN_CALL(context, create_many(call, &indices, &keys, 1, ordered, out));
+  RUN_CALL(context, create_one(call, indices, keys, ordered, out));
 }
