@@ -55,6 +55,7 @@ def pytest_runtest_makereport(item):
 def context(device, request):
     """A context with nothing forced. The test must give back all the memory that it took."""
     context = context_on(device)
+    plans.force(context, {})
     before = context.counters().bytes_in_use
     yield context
     plans.force(context, {})

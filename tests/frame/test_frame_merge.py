@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, library, sample
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -20,7 +20,9 @@ def sides(left_rows=30, right_rows=20):
 
 
 @pytest.mark.parametrize("how", HOWS)
-@pytest.mark.parametrize("on", ["i", "f", "s", "c", "t", ["s", "i"], ["c", "f"], None], ids=str)
+@pytest.mark.parametrize(
+    "on", ["i", "f", "s", "c", "t", since_pandas_3_1(["s", "i"]), ["c", "f"], None], ids=str
+)
 @pytest.mark.parametrize("sort", [False, True])
 def test_merge_on_columns(how, on, sort):
     for rows in ((30, 20), (5, 40)):
@@ -37,9 +39,9 @@ def test_merge_on_columns(how, on, sort):
     lambda a, b, how: a.merge(b, how, on=["level", "s"]),
     lambda a, b, how: a.merge(b.reset_index(), how, on="level"),
     lambda a, b, how: a.reset_index().merge(b, how, on="level"),
-    lambda a, b, how: a.merge(b[["h"]], how, left_on="i", right_index=True),
-    lambda a, b, how: a.merge(b, how, left_on="i", right_index=True, sort=True),
-    lambda a, b, how: a[["s"]].merge(b, how, left_index=True, right_on="i"),
+    since_pandas_3_1(lambda a, b, how: a.merge(b[["h"]], how, left_on="i", right_index=True)),
+    since_pandas_3_1(lambda a, b, how: a.merge(b, how, left_on="i", right_index=True, sort=True)),
+    since_pandas_3_1(lambda a, b, how: a[["s"]].merge(b, how, left_index=True, right_on="i")),
     lambda a, b, how: a.merge(b, how, left_index=True, right_index=True),
     lambda a, b, how: a.merge(b, how, left_index=True, right_index=True, sort=True),
     lambda a, b, how: a.merge(b, how, left_on=a["f"], right_on=b["i"].to_numpy()),
@@ -47,9 +49,11 @@ def test_merge_on_columns(how, on, sort):
     lambda a, b, how: a.head(0).merge(b, how, on="s"),
     lambda a, b, how: a.merge(b.head(0), how, on="s"),
     lambda a, b, how: a.join(b[["h"]], how=how),
-    lambda a, b, how: a.join(b["h"], on="i", how=how),
-    lambda a, b, how: a.join(b.set_index(["t", "i"])[["h"]], on=["t", "i"], how=how).reset_index(
-        drop=True
+    since_pandas_3_1(lambda a, b, how: a.join(b["h"], on="i", how=how)),
+    since_pandas_3_1(
+        lambda a, b, how: a.join(
+            b.set_index(["t", "i"])[["h"]], on=["t", "i"], how=how
+        ).reset_index(drop=True)
     ),
     lambda a, b, how: a.set_index("i", append=True).join(
         b.set_index("i", append=True)[["h"]], how=how
@@ -139,7 +143,7 @@ def test_labels_of_several_levels(how):
     check(lambda a, b: a.merge(b, how, "k"), left, right)
 
 
-@pytest.mark.parametrize("how", HOWS[:4])
+@pytest.mark.parametrize("how", [since_pandas_3_1(how) for how in HOWS[:4]])
 def test_times_in_other_units_and_zones(how):
     left = pd.DataFrame({"t": DAYS[::2].tz_localize("Asia/Tokyo").as_unit("s")})
     for times in (left["t"].dt.as_unit("ms"), left["t"].dt.tz_convert("Europe/Oslo")):

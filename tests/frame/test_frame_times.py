@@ -146,7 +146,9 @@ def test_to_datetime_of_text(texts, options):
     since_pandas_3_1(lambda d: library(d).to_timedelta(d["day"], unit="h")),
     lambda d: library(d).to_datetime(d["hours"], unit="s"),
     lambda d: library(d).to_timedelta(d["hours"], unit="D"),
-    lambda d: library(d).to_timedelta(d["day"] * 10**8, unit="D", errors="coerce").isna(),
+    since_pandas_3_1(
+        lambda d: library(d).to_timedelta(d["day"] * 10**8, unit="D", errors="coerce").isna()
+    ),
     lambda d: library(d).to_datetime(d),
     lambda d: library(d).to_datetime(d.assign(day=31)),
     lambda d: library(d).to_datetime(d.assign(day=31), errors="coerce"),
@@ -154,7 +156,7 @@ def test_to_datetime_of_text(texts, options):
     lambda d: library(d).to_datetime(["2020-01-01", "2021-02-03"]),
     lambda d: library(d).to_datetime("2020-01-01"),
     lambda d: library(d).to_timedelta(["1 days 02:00:00", "-3h", None, "1.5 s"]),
-    lambda d: library(d).to_timedelta(["1ns", "2 min"]),
+    since_pandas_3_1(lambda d: library(d).to_timedelta(["1ns", "2 min"])),
     lambda d: library(d).to_timedelta(["soon"]),
 )
 def test_other_conversions(call):

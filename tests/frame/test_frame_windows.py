@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, sample
+from beside_pandas import assert_same, check, each_call, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -54,7 +54,7 @@ def test_along_the_rows(call, rows):
     lambda d: d.rolling(10**9, 1, center=True),
     lambda d: d.expanding(3),
     lambda d: d.groupby("i")["f"].rolling(3, 1),
-    lambda d: d.groupby(["b", "u"], sort=False)[["f", "h"]].expanding(),
+    since_pandas_3_1(lambda d: d.groupby(["b", "u"], sort=False)[["f", "h"]].expanding()),
     lambda d: d.rolling(2, 3),
     lambda d: d.rolling(-1),
 )

@@ -1,6 +1,7 @@
 """Settings that steer small inputs down every path. None of them may change an answer."""
 
 import itertools
+import os
 
 TINY = {"tiny_tiles": 1, "shared_bytes": 4096}
 STRAINS = {"plain": {}, "tiny": TINY, "harsh": TINY | {"colliding_hashes": 1, "wide_offsets": 1}}
@@ -11,6 +12,8 @@ PLANS = {
 }
 UNSTRAINED = {name: settings for name, settings in PLANS.items() if name.endswith("plain")}
 SETTINGS = [*PLANS["auto-harsh"], "text_plan", "fail_allocation"]
+# 65536 gives every test the shared memory of a compute capability 7.5 card.
+DEFAULTS = {"shared_bytes": int(os.environ.get("COLONNADE_TEST_SHARED_BYTES", "0"))}
 
 
 def some(rng, count):
@@ -19,7 +22,7 @@ def some(rng, count):
 
 def force(context, settings):
     for setting in SETTINGS:
-        context.force(setting, settings.get(setting, 0))
+        context.force(setting, (DEFAULTS | settings).get(setting, 0))
 
 
 def each(context, choices=PLANS):
