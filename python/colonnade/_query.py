@@ -8,7 +8,7 @@ import operator
 import re
 from collections import ChainMap
 from collections.abc import Callable, Hashable
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import colonnade as cl
@@ -26,6 +26,7 @@ Variables = ChainMap
 
 MAX_TEXT = 100_000
 _MOST_FUSED_MEMBERS = 8
+_REMEMBERED_TEXTS = 16  # On a small frame, parsing takes longer than the rows do.
 
 # Strings pass unchanged. As in pandas, & and | bind as loosely as `and` and `or`.
 _TOKENS = re.compile(
@@ -95,6 +96,40 @@ def _folded(kind: type, left: Any, right: Any) -> Any:
     return _BINARY[kind][1](left, right)
 
 
+@lru_cache(_REMEMBERED_TEXTS)
+def _parsed(text: str) -> tuple[list[ast.stmt], dict[str, str], dict[str, str]]:
+    """Also gives what the made-up names stand for: those of backticks, then those of @."""
+    prefix = f"_{abs(hash(text)):x}"
+    quoted_names: dict[str, str] = {}
+    local_names: dict[str, str] = {}
+
+    def rewritten(token: re.Match[str]) -> str:
+        kept, quoted, local, symbol = token.groups()
+        if kept or symbol:
+            return kept or (" and " if symbol == "&" else " or ")
+        name = f"{prefix}_{token.start()}"
+        if local:
+            local_names[name] = local
+        else:
+            quoted_names[name] = quoted.replace("``", "`")
+        return f" {name} "
+
+    lines = (line.strip() for line in _TOKENS.sub(rewritten, text).split("\n"))
+    try:
+        return ast.parse("\n".join(lines)).body, quoted_names, local_names
+    except (RecursionError, MemoryError):
+        raise unsupported("an expression that is nested so deeply") from None
+
+
+@lru_cache(_REMEMBERED_TEXTS)
+def _leaves_first(root: ast.expr) -> list[tuple[ast.expr, list[ast.expr]]]:
+    """Each node with its operands, found without recursion."""
+    steps = [(root, _operands(root))]
+    for _, children in steps:
+        steps.extend((child, _operands(child)) for child in children)
+    return steps[::-1]
+
+
 class _Reader:
     def __init__(self, frame: Any, variables: Variables[str, Any]) -> None:
         self.frame = frame
@@ -104,33 +139,13 @@ class _Reader:
         self.names: set[Hashable] = set()  # Of the series that were read.
 
     def parse(self, text: str) -> list[ast.stmt]:
-        prefix = f"_{abs(hash(text)):x}"
-
-        def rewritten(token: re.Match[str]) -> str:
-            kept, quoted, local, symbol = token.groups()
-            if kept or symbol:
-                return kept or (" and " if symbol == "&" else " or ")
-            name = f"{prefix}_{token.start()}"
-            if local:
-                self.local[name] = local
-            else:
-                self.quoted[name] = quoted.replace("``", "`")
-            return f" {name} "
-
-        lines = (line.strip() for line in _TOKENS.sub(rewritten, text).split("\n"))
-        try:
-            return ast.parse("\n".join(lines)).body
-        except (RecursionError, MemoryError):
-            raise unsupported("an expression that is nested so deeply") from None
+        statements, self.quoted, self.local = _parsed(text)
+        return statements
 
     def value(self, root: ast.expr) -> Any:
-        """Goes from the leaves up, without recursion."""
-        nodes = [root]
-        for node in nodes:
-            nodes.extend(_operands(node))
         values: dict[ast.expr, Any] = {}
-        for node in reversed(nodes):
-            operands = [values.pop(each) for each in _operands(node)]
+        for node, children in _leaves_first(root):
+            operands = [values.pop(each) for each in children]
             uses_members = isinstance(node, ast.Attribute | ast.Call)
             if any(isinstance(each, _Member) for each in operands[uses_members:]):
                 raise unsupported("using a method or an accessor as a value")
