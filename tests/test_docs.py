@@ -28,7 +28,7 @@ ORDERS = {
     "quantity": [1, 30, 7],
     "ship mode": ["AIR", "RAIL", "SHIP"],
 }
-PRINTED = {"README.md": r"UA +1 +40\.0", "joins.md": r"2 +2 +1\.0 +Bo", "dask.md": r"Oslo +10\.0"}
+PRINTED = {"README.md": r"UA +1 +40\.0", "joins.md": r"2 +2 +1\.0 +Lima", "dask.md": r"Oslo +10\.0"}
 
 
 def examples(page):

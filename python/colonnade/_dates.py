@@ -259,10 +259,6 @@ def offset_by(series: cl.Series, offset: Any) -> Any:
     return clock.dt.tz_localize(zone) if zone else clock
 
 
-class FrameDates(Frame):
-    __slots__ = ()
-
-
 class SeriesDates(Frame):
     __slots__ = ()
 

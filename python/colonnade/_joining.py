@@ -203,7 +203,3 @@ class FrameJoining(Frame):
         for each in other:
             joined = merge(joined, each, how, left_index=True, right_index=True, **options)
         return joined
-
-
-class SeriesJoining(Frame):
-    __slots__ = ()

@@ -12,7 +12,6 @@ from colonnade._base import Base
 from colonnade._columns import alone
 from colonnade._construct import adopted, column_on, frame_from
 from colonnade._core import Column
-from colonnade._dates import FrameDates
 from colonnade._display import html_of
 from colonnade._download import as_matrix, blocks
 from colonnade._dtypes import NUMBERS, selected_dtypes
@@ -41,7 +40,6 @@ class DataFrame(
     FrameOrdering,
     FrameWindows,
     FrameEvaluating,
-    FrameDates,
     FrameWriting,
     FrameReshaping,
     FrameLevels,

@@ -18,7 +18,6 @@ from colonnade._dtypes import FLOATS, INTEGERS
 from colonnade._evaluating import SeriesEvaluating
 from colonnade._host import dtype_of, is_scalar, upload
 from colonnade._inplace import with_inplace
-from colonnade._joining import SeriesJoining
 from colonnade._labels import Labels, numbered
 from colonnade._lazy import np, pa, pd
 from colonnade._lookup import is_monotonic, is_unique
@@ -39,7 +38,6 @@ if TYPE_CHECKING:
 
 
 class Series(
-    SeriesJoining,
     SeriesOrdering,
     SeriesWindows,
     SeriesEvaluating,
