@@ -9,6 +9,7 @@ from colonnade import _core as core
 from colonnade._columns import alone, same_values, side_by_side, table_of, take
 from colonnade._core import Column, Table
 from colonnade._download import download, download_column
+from colonnade._dtypes import NUMBERS
 from colonnade._host import cell
 from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
 from colonnade._lazy import pd
@@ -120,6 +121,11 @@ class Base(Partial):
         if columns is not None:
             spans.insert(1, (columns, 0, columns.column_count))
         return self._make(core.table_of_spans(table.context, spans), self._axis, labels)
+
+    def _numeric_part(self) -> Self:
+        return self._take_columns(
+            [i for i, kind in enumerate(self._data_kinds()) if kind in NUMBERS]
+        )
 
     def _without_columns(self, dropped: set[int]) -> Self:
         values = self._labels.values

@@ -50,9 +50,7 @@ def _square(frame: Base, table: Table) -> cl.DataFrame:
 
 
 def _numeric(frame: Base, numeric_only: bool) -> Base:
-    if not numeric_only:
-        return frame
-    return frame._take_columns([i for i, kind in enumerate(frame._data_kinds()) if kind in NUMBERS])
+    return frame._numeric_part() if numeric_only else frame
 
 
 def frame_corr(

@@ -73,11 +73,6 @@ def ranked(
 class Ranking(Frame):
     __slots__ = ()
 
-    def _numeric_part(self) -> Self:
-        return self._take_columns(
-            [i for i, kind in enumerate(self._data_kinds()) if kind in NUMBERS]
-        )
-
     def rank(
         self,
         axis: Any = 0,

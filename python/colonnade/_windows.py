@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Self, cast
 
 from colonnade._along import Along
-from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
 from colonnade._inplace import with_inplace
 from colonnade._reducing import FrameAggregates, SeriesAggregates
@@ -26,8 +25,7 @@ class Windows(Frame):
     def _cumulative(self, name: str, axis: Any, skipna: bool, others: dict[str, Any]) -> Self:
         source = self
         if self.ndim == 2 and others.pop("numeric_only", False):
-            kinds = self._data_kinds()
-            source = self._take_columns([i for i, kind in enumerate(kinds) if kind in NUMBERS])
+            source = self._numeric_part()
         return cast(Self, source._along(f"cum{name}", axis, others).cumulative(name, skipna))
 
     def cumsum(self, axis: Any = 0, skipna: bool = True, **others: Any) -> Self:

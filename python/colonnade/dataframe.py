@@ -14,7 +14,7 @@ from colonnade._construct import adopted, column_on, frame_from
 from colonnade._core import Column
 from colonnade._display import html_of
 from colonnade._download import as_matrix, blocks
-from colonnade._dtypes import NUMBERS, selected_dtypes
+from colonnade._dtypes import selected_dtypes
 from colonnade._evaluating import FrameEvaluating
 from colonnade._frame import Frame
 from colonnade._host import dtype_of, dtypes_of, is_scalar, like_dtypes
@@ -220,9 +220,7 @@ class DataFrame(
 
     def _get_numeric_data(self) -> Self:
         """Dask calls this."""
-        return self._take_columns(
-            [i for i, kind in enumerate(self._data_kinds()) if kind in NUMBERS]
-        )
+        return self._numeric_part()
 
     def select_dtypes(self, include: Any = None, exclude: Any = None) -> Self:
         data = self._data_table()
