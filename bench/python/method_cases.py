@@ -2,8 +2,10 @@
 
 import io
 import pickle
+import tempfile
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,10 @@ import pyarrow as pa
 import colonnade as cl
 
 WORDS = pa.array([f"word {i}" for i in range(100)], pa.large_string())
+WRITING: dict[str, dict[str, Any]] = {
+    "csv": {"index": False},
+    "json": {"orient": "records", "lines": True, "date_format": "iso"},
+}
 
 
 def column(kind: str, rows: int, seed: int) -> Any:
@@ -69,6 +75,18 @@ class Inputs:
     t = cached_property(lambda self: self._series("t"))
     digits = cached_property(lambda self: self.i.astype("str"))
     dates = cached_property(lambda self: self.t.astype("str"))
+    folder = cached_property(lambda self: tempfile.TemporaryDirectory())
+
+    def path(self, name: str) -> Path:
+        return Path(self.folder.name, name)
+
+    def saved(self, kind: str) -> Path:
+        """The mixed frame in a file. Colonnade writes it for both libraries, being quicker."""
+        path = self.path(f"saved.{kind}")
+        if not path.exists():
+            ours = cl.from_pandas(self.mixed) if self.lib is pd else self.mixed
+            getattr(ours, f"to_{kind}")(path, **WRITING.get(kind, {}))
+        return path
 
 
 def changed(frame: Any, indexer: str, key: Any, value: Any) -> Any:
@@ -183,6 +201,36 @@ FRAMES: Cases = {
     "groupby.sum": lambda x: x.numbers.groupby("i0").sum(),
     "groupby.agg": lambda x: x.numbers.groupby("i0").agg(["min", "mean"]),
     "groupby.agg(named)": lambda x: x.mixed.groupby("s2").agg(n=("i0", "size"), m=("f1", "max")),
+    "groupby.agg(dict)": lambda x: x.mixed.groupby(["s2", "i0"]).agg({"f1": "sum", "t3": "max"}),
+    "groupby.size": lambda x: x.mixed.groupby("s2").size(),
+    "groupby.median": lambda x: x.numbers.groupby("i0").median(),
+    "groupby.std": lambda x: x.numbers.groupby("i0").std(),
+    "groupby.first": lambda x: x.mixed.groupby("i0").first(),
+    "groupby.nunique": lambda x: x.numbers.groupby("i0").nunique(),
+    "groupby.transform": lambda x: x.numbers.groupby("i0").transform("mean"),
+    "groupby.cumsum": lambda x: x.numbers.groupby("i0").cumsum(),
+    "groupby.shift": lambda x: x.numbers.groupby("i0").shift(),
+    "groupby.ffill": lambda x: x.numbers.groupby("i0").ffill(),
+    "groupby.rank": lambda x: x.numbers.groupby("i0").rank(),
+    "groupby.head": lambda x: x.mixed.groupby("i0").head(2),
+    "min": lambda x: x.numbers.min(),
+    "any": lambda x: x.numbers.any(),
+    "quantile": lambda x: x.numbers.quantile([0.1, 0.9]),
+    "agg": lambda x: x.numbers.agg(["min", "mean"]),
+    "describe(text)": lambda x: x.texts.describe(),
+    "value_counts": lambda x: x.mixed.value_counts(["s2", "i0"]),
+    "join": lambda x: x.numbers.join(x.half),
+    "stack": lambda x: x.numbers.stack(),
+    "pivot_table(columns)": lambda x: x.mixed.pivot_table("f1", "i0", "s2"),
+    "get_dummies(frame)": lambda x: x.lib.get_dummies(x.numbers.isna(), columns=["f1"]),
+    "read_csv": lambda x: x.lib.read_csv(x.saved("csv")),
+    "read_parquet": lambda x: x.lib.read_parquet(x.saved("parquet")),
+    "read_feather": lambda x: x.lib.read_feather(x.saved("feather")),
+    "read_json": lambda x: x.lib.read_json(x.saved("json"), lines=True),
+    "to_csv": lambda x: x.mixed.to_csv(x.path("out"), **WRITING["csv"]),
+    "to_parquet": lambda x: x.mixed.to_parquet(x.path("out")),
+    "to_feather": lambda x: x.mixed.to_feather(x.path("out")),
+    "to_json": lambda x: x.mixed.to_json(x.path("out"), **WRITING["json"]),
 }
 
 SERIES: Cases = {
@@ -201,6 +249,17 @@ SERIES: Cases = {
     "Series.map(dict)": lambda x: x.s.map({"word 17": 1.5, "word 18": 2.5}),
     "Series.map(series)": lambda x: x.i.map(x.f.head(100)),
     "Series.unique": lambda x: x.s.unique(),
+    "Series.unique(integers)": lambda x: x.i.unique(),
+    "Series.nunique": lambda x: x.s.nunique(),
+    "Series.isin": lambda x: x.s.isin(["word 17", "word 18"]),
+    "Series.mode": lambda x: x.i.mode(),
+    "Series.rank": lambda x: x.f.rank(),
+    "Series.describe": lambda x: x.f.describe(),
+    "Series.corr": lambda x: x.f.corr(x.i),
+    "Series.nlargest": lambda x: x.f.nlargest(10),
+    "Series.drop_duplicates": lambda x: x.i.drop_duplicates(),
+    "Series.groupby.mean": lambda x: x.f.groupby(x.c).mean(),
+    "cat.value_counts": lambda x: x.c.value_counts(),
     "Series.value_counts": lambda x: x.s.value_counts(),
     "Series.sort_values": lambda x: x.f.sort_values(),
     "Series.dt.year": lambda x: x.t.dt.year,
@@ -214,5 +273,7 @@ SERIES: Cases = {
     "to_datetime": lambda x: x.lib.to_datetime(x.dates),
     "to_numeric": lambda x: x.lib.to_numeric(x.digits),
     "cut": lambda x: x.lib.cut(x.f, 10),
+    "qcut": lambda x: x.lib.qcut(x.f, 10),
+    "crosstab": lambda x: x.lib.crosstab(x.i, x.s),
     "get_dummies": lambda x: x.lib.get_dummies(x.i // 10),
 }
