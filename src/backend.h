@@ -166,6 +166,8 @@ typedef struct backend {
   cln_status (*allocate)(cln_context *context, size_t bytes, void **out);
   void (*deallocate)(cln_context *context, void *memory, size_t bytes);
   void (*trim)(cln_context *context);
+  /* Orders the context's later work after what `*stream` has queued, or with NULL every stream. */
+  cln_status (*follow)(const cln_context *context, void *const *stream);
 
   /* A call's first and last step. `leave` follows a wait. */
   cln_status (*enter)(call_scope *call);
@@ -225,7 +227,9 @@ typedef struct backend {
 } backend;
 
 const backend *cpu_backend(void);
-const backend *cuda_backend(void); /* Only where CLN_WITH_CUDA is defined. */
+/* These two exist only where CLN_WITH_CUDA is defined. */
+const backend *cuda_backend(void);
+int cuda_device_holding(const void *address); /* -1 if no GPU does. */
 
 /* A family's list of row kernels is expanded with this wherever they are run. */
 #define DECLARE_ROW_KERNEL(name) row_launcher cpu_rows_##name, gpu_rows_##name;

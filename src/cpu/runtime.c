@@ -59,6 +59,11 @@ static void trim(cln_context *context) {
 #endif
 }
 
+static cln_status follow(const cln_context *context, void *const *stream) {
+  (void)context, (void)stream;
+  return CLN_OK;
+}
+
 static void context_needs_nothing(cln_context *context) { (void)context; }
 static void leave(call_scope *call) { (void)call; }
 
@@ -123,6 +128,7 @@ const backend *cpu_backend(void) {
                                 .allocate = allocate,
                                 .deallocate = deallocate,
                                 .trim = trim,
+                                .follow = follow,
                                 .enter = always_ready,
                                 .leave = leave,
                                 .wait = always_ready,

@@ -130,6 +130,7 @@ const backend *cuda_backend(void) {
       .allocate = allocate,
       .deallocate = deallocate,
       .trim = trim,
+      .follow = gpu_follow,
       .enter = gpu_enter,
       .leave = gpu_leave,
       .wait = gpu_wait,

@@ -1,15 +1,11 @@
-#include "cuda/follow.h"
-
+/* Other libraries' memory, and ordering a context's stream after their work. */
 #include <cuda.h>
 
 #include "cuda/runtime.h"
 
-typedef cudaError_t event_recorder(cudaEvent_t event, cudaStream_t stream);
-
 /* Records all the work that the device has queued, on any stream. Only the driver has a call for
  * that, from CUDA 12.5; an older one must wait for the work. */
-static cudaError_t record_device(cudaEvent_t event, cudaStream_t unused) {
-  (void)unused;
+static cudaError_t record_device(cudaEvent_t event) {
   CUresult (*current)(CUcontext *) = NULL;
   CUresult (*record)(CUcontext, CUevent) = NULL;
 #if CUDART_VERSION >= 12050
@@ -21,26 +17,18 @@ static cudaError_t record_device(cudaEvent_t event, cudaStream_t unused) {
   return cudaDeviceSynchronize();
 }
 
-static cln_status follow(const cln_context *context, event_recorder *record, cudaStream_t stream) {
+cln_status gpu_follow(const cln_context *context, void *const *stream) {
   const int previous = gpu_switch_to(context->device.ordinal);
   cudaEvent_t event = NULL;
   cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
-  if (!error) error = record(event, stream);
+  if (!error) error = stream ? cudaEventRecord(event, *stream) : record_device(event);
   if (!error) error = cudaStreamWaitEvent(context->device.stream, event, 0);
   if (event) (void)cudaEventDestroy(event);
   (void)gpu_switch_to(previous);
   return gpu_status(error);
 }
 
-cln_status gpu_follow_stream(const cln_context *context, void *stream) {
-  return follow(context, cudaEventRecord, stream);
-}
-
-cln_status gpu_follow_device(const cln_context *context) {
-  return follow(context, record_device, NULL);
-}
-
-int gpu_holding(const void *address) {
+int cuda_device_holding(const void *address) {
   struct cudaPointerAttributes found;
   if (cudaPointerGetAttributes(&found, address) == cudaSuccess)
     return found.type == cudaMemoryTypeUnregistered ? -1 : found.device;

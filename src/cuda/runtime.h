@@ -54,6 +54,8 @@ cln_status tally_deliver_lowest(call_scope *call, const tally *counts, int64_t c
  * a tally where no atomics are needed. `to` may be NULL. */
 cln_status gpu_open_report(call_scope *call, int64_t *to, int64_t initial, int64_t **out);
 
+cln_status gpu_follow(const cln_context *context, void *const *stream);
+
 cln_status gpu_enter(call_scope *call);
 void gpu_leave(call_scope *call);
 cln_status gpu_wait(call_scope *call);
