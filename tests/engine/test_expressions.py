@@ -318,6 +318,36 @@ def test_an_error_counts_only_if_it_reaches_the_result(context):
         evaluate(context, 3, number)
 
 
+def test_text_that_does_not_parse_is_named_at_any_depth(context):
+    def number(*texts):
+        return E("cast", values(context, *texts), type="int8")
+
+    x = values(context, 1, 2**62)
+    good, bad, unused = number("1", "2"), number("1", "two"), number("1", "unused")
+    small, large = E("less", x, 10), E("multiply", x, 4)
+    chosen = E("cast", E("if_else", small, "1", "two"), type="float64")
+    for expression in [
+        E("add", bad, 1),
+        E("greater", E("add", E("add", good, good), E("add", bad, good)), 0),
+        E("if_else", small, unused, bad),
+        E("add", E("try", unused), bad),
+        E("cast", E("cast", bad, type="string"), type="int64"),
+        chosen,
+        E("least", good, E("greatest", bad, good)),
+        E("not", E("cast", values(context, "true", "two"), type="bool")),
+        E("if_else", E("less", bad, 5), "few", "many"),
+    ]:
+        with pytest.raises(ValueError, match='row 1: "two" does not parse'):
+            evaluate(context, 2, expression)
+    for expression, message in [
+        (E("add", number("1", "300"), 1), '"300" does not fit int8'),
+        (E("if_else", small, bad, large), "row 1 of"),
+        (E("cast", E("cast", large, type="string"), type="int64"), "row 1 of"),
+    ]:
+        with pytest.raises(OverflowError, match=message):
+            evaluate(context, 2, expression)
+
+
 def test_random_trees(strained, rng):
     rows = 530
     inputs = [random_values(rng, pa.int64(), rows, 0.1, tame=True) for _ in range(3)]
