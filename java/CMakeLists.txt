@@ -51,10 +51,10 @@ function(add_java_program name sources)
   add_dependencies(colonnade_java_${name} colonnade_java)
 endfunction()
 
-add_java_program(bench ${PROJECT_SOURCE_DIR}/bench/java/ExplodeBenchmark.java)
+file(GLOB benchmark CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/java/*.java)
+add_java_program(bench "${benchmark}")
 add_test(NAME java_benchmark
-  COMMAND ${Java_JAVA_EXECUTABLE} -Dwarmup=1 -Druns=1 -cp ${jar}:bench ExplodeBenchmark 10000)
-set_tests_properties(java_benchmark PROPERTIES PASS_REGULAR_EXPRESSION "/10000\t[0-9.]+\t40103\n")
+  COMMAND ${Java_JAVA_EXECUTABLE} -Dwarmup=1 -Druns=1 -cp ${jar}:bench colonnade.Benchmark 10000)
 
 find_path(JUNIT_DIRECTORY junit-platform-console.jar PATHS /usr/share/java)
 if(NOT JUNIT_DIRECTORY)

@@ -1,10 +1,10 @@
-/* Builds a string, list or struct column from parts that are already on the device. It is described
+/* Builds a list or struct column from parts that are already on the device. It is described
  * as an Arrow device array and imported, which checks the offsets and copies nothing. */
 #include "binding.h"
 
 #include "colonnade_arrow.h"
 
-enum { MOST_BUFFERS = 3 };
+enum { MOST_BUFFERS = 2 };
 
 typedef struct parts {
   struct ArrowDeviceArray children; /* A struct, whose children become the node's. */
@@ -20,25 +20,15 @@ static void release_parts(struct ArrowArray *array) {
   array->release = NULL;
 }
 
-static cln_status export_children(cln_context *context, const cln_table *children,
-                                  struct ArrowSchema *schema, struct ArrowDeviceArray *out) {
-  cln_table *empty = NULL;
-  cln_status status = children ? CLN_OK : cln_table_create(context, NULL, NULL, 0, &empty);
-  if (status == CLN_OK)
-    status = cln_table_export_device(context, children ? children : empty, schema, out);
-  cln_table_release(empty);
-  return status;
-}
-
-NATIVE(jlongArray, assemble, jlong context, jbyteArray format, jlong rows, jlongArray buffers,
-       jlong children) {
-  int64_t count = 0;
-  SCOPED const cln_column **columns = copy_longs(env, buffers, &count);
-  SCOPED char *format_text = columns ? copy_bytes(env, format) : NULL;
-  parts *held = format_text ? allocate(env, 1, sizeof *held) : NULL;
+/* `mask` may be 0, and without `offsets` the column is a struct. */
+NATIVE(jlongArray, assemble, jlong context, jlong rows, jlong mask, jlong offsets, jlong children) {
+  const cln_column *columns[MOST_BUFFERS] = {at(mask), at(offsets)};
+  const int64_t count = offsets ? 2 : 1;
+  parts *held = allocate(env, 1, sizeof *held);
   if (!held) return NULL;
   struct ArrowSchema exported;
-  if (!succeeded(env, export_children(at(context), at(children), &exported, &held->children))) {
+  if (!succeeded(env,
+                 cln_table_export_device(at(context), at(children), &exported, &held->children))) {
     free(held);
     return NULL;
   }
@@ -47,7 +37,7 @@ NATIVE(jlongArray, assemble, jlong context, jbyteArray format, jlong rows, jlong
     held->buffers[i] = cln_column_buffers(columns[i]).values;
   }
   struct ArrowSchema schema = exported;
-  schema.format = format_text;
+  schema.format = offsets ? "+l" : "+s";
   struct ArrowDeviceArray node = held->children;
   node.array.length = rows;
   node.array.null_count = -1;

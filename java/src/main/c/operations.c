@@ -160,11 +160,11 @@ NATIVE(jlongArray, hashPartition, jlong context, jlong table, jlong keys, jint c
   return table_results(env, context, status, parts, room);
 }
 
-static cln_text text_of(const cln_scalar *scalar) {
-  return (cln_text){scalar->value.bytes.data, scalar->value.bytes.size};
-}
-
-NATIVE(jlongArray, replace, jlong context, jlong column, jlong target, jlong replacement,
+NATIVE(jlongArray, replace, jlong context, jlong column, jbyteArray target, jbyteArray replacement,
        jlong limit) {
-  RETURN_COLUMN(cln_text_replace, at(column), text_of(at(target)), text_of(at(replacement)), limit);
+  SCOPED char *from = copy_bytes(env, target);
+  SCOPED char *to = from ? copy_bytes(env, replacement) : NULL;
+  if (!to) return NULL;
+  RETURN_COLUMN(cln_text_replace, at(column), (cln_text){from, (*env)->GetArrayLength(env, target)},
+                (cln_text){to, (*env)->GetArrayLength(env, replacement)}, limit);
 }

@@ -1,13 +1,15 @@
 package colonnade;
 
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** An immutable column on a device. Its length, kind and null count are known without asking it. */
 public final class ColumnVector extends Data {
+  private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+
   ColumnVector(long context, Node node) {
     super(context, node, Native::releaseColumn);
   }
@@ -38,13 +40,12 @@ public final class ColumnVector extends Data {
 
   /** A string column. Elements may be null. */
   public static ColumnVector ofStrings(Context context, String... values) {
-    Object[] encoded = Arrays.stream(values).map(s -> s == null ? null : Utf8.encode(s)).toArray();
-    return ofBytes(context, "u", Arrays.copyOf(encoded, encoded.length, byte[][].class));
+    return ofBytes(context, true, values, Utf8::encode);
   }
 
   /** A binary column. Elements may be null. */
   public static ColumnVector ofBinary(Context context, byte[]... values) {
-    return ofBytes(context, "z", values);
+    return ofBytes(context, false, values, bytes -> bytes);
   }
 
   /**
@@ -80,13 +81,13 @@ public final class ColumnVector extends Data {
     }
     try (Table child = Table.of(List.of("item"), elements);
         ColumnVector bounds = ofInts(context, offsets)) {
-      return assemble(context, "+l", offsets.length - 1, valid, child, bounds);
+      return assemble(context, offsets.length - 1, valid, bounds, child);
     }
   }
 
   /** A struct column, which shares the memory of {@code fields}. */
   public static ColumnVector ofStructs(Context context, Table fields, boolean[] valid) {
-    return assemble(context, "+s", fields.rowCount(), valid, fields);
+    return assemble(context, fields.rowCount(), valid, null, fields);
   }
 
   /**
@@ -97,42 +98,49 @@ public final class ColumnVector extends Data {
     return context.makeColumn(() -> Native.importColumn(context.address, schema, array));
   }
 
-  private static ColumnVector ofBytes(Context context, String format, byte[][] rows) {
+  /** Each row is appended as soon as it is encoded, so that its array dies young. */
+  private static <T> ColumnVector ofBytes(
+      Context context, boolean text, T[] rows, Function<T, byte[]> encode) {
     int[] offsets = new int[rows.length + 1];
     boolean[] valid = new boolean[rows.length];
+    byte[] joined = {};
+    int size = 0;
     for (int i = 0; i < rows.length; i++) {
-      valid[i] = rows[i] != null;
-      offsets[i + 1] = offsets[i] + (valid[i] ? rows[i].length : 0);
-      if (offsets[i + 1] < 0) {
-        throw new ColonnadeException.NotSupported("the rows are past 2 GB: use Arrow");
+      T row = rows[i];
+      valid[i] = row != null;
+      if (valid[i]) {
+        byte[] bytes = encode.apply(row);
+        if (bytes.length > joined.length - size) {
+          joined = grown(joined, (long) size + bytes.length);
+        }
+        System.arraycopy(bytes, 0, joined, size, bytes.length);
+        size += bytes.length;
       }
+      offsets[i + 1] = size;
     }
-    ByteBuffer joined = ByteBuffer.allocate(offsets[rows.length]);
-    Arrays.stream(rows).filter(row -> row != null).forEach(joined::put);
-    try (ColumnVector bounds = ofInts(context, offsets);
-        ColumnVector bytes = fromArray(context, DataType.of(TypeId.UINT8), joined.array(), null)) {
-      return assemble(context, format, rows.length, valid, null, bounds, bytes);
-    }
+    byte[] all = joined;
+    return context.makeColumn(
+        () -> Native.fromBytes(context.address, text, Native.pack(valid), offsets, all));
   }
 
-  /** One Arrow node, whose buffers after the validity mask are the values of flat columns. */
+  private static byte[] grown(byte[] bytes, long least) {
+    if (least > LONGEST_ARRAY) {
+      throw new ColonnadeException.NotSupported("the rows are past 2 GB: use Arrow");
+    }
+    return Arrays.copyOf(bytes, (int) Math.min(2 * least, LONGEST_ARRAY));
+  }
+
+  /** A list column, or without {@code offsets} a struct column. */
   private static ColumnVector assemble(
-      Context context,
-      String format,
-      long rows,
-      boolean[] valid,
-      Table children,
-      ColumnVector... buffers) {
+      Context context, long rows, boolean[] valid, ColumnVector offsets, Table children) {
     byte[] bits = pack(valid, rows);
     try (ColumnVector mask =
         bits == null ? null : fromArray(context, DataType.of(TypeId.UINT8), bits, null)) {
-      long[] addresses = new long[1 + buffers.length];
-      Arrays.setAll(addresses, i -> i > 0 ? buffers[i - 1].address : addressOf(mask));
       Supplier<long[]> call =
           () ->
               Native.assemble(
-                  context.address, Utf8.terminated(format), rows, addresses, addressOf(children));
-      return context.makeColumn(children == null ? call : () -> using(call, children));
+                  context.address, rows, addressOf(mask), addressOf(offsets), children.address);
+      return context.makeColumn(() -> using(call, children));
     }
   }
 
@@ -167,11 +175,7 @@ public final class ColumnVector extends Data {
     if (flags.length != rows) {
       throw new ColonnadeException.InvalidArgument(flags.length + " flags for " + rows + " rows");
     }
-    byte[] bits = new byte[(int) ((rows + 7) / 8)];
-    for (int i = 0; i < rows; i++) {
-      bits[i / 8] |= (flags[i] ? 1 : 0) << (i % 8);
-    }
-    return bits;
+    return Native.pack(flags);
   }
 
   /** The kind of type, which is free to ask. */
@@ -235,9 +239,7 @@ public final class ColumnVector extends Data {
     boolean[] flags = new boolean[arrayLength(1)];
     byte[] bits = new byte[flags.length / 8 + 1];
     use(() -> Native.toHost(context, address, ofValues ? bits : null, ofValues ? null : bits));
-    for (int i = 0; i < flags.length; i++) {
-      flags[i] = (bits[i / 8] >> (i % 8) & 1) != 0;
-    }
+    Native.unpack(bits, flags);
     return flags;
   }
 
@@ -295,13 +297,8 @@ public final class ColumnVector extends Data {
 
   /** Replaces each string's first {@code limit} occurrences, or all if that is negative. */
   public ColumnVector replace(String target, String replacement, long limit) {
-    try (Scalar from = Scalar.of(target);
-        Scalar to = Scalar.of(replacement)) {
-      return from.asNative(
-          old ->
-              to.asNative(
-                  now ->
-                      makeColumn(() -> Native.replace(context, address, old, now, limit), this)));
-    }
+    byte[] from = Utf8.encode(target);
+    byte[] to = Utf8.encode(replacement);
+    return makeColumn(() -> Native.replace(context, address, from, to, limit), this);
   }
 }

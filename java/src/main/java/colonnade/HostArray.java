@@ -2,6 +2,7 @@ package colonnade;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ final class HostArray {
   private ByteBuffer offsets;
   private ByteBuffer values;
   private int offsetWidth;
+  private byte[] scratch = {};
 
   /** {@code schema} tells the width of the offsets, which is no part of {@code type}. */
   HostArray(DataType type, long schema, long array) {
@@ -104,7 +106,9 @@ final class HostArray {
 
   List<Object> rows(long begin, long end) {
     Object[] rows = new Object[Math.toIntExact(end - begin)];
-    Arrays.setAll(rows, i -> row(begin + i));
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] = row(begin + i);
+    }
     return Arrays.asList(rows);
   }
 
@@ -118,23 +122,42 @@ final class HostArray {
       case FLOAT32 -> values.getFloat((int) at * Float.BYTES);
       case DECIMAL128 ->
           Scalar.box(type, integer(values, 8, 2 * at), integer(values, 8, 2 * at + 1));
-      case STRING -> Utf8.decode(bytes(at));
-      case BINARY -> bytes(at);
+      case STRING -> text(at);
+      case BINARY -> copyBytes(at, new byte[size(at)]);
       case LIST -> children.get(0).rows(offsetAt(at), offsetAt(at + 1));
       case MAP -> entries(children.get(0).rows(offsetAt(at), offsetAt(at + 1)));
       case FIXED_LIST -> children.get(0).rows(at * type.listSize(), (at + 1) * type.listSize());
-      case STRUCT -> children.stream().map(field -> field.row(at)).toList();
+      case STRUCT -> fields(at);
       case DICTIONARY -> children.get(0).row(integerAt(type.index(), at));
       default -> Scalar.box(type, integerAt(type.id(), at), 0);
     };
   }
 
-  private byte[] bytes(long at) {
-    byte[] bytes = new byte[(int) (offsetAt(at + 1) - offsetAt(at))];
-    if (bytes.length > 0) {
-      values.get((int) offsetAt(at), bytes);
+  private List<Object> fields(long at) {
+    Object[] fields = new Object[children.size()];
+    for (int i = 0; i < fields.length; i++) {
+      fields[i] = children.get(i).row(at);
     }
-    return bytes;
+    return Arrays.asList(fields);
+  }
+
+  private int size(long at) {
+    return (int) (offsetAt(at + 1) - offsetAt(at));
+  }
+
+  private byte[] copyBytes(long at, byte[] to) {
+    if (size(at) > 0) {
+      values.get((int) offsetAt(at), to, 0, size(at));
+    }
+    return to;
+  }
+
+  private String text(long at) {
+    int size = size(at);
+    if (size > scratch.length) {
+      scratch = new byte[size];
+    }
+    return new String(copyBytes(at, scratch), 0, size, StandardCharsets.UTF_8);
   }
 
   private static List<Map.Entry<Object, Object>> entries(List<Object> pairs) {

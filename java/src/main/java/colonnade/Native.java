@@ -58,6 +58,13 @@ final class Native {
 
   static native long[] fromHost(long context, long type, long rows, Object values, byte[] valid);
 
+  static native long[] fromBytes(
+      long context, boolean text, byte[] valid, int[] offsets, byte[] bytes);
+
+  static native byte[] pack(boolean[] flags);
+
+  static native void unpack(byte[] bits, boolean[] flags);
+
   static native void toHost(long context, long column, Object values, byte[] valid);
 
   static native long createArrowStructs();
@@ -74,8 +81,7 @@ final class Native {
 
   // assemble.c
 
-  static native long[] assemble(
-      long context, byte[] format, long rows, long[] buffers, long children);
+  static native long[] assemble(long context, long rows, long mask, long offsets, long children);
 
   // operations.c
 
@@ -115,5 +121,5 @@ final class Native {
   static native long[] hashPartition(long context, long table, long keys, int parts);
 
   static native long[] replace(
-      long context, long column, long target, long replacement, long limit);
+      long context, long column, byte[] target, byte[] replacement, long limit);
 }

@@ -2,9 +2,9 @@ package colonnade;
 
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Immutable, named columns of one length. Operations run in the context that made the table. */
@@ -36,18 +36,18 @@ public final class Table extends Data {
 
   /** Shares the memory of one or more columns, which are still yours to close. */
   public static Table of(ColumnVector... columns) {
-    return of(Arrays.stream(columns).map(column -> "").toList(), columns);
+    return of(Collections.nCopies(columns.length, ""), columns);
   }
 
   /** The same, with a name for each column. */
   public static Table of(List<String> names, ColumnVector... columns) {
     ColumnVector[] held = columns.clone();
-    List<byte[]> texts = List.copyOf(names).stream().map(Utf8::terminated).toList();
+    List<String> texts = List.copyOf(names);
     if (held.length == 0 || texts.size() != held.length) {
       throw new ColonnadeException.InvalidArgument("a table needs columns, and a name for each");
     }
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
-    texts.forEach(joined::writeBytes);
+    texts.forEach(name -> joined.writeBytes(Utf8.terminated(name)));
     return held[0].makeTable(
         () -> Native.createTable(held[0].context, addresses(held), joined.toByteArray()), held);
   }
@@ -67,7 +67,9 @@ public final class Table extends Data {
   }
 
   private static long[] addresses(Handle[] handles) {
-    return Arrays.stream(handles).mapToLong(handle -> handle.address).toArray();
+    long[] addresses = new long[handles.length];
+    Arrays.setAll(addresses, i -> handles[i].address);
+    return addresses;
   }
 
   /** Fills in the ArrowSchema and ArrowArray at these addresses, as a struct in host memory. */
@@ -94,7 +96,8 @@ public final class Table extends Data {
 
   /** The chosen columns, sharing their memory. */
   public Table select(int... columns) {
-    long[] indices = IntStream.of(columns).asLongStream().toArray();
+    long[] indices = new long[columns.length];
+    Arrays.setAll(indices, i -> columns[i]);
     return makeTable(() -> Native.select(context, address, indices), this);
   }
 
@@ -129,7 +132,9 @@ public final class Table extends Data {
 
   private List<Table> makeTables(int count, Supplier<long[]> call, Handle... inputs) {
     long[] words = using(call, inputs);
-    return IntStream.range(0, count).mapToObj(i -> new Table(context, new Node(words, i))).toList();
+    Table[] tables = new Table[count];
+    Arrays.setAll(tables, i -> new Table(context, new Node(words, i)));
+    return List.of(tables);
   }
 
   /** The rows where the bool {@code mask} is true. */
@@ -214,9 +219,11 @@ public final class Table extends Data {
   }
 
   private Node sorted(SortKey[] sortKeys, boolean moveRows) {
-    List<SortKey> order = List.of(sortKeys);
-    long[] flags = order.stream().mapToLong(SortKey::flags).toArray();
-    try (Table keys = select(order.stream().mapToInt(SortKey::column).toArray())) {
+    int[] columns = new int[sortKeys.length];
+    long[] flags = new long[sortKeys.length];
+    Arrays.setAll(columns, i -> sortKeys[i].column());
+    Arrays.setAll(flags, i -> sortKeys[i].flags());
+    try (Table keys = select(columns)) {
       long moved = moveRows ? address : 0;
       return new Node(using(() -> Native.sort(context, moved, keys.address, flags), this, keys), 0);
     }

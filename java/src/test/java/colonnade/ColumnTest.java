@@ -11,6 +11,7 @@ import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class ColumnTest extends Fixture {
@@ -74,6 +75,30 @@ class ColumnTest extends Fixture {
     assertTrue(column.contains(Scalar.of("a\0b")));
     assertFalse(column.contains(Scalar.of("a")));
     assertEquals(List.of("😀", ""), keep(Table.of(List.of("😀", ""), column, column)).names());
+  }
+
+  @Test
+  void flagsAndTextsOfEveryLengthCrossBothWays() {
+    Random random = new Random(1);
+    for (int rows = 0; rows < 70; rows++) {
+      boolean[] flags = new boolean[rows];
+      boolean[] valid = new boolean[rows];
+      String[] texts = new String[rows];
+      Boolean[] boxed = new Boolean[rows];
+      for (int i = 0; i < rows; i++) {
+        flags[i] = random.nextBoolean();
+        valid[i] = random.nextBoolean();
+        texts[i] = valid[i] ? "aé😀".repeat(random.nextInt(rows)) : null;
+        boxed[i] = valid[i] ? flags[i] : null;
+      }
+      ColumnVector column = keep(ColumnVector.ofBooleans(context, flags));
+      assertArrayEquals(flags, column.toArray(boolean[].class));
+      assertEquals(
+          list((Object[]) boxed),
+          read(ColumnVector.fromArray(context, DataType.of(TypeId.BOOL), flags, valid)));
+      assertEquals(list((Object[]) texts), strings(texts).toList());
+      assertArrayEquals(valid, strings(texts).validity());
+    }
   }
 
   @Test
