@@ -106,7 +106,7 @@ static inline void unpack(uint8_t bits, uint8_t *flags, size_t count) {
 NATIVE(jbyteArray, pack, jbooleanArray flags) {
   const size_t count = (size_t)(*env)->GetArrayLength(env, flags), whole = count / 8;
   pinned held = {.arrays = {flags, (*env)->NewByteArray(env, (jsize)((count + 7) / 8))}};
-  if (!held.arrays[1] || !pin(env, &held)) return NULL;
+  if (!flags || !held.arrays[1] || !pin(env, &held)) return NULL;
   const uint8_t *from = held.data[0];
   uint8_t *to = held.data[1];
   for (size_t i = 0; i < whole; i++) to[i] = packed(from + 8 * i, 8);
@@ -118,7 +118,7 @@ NATIVE(jbyteArray, pack, jbooleanArray flags) {
 NATIVE(void, unpack, jbyteArray bits, jbooleanArray flags) {
   const size_t count = (size_t)(*env)->GetArrayLength(env, flags), whole = count / 8;
   pinned held = {.arrays = {bits, flags}};
-  if (!pin(env, &held)) return;
+  if (!bits || !flags || !pin(env, &held)) return;
   const uint8_t *from = held.data[0];
   uint8_t *to = held.data[1];
   for (size_t i = 0; i < whole; i++) unpack(from[i], to + 8 * i, 8);
