@@ -9,9 +9,9 @@ from typing import Any
 
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import codes_of, from_codes, made_alike
-from colonnade._columns import chain, converted, map_columns, table_of, take
-from colonnade._core import Aggregate, Column, Scalar, Table, Type
+from colonnade._categories import all_from_codes, codes_of, made_alike
+from colonnade._columns import chain, converted, map_columns, positions_by, table_of, take
+from colonnade._core import Aggregate, Column, Context, Scalar, Table, Type
 from colonnade._dtypes import FLOATS, INTEGERS, NUMBERS, TIMES, value_type
 from colonnade._host import cell, to_python, upload
 from colonnade._labels import as_list
@@ -106,7 +106,7 @@ class Plan:
             if kind == "dictionary":
                 column = self._source._data_at(position)
                 kind = value_type(column).kind
-                if name in _PICKING or name in _LOCATING:
+                if name in _PICKING or name in _LOCATING or name == "nunique":
                     self.requests[i] = (self.table.column_count + len(codes), self.requests[i][1])
                     codes.append(codes_of(column))
             check_kind(name, kind)
@@ -117,15 +117,17 @@ class Plan:
         if self._plain:
             return results
         columns = results.columns
-        kinds = self._source._data_kinds()
+        kinds, likes = self._source._data_kinds(), list(columns)
         steps: dict[Callable[[Column], Column], list[int]] = {self._labels_of: [], _to_float32: []}
         for i, (position, name) in enumerate(self._asked):
             if name in _LOCATING:
                 steps[self._labels_of].append(i)
             elif name in _PICKING and kinds[position] == "dictionary":
-                columns[i] = from_codes(columns[i], self._source._data_at(position))
+                likes[i] = self._source._data_at(position)
             elif name in _ARITHMETIC and kinds[position] == "float32":
                 steps[_to_float32].append(i)
+        if "dictionary" in kinds:
+            columns = all_from_codes(columns, likes)
         for step, places in steps.items():
             finished = map_columns([columns[i] for i in places], step)
             for i, column in zip(places, finished, strict=True):
@@ -169,8 +171,7 @@ class Plan:
         }
         are_codes = name in _PICKING and "dictionary" in sources
         if are_codes or not (kinds <= INTEGERS | FLOATS or kinds == {"bool"}):
-            cells = [core.column_from_scalar(context, result, 1) for result in results]
-            finished = self.finish_table(core.table_create(context, cells))
+            finished = self.finish_table(_as_row(context, results))
             return chain(made_alike(finished.columns, name))
         to = np.result_type(*kinds)
         values = [result.value for result in results]
@@ -178,6 +179,18 @@ class Plan:
             return upload(context, np.array(values, to))
         column = upload(context, values, pa.from_numpy_dtype(to))
         return self._labels_of(column) if name in _LOCATING else column
+
+
+def _as_row(context: Context, scalars: list[Scalar]) -> Table:
+    """Those of one type go up together."""
+    cells: dict[int, Column] = {}
+    for group in positions_by(scalar.type for scalar in scalars):
+        of = scalars[group[0]].type.to_arrow()
+        values = upload(context, pa.array([scalars[i].to_arrow() for i in group], of))
+        cells.update(
+            zip(group, core.unstack_column(context, values, len(group)).columns, strict=True)
+        )
+    return core.table_create(context, [cells[i] for i in range(len(scalars))])
 
 
 def quantiles_in(q: Any) -> list[float]:

@@ -1,10 +1,15 @@
 """Categoricals: dictionary columns whose keys are distinct and never missing."""
 
+from collections.abc import Sequence
+
 from colonnade import _core as core
 from colonnade._columns import (
+    MANY_COLUMNS,
+    all_converted,
     alone,
     converted,
-    decoded,
+    numbered_chain,
+    positions_by,
     same_buffers,
     same_values,
     table_of,
@@ -12,7 +17,7 @@ from colonnade._columns import (
     worth_stacking,
 )
 from colonnade._core import Column, Expression, Table, Type
-from colonnade._dtypes import common_type
+from colonnade._dtypes import common_type, value_type
 from colonnade._unsupported import unsupported
 
 
@@ -28,6 +33,25 @@ def from_codes(codes: Column, like: Column) -> Column:
     if like.kind != "dictionary":
         return codes
     return core.dictionary_create(like.context, codes, like.child(0), ordered=like.type.ordered)
+
+
+def all_from_codes(codes: Sequence[Column], likes: Sequence[Column]) -> list[Column]:
+    """`from_codes` of each pair, in shared launches."""
+    results = list(codes)
+    for group in positions_by(
+        like.kind == "dictionary" and 1 + like.type.ordered for like in likes
+    ):
+        first = likes[group[0]]
+        if first.kind == "dictionary":
+            made = core.dictionary_create_many(
+                first.context,
+                [codes[i] for i in group],
+                [likes[i].child(0) for i in group],
+                ordered=first.type.ordered,
+            )
+            for i, column in zip(group, made, strict=True):
+                results[i] = column
+    return results
 
 
 def code_kind(categories: int) -> str:
@@ -63,16 +87,13 @@ def with_categories(column: Column, categories: Column, ordered: bool) -> Column
 def encoded_together(table: Table) -> Table:
     """Plain columns of one type as categoricals, each with its own categories."""
     context, count = table.context, table.column_count
-    rows = core.sequence(context, 0, 1, count * table.rows)
-    owners = core.evaluate_column(
-        context, alone(rows), Expression("floor_divide", rows, table.rows)
-    )
+    owners = core.grid_sequence(context, count, table.rows, 1, 0)
     keys = core.table_create(context, (owners, core.stack_columns(context, table)))
     codes, distinct = core.factorize(
         context, keys, order="key", drop_null_keys=True, nan_is_null=True
     )
     starts = core.search_sorted(
-        context, alone(distinct.column(0)), alone(core.sequence(context, 0, 1, count))
+        context, alone(distinct.column(0)), alone(core.grid_sequence(context, count, 1, 1, 0))
     )
     parts = core.split(context, alone(distinct.column(1)), starts.to_arrow().to_pylist()[1:])
     own = Expression("subtract", codes, take(starts, owners))
@@ -99,20 +120,17 @@ def encoded(table: Table) -> Table:
     return table_of(context, columns, table.rows)
 
 
+def _distinct_rows(keys: Table) -> Table:
+    options = {"drop_null_keys": True, "nan_is_null": True}
+    return core.groupby(keys.context, keys, None, (), order="first_seen", **options)[0]
+
+
 def normalized(column: Column) -> Column:
     """Arrow allows a dictionary repeated and missing keys, which categories cannot have."""
     if column.kind != "dictionary":
         return column
     keys = column.child(0)
-    distinct, _ = core.groupby(
-        column.context,
-        alone(keys),
-        None,
-        (),
-        order="first_seen",
-        drop_null_keys=True,
-        nan_is_null=True,
-    )
+    distinct = _distinct_rows(alone(keys))
     if distinct.rows == len(keys):
         return column
     return with_categories(column, distinct.column(0), column.type.ordered)
@@ -121,23 +139,93 @@ def normalized(column: Column) -> Column:
 def normalized_table(table: Table) -> Table:
     if "dictionary" not in table.kinds:
         return table
-    before = table.columns
-    after = [normalized(column) for column in before]
+    before, after = table.columns, table.columns
+    for group in core.alike_columns(table):
+        if before[group[0]].kind != "dictionary":
+            continue
+        if len(group) >= MANY_COLUMNS:
+            keys = numbered_chain([before[i].child(0) for i in group])
+            if _distinct_rows(keys).rows == keys.rows:
+                continue
+        for i in group:
+            after[i] = normalized(before[i])
     return table if after == before else core.table_create(table.context, after)
+
+
+def _could_share_categories(left: Column, right: Column) -> bool:
+    if not left.kind == right.kind == "dictionary" or left.type.ordered != right.type.ordered:
+        return False
+    keys, others = left.child(0), right.child(0)
+    return keys.type == others.type and len(keys) == len(others)
 
 
 def same_categories(left: Column, right: Column) -> bool:
     """Whether pandas holds the two dtypes equal. Unordered categories may be in any order."""
-    keys, others = left.child(0), right.child(0)
-    if (
-        left.type.ordered != right.type.ordered
-        or keys.type != others.type
-        or len(keys) != len(others)
-    ):
+    if not _could_share_categories(left, right):
         return False
+    keys, others = left.child(0), right.child(0)
     if left.type.ordered or same_buffers(keys, others):
         return same_values(keys, others)
     return not len(core.membership_join(left.context, alone(keys), alone(others), "anti"))
+
+
+def _compared_keys(lefts: list[Column], rights: list[Column]) -> tuple[set[int], set[int]]:
+    """The numbers of the pairs that differ in some place, and of those that differ as sets."""
+    context = lefts[0].context
+    mine, theirs = numbered_chain(lefts), numbered_chain(rights)
+    moved = core.compare(context, mine.column(1), "not_equal", theirs.column(1))
+    unequal = _distinct_rows(core.filter(context, alone(mine.column(0)), moved))
+    if not unequal.rows:
+        return set(), set()
+    absent = take(mine.column(0), core.membership_join(context, mine, theirs, "anti"))
+    strangers = _distinct_rows(alone(absent))
+    return set(unequal.column(0).to_arrow().tolist()), set(strangers.column(0).to_arrow().tolist())
+
+
+def _recoded(pairs: list[tuple[Column, Column]]) -> list[Column | None]:
+    """The second of each pair on the very keys of the first, or None if their dtypes differ."""
+    keys = [(left.child(0), right.child(0)) for left, right in pairs]
+    doubtful = [i for i, pair in enumerate(keys) if not same_buffers(*pair)]
+    codes: dict[int, Column] = {i: right for i, (_, right) in enumerate(pairs)}
+    for group in positions_by(keys[i][0].type for i in doubtful):
+        chosen = [doubtful[i] for i in group]
+        unequal, strangers = _compared_keys(*([keys[i][side] for i in chosen] for side in (0, 1)))
+        for number in unequal:
+            i = chosen[number]
+            if number in strangers or codes[i].type.ordered:
+                del codes[i]
+            else:
+                codes[i] = with_categories(codes[i], keys[i][0], False)
+    likes = [pairs[i][0] for i in codes]
+    indices = [
+        own if own.type == like.type else converted(codes_of(own), codes_of(like).type)
+        for own, like in zip(codes.values(), likes, strict=True)
+    ]
+    results = dict(zip(codes, all_from_codes(indices, likes), strict=True))
+    return [results.get(i) for i in range(len(pairs))]
+
+
+def on_shared_categories(stacks: Sequence[Sequence[Column]]) -> dict[int, list[Column]]:
+    """By their positions, the stacks that hold categoricals of one dtype, now with equal codes."""
+    chosen = [
+        i
+        for i, stack in enumerate(stacks)
+        if stack[0].kind == "dictionary"
+        and all(_could_share_categories(stack[0], other) for other in stack[1:])
+    ]
+    if not chosen:
+        return {}
+    recoded = iter(_recoded([(stacks[i][0], other) for i in chosen for other in stacks[i][1:]]))
+    shared = {}
+    for i in chosen:
+        others = [next(recoded) for _ in stacks[i][1:]]
+        if None not in others:
+            shared[i] = [stacks[i][0], *(other for other in others if other is not None)]
+    return shared
+
+
+def common_value_type(columns: Sequence[Column], method: str) -> Type:
+    return common_type(list(dict.fromkeys(map(value_type, columns))), method)
 
 
 def made_alike(columns: list[Column], method: str, union: bool = False) -> list[Column]:
@@ -145,12 +233,10 @@ def made_alike(columns: list[Column], method: str, union: bool = False) -> list[
 
     Categoricals stay so if their categories are the same, or if `union` asks for all of them.
     """
-    if all(column.kind == "dictionary" for column in columns):
-        same = all(same_categories(columns[0], column) for column in columns[1:])
-        if union and not same and any(column.type.ordered for column in columns):
+    if shared := on_shared_categories([columns]):
+        return shared[0]
+    if union and all(column.kind == "dictionary" for column in columns):
+        if any(column.type.ordered for column in columns):
             raise unsupported(f"{method}(union_categories=True) of ordered categoricals")
-        if same or union:
-            return core.dictionary_unify(columns[0].context, columns)
-    columns = [decoded(column) for column in columns]
-    to = common_type([column.type for column in columns], method)
-    return [converted(column, to) for column in columns]
+        return core.dictionary_unify(columns[0].context, columns)
+    return all_converted(columns, [common_value_type(columns, method)] * len(columns))

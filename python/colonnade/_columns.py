@@ -1,15 +1,16 @@
 """Small steps on columns and tables, which the methods are built from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import accumulate
 
 from colonnade import _core as core
-from colonnade._core import Column, Context, Table, Type
+from colonnade._core import Column, Context, Expression, Table, Type
 from colonnade._dtypes import NESTED, value_type
 from colonnade._lazy import pa
 
 # Up to this length a launch costs more than a copy, so like columns are processed as one.
 _STACK_ROWS = 1 << 16
-_STACK_COLUMNS = 8
+MANY_COLUMNS = 8
 
 
 def table_of(context: Context, columns: Sequence[Column], rows: int) -> Table:
@@ -28,7 +29,32 @@ def take(column: Column, rows: Column) -> Column:
 
 
 def chain(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
     return core.concatenate(columns[0].context, map(alone, columns)).column(0)
+
+
+def owners(context: Context, lengths: Sequence[int]) -> Column:
+    """For parts of these lengths, end to end: the number of each row's part."""
+    if len(set(lengths)) == 1:
+        return core.grid_sequence(context, len(lengths), lengths[0], 1, 0)
+    ends = core.column_import(context, pa.array(accumulate(lengths), pa.int64()))
+    rows = core.sequence(context, 0, 1, sum(lengths))
+    return core.search_sorted(context, alone(ends), alone(rows), after_equal=True)
+
+
+def numbered_chain(columns: Sequence[Column]) -> Table:
+    """Columns of one type end to end, beside their numbers: keys that keep their values apart."""
+    context = columns[0].context
+    return core.table_create(context, (owners(context, list(map(len, columns))), chain(columns)))
+
+
+def positions_by(keys: Iterable[Hashable]) -> list[list[int]]:
+    """The positions of equal keys."""
+    groups: dict[Hashable, list[int]] = {}
+    for position, key in enumerate(keys):
+        groups.setdefault(key, []).append(position)
+    return list(groups.values())
 
 
 def nulls(context: Context, of: Type, rows: int) -> Column:
@@ -48,6 +74,30 @@ def converted(column: Column, to: Type) -> Column:
     if column.kind == "null":
         return nulls(column.context, to, len(column))
     return core.cast(column.context, column, to, nan_is_null=True)
+
+
+def all_converted(columns: Sequence[Column], types: Sequence[Type]) -> list[Column]:
+    """Each column as its own type. Those of one length share their launches."""
+    results = list(columns)
+    changed = [i for i, to in enumerate(types) if columns[i].type != to]
+    for group in positions_by((len(columns[i]), columns[i].kind == "null") for i in changed):
+        positions = [changed[i] for i in group]
+        first = columns[positions[0]]
+        if first.kind == "null":
+            blanks = {to: converted(first, to) for to in {types[i] for i in positions}}
+            made = [blanks[types[i]] for i in positions]
+        elif len(positions) == 1:
+            made = [converted(decoded(first), types[positions[0]])]
+        else:
+            casts = [Expression("cast", columns[i], type=types[i]) for i in positions]
+            made = core.evaluate(first.context, alone(first), casts).columns
+        for i, column in zip(positions, made, strict=True):
+            results[i] = column
+    return results
+
+
+def all_decoded(columns: Sequence[Column]) -> list[Column]:
+    return all_converted(columns, list(map(value_type, columns)))
 
 
 def exactly_as(column: Column, to: Type) -> Column | None:
@@ -107,7 +157,7 @@ def _same_flat_values(left: Column, right: Column) -> bool:
 
 
 def worth_stacking(columns: int, rows: int) -> bool:
-    return columns >= _STACK_COLUMNS and 0 < rows <= _STACK_ROWS
+    return columns >= MANY_COLUMNS and 0 < rows <= _STACK_ROWS
 
 
 def side_by_side(*tables: Table) -> Table:
@@ -117,14 +167,11 @@ def side_by_side(*tables: Table) -> Table:
 
 
 def map_columns(columns: Sequence[Column], function: Callable[[Column], Column]) -> list[Column]:
-    """Applies a function that treats each row on its own to columns of one length."""
+    """Applies a function of each row's value alone to columns of one length."""
     if not columns or not worth_stacking(len(columns), len(columns[0])):
         return [function(column) for column in columns]
-    alike: dict[Type | int, list[int]] = {}
-    for i, column in enumerate(columns):
-        alike.setdefault(i if column.kind == "dictionary" else column.type, []).append(i)
     results = list(columns)
-    for positions in alike.values():
+    for positions in core.alike_columns(core.table_create(columns[0].context, columns)):
         mapped = _map_stacked([columns[i] for i in positions], function)
         for i, column in zip(positions, mapped, strict=True):
             results[i] = column

@@ -11,18 +11,14 @@ from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
 from colonnade._categories import made_alike
-from colonnade._columns import alone, side_by_side
+from colonnade._columns import owners, side_by_side
 from colonnade._construct import adopted
-from colonnade._core import Column, Table, Type
-from colonnade._dtypes import NUMPY_KINDS
-from colonnade._host import upload
+from colonnade._core import Column, Table
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import np, pd
-from colonnade._stacking import as_types, each_row_repeated, shared_type
+from colonnade._lazy import pd
+from colonnade._stacking import in_one_layout
 from colonnade._unsupported import is_column_axis, refuse_others, unsupported
 from colonnade.index import index_of_labels
-
-_PLAIN_KINDS = NUMPY_KINDS | {"string"}
 
 
 def concat(
@@ -143,13 +139,7 @@ def labels_from_levels(indexes: list[Any], names: tuple[Hashable, ...]) -> Label
 def _under_keys(result: Base, titles: Labels, lengths: list[int], names: Any) -> Any:
     context = result._table.context
     keys = index_of_labels(context, titles)._index_table()
-    if len(set(lengths)) == 1:
-        levels = each_row_repeated(keys, lengths[0])
-    else:
-        ends = upload(context, np.cumsum(lengths))
-        rows = core.sequence(context, 0, 1, len(result))
-        owners = core.search_sorted(context, alone(ends), alone(rows), after_equal=True)
-        levels = core.gather(context, keys, owners)
+    levels = core.gather(context, keys, owners(context, lengths))
     axis = RowAxis(_level_names(titles, result._axis.names, names))
     return result._make(side_by_side(levels, result._table), axis, result._labels)
 
@@ -195,18 +185,19 @@ def _plainly_alike(tables: list[Table]) -> bool:
     return "dictionary" not in tables[0].kinds and all(table.types == types for table in tables[1:])
 
 
-def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> list[Column | None]:
-    """A part's columns in the result's order, with None for those that it lacks."""
+def _cells(part: Base, table: Table, width: int, labels: Labels | None) -> list[Column]:
+    """A part's columns in the result's order, with the null type for those that it lacks."""
     columns = table.columns
     if labels is None:
-        return list(columns)
+        return columns
     part._labels.require_unique("concat of frames whose columns differ")
+    blank = core.column_from_scalar(table.context, None, table.rows)
     places = map(part._labels.positions.get, labels.values)
-    return [*columns[:width], *(None if i is None else columns[width + i] for i in places)]
+    return [*columns[:width], *(blank if i is None else columns[width + i] for i in places)]
 
 
 def _in_one_layout(
-    rows: list[list[Column | None]], tables: list[Table], width: int, union: bool
+    rows: list[list[Column]], tables: list[Table], width: int, union: bool
 ) -> list[Table]:
     """Each part's cells in the types of the result. The first `width` are the index."""
     context = tables[0].context
@@ -215,19 +206,11 @@ def _in_one_layout(
     if any(table.rows for table in tables):
         for row, table in zip(rows, tables, strict=True):
             if not table.rows:  # The type of an empty index does not count.
-                row[:width] = [None] * width
-    types: list[Type] = []
-    for position, stack in enumerate(zip(*rows, strict=True)):
-        kinds = {column.kind for column in stack if column is not None}
-        if len(kinds) == 1 and kinds <= _PLAIN_KINDS:  # Most columns, so it pays to be quick.
-            types.append(Type(kinds.pop()))
-            continue
-        given = {i: column for i, column in enumerate(stack) if column is not None}
-        if union and all(column.kind == "dictionary" for column in given.values()):
-            unified = made_alike(list(given.values()), "concat", union)
-            for i, column in zip(list(given), unified, strict=True):
-                rows[i][position] = given[i] = column
-        types.append(shared_type(list(given.values()), "concat"))
-    return [
-        as_types(context, row, types, table.rows) for row, table in zip(rows, tables, strict=True)
-    ]
+                row[:width] = [core.column_from_scalar(context, None, 0)] * width
+    for position in range(len(rows[0]) if union else 0):
+        having = [row for row in rows if row[position].kind != "null"]
+        if having and all(row[position].kind == "dictionary" for row in having):
+            unified = made_alike([row[position] for row in having], "concat", union)
+            for row, column in zip(having, unified, strict=True):
+                row[position] = column
+    return in_one_layout(rows, "concat")

@@ -7,11 +7,12 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
+from colonnade._columns import all_converted, table_of
 from colonnade._construct import adopted
 from colonnade._core import Expression, Table, Type
 from colonnade._dtypes import NUMBERS, NUMPY_KINDS, TIMES, value_type
 from colonnade._lazy import np
-from colonnade._stacking import as_types
+from colonnade._ranking import ranked
 from colonnade._unsupported import unsupported
 from colonnade.index import index_of_labels
 
@@ -26,7 +27,7 @@ def _numbers(table: Table, method: str) -> Table:
         if kind not in TIMES:
             raise ValueError(f"could not convert {kind} to float; pass numeric_only=True")
     types = [Type("int64" if value_type(each).kind in TIMES else "float64") for each in columns]
-    return as_types(table.context, columns, types, table.rows)
+    return core.table_create(table.context, all_converted(columns, types))
 
 
 def _is_ranked(method: Any) -> bool:
@@ -61,7 +62,7 @@ def frame_corr(
     if _is_ranked(method):
         if any(count < table.rows for count in _counts(table)):
             raise unsupported("DataFrame.corr(method='spearman') with missing values (use dropna)")
-        table = core.rank(context, table)
+        table = table_of(context, ranked(table, None, "average", True, "keep", False), table.rows)
     options = {"correlation": True, "skip_infinite": True}
     return _square(frame, core.covariance(context, table, min_count=min_periods or 0, **options))
 

@@ -7,15 +7,17 @@ from typing import Any, Self
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import codes_of, from_codes
-from colonnade._columns import alone, chain, converted, nulls, table_of, take
-from colonnade._core import Column, Table, Type
+from colonnade._categories import all_from_codes, codes_of, from_codes
+from colonnade._columns import alone, converted, positions_by, table_of, take
+from colonnade._core import Column, Context, Expression, Table, Type
+from colonnade._download import download_column
 from colonnade._dtypes import TIMES
-from colonnade._host import download
 from colonnade._inplace import with_inplace
 from colonnade._labels import Labels, RowAxis, numbered
+from colonnade._lazy import np, pd
 from colonnade._lookup import sortable
 from colonnade._ranking import Ranking
+from colonnade._stacking import cut_evenly, keyed_by_column
 from colonnade._unsupported import is_column_axis, only_defaults, unsupported
 from colonnade.index import Index
 
@@ -28,21 +30,53 @@ def _keep_rule(keep: Any) -> str:
     return str(keep)
 
 
-def _modes(column: Column, dropna: bool) -> Column:
-    """The commonest values, in ascending order."""
-    context = column.context
+def _has_missing_first(column: Column) -> bool:
+    """pandas sorts modes as it stores them."""
+    return column.kind == "dictionary" or column.kind in TIMES
+
+
+def _commonest(keys: Table, dropna: bool, nulls_first: bool) -> Table:
+    """Takes keys from `keyed_by_column`, and gives each column's commonest in ascending order."""
+    context = keys.context
     values, counts = core.value_counts(
-        context,
-        alone(codes_of(column)),
-        "unsorted",
-        order="any",
-        drop_null_keys=dropna,
-        nan_is_null=True,
+        context, keys, "unsorted", order="any", drop_null_keys=dropna, nan_is_null=True
     )
-    rows = core.top_k(context, alone(counts), 1, [(True, False)], ties="all")
-    modes = core.gather(context, values, rows)
-    order = [(False, column.kind == "dictionary" or column.kind in TIMES)]  # As pandas stores them.
-    return from_codes(core.sort(context, modes, modes, order, nan_is_null=True).column(0), column)
+    if keys.column_count == 1:
+        rows = core.top_k(context, alone(counts), 1, [(True, False)], ties="all")
+        modes = core.gather(context, values, rows)
+    else:
+        most = core.transform(context, alone(values.column(0)), alone(counts), [(0, "max")])
+        modes = core.filter(context, values, core.compare(context, counts, "equal", most.column(0)))
+    order = [(False, nulls_first)] * keys.column_count
+    return core.sort(context, modes, modes, order, nan_is_null=True)
+
+
+def _modes(context: Context, columns: list[Column], dropna: bool) -> Table:
+    """Each column's commonest values, and then missing ones up to the length of the longest."""
+    found = []
+    for group in positions_by(map(_has_missing_first, columns)):
+        nulls_first = _has_missing_first(columns[group[0]])
+        for positions, keys in keyed_by_column([codes_of(columns[i]) for i in group]):
+            *owner, values = _commonest(keys, dropna, nulls_first).columns
+            bounds = core.grid_sequence(
+                context, len(positions) + 1, 1, 1 if owner else len(values), 0
+            )
+            if owner:
+                bounds = core.search_sorted(context, alone(owner[0]), alone(bounds))
+            found.append(([group[i] for i in positions], values, bounds))
+    sizes = [np.diff(bounds.to_arrow()).max() for _, _, bounds in found]
+    rows, modes = int(max(sizes, default=0)), list(columns)
+    for positions, values, bounds in found:
+        count = len(positions)
+        begin, end = (
+            take(bounds, core.grid_sequence(context, count, rows, 1, 0, i)) for i in (0, 1)
+        )
+        row = Expression("add", begin, core.grid_sequence(context, count, rows, 0, 1))
+        row = Expression("if_else", Expression("less", row, end), row, None)
+        padded = take(values, core.evaluate_column(context, alone(begin), row))
+        for i, column in zip(positions, cut_evenly(padded, count), strict=True):
+            modes[i] = column
+    return table_of(context, all_from_codes(modes, columns), rows)
 
 
 class Distinct(Ranking):
@@ -80,7 +114,7 @@ class Distinct(Ranking):
             drop_null_keys=dropna,
             nan_is_null=True,
         )
-        table = core.table_create(context, [*map(from_codes, values.columns, keys), sizes])
+        table = core.table_create(context, [*all_from_codes(values.columns, keys), sizes])
         return _named_counts(cl.Series._make(table, RowAxis(tuple(names)), Labels([0])), normalize)
 
 
@@ -142,14 +176,9 @@ class FrameDistinct(Distinct):
     def mode(self, axis: Any = 0, numeric_only: bool = False, dropna: bool = True) -> Self:
         if is_column_axis(axis):
             raise unsupported("DataFrame.mode(axis=1)")
-        source, context = self._numeric_part() if numeric_only else self, self._table.context
-        modes = [_modes(column, dropna) for column in source._data()]
-        rows = max(map(len, modes), default=0)
-        for i, column in enumerate(modes):
-            if len(column) < rows:
-                padding = nulls(context, Type("int64"), rows - len(column))
-                modes[i] = take(column, chain([core.sequence(context, 0, 1, len(column)), padding]))
-        return self._make(table_of(context, modes, rows), numbered(rows), source._labels)
+        source = self._numeric_part() if numeric_only else self
+        modes = _modes(self._table.context, source._data(), dropna)
+        return self._make(modes, numbered(modes.rows), source._labels)
 
 
 class SeriesDistinct(Distinct):
@@ -167,10 +196,12 @@ class SeriesDistinct(Distinct):
 
     def unique(self) -> Any:
         """A NumPy or pandas array, as in pandas. `drop_duplicates` stays on the device."""
-        kept = self.drop_duplicates(ignore_index=True)
-        return (
-            kept.to_pandas().array if kept._data_kinds()[0] in TIMES else download(kept._table)[0]
+        rows = self._data_table()
+        kept = core.distinct(rows.context, rows, sortable(rows), "first", nan_is_null=True).column(
+            0
         )
+        values = download_column(kept)
+        return pd.array(values, copy=False) if kept.kind in TIMES else values
 
     def value_counts(
         self,
@@ -189,8 +220,9 @@ class SeriesDistinct(Distinct):
         )
 
     def mode(self, dropna: bool = True) -> Self:
-        modes = _modes(self._data_at(0), dropna)
-        return self._make(alone(modes), numbered(len(modes)), self._labels)
+        column = self._data_at(0)
+        modes = _commonest(self._as_keys(), dropna, _has_missing_first(column)).column(0)
+        return self._make(alone(from_codes(modes, column)), numbered(len(modes)), self._labels)
 
     def factorize(self, sort: bool = False, use_na_sentinel: bool = True) -> tuple[Any, Index]:
         context = self._table.context

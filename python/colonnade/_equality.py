@@ -1,7 +1,7 @@
 """Whether two tables hold the same values in the same types."""
 
 from colonnade import _core as core
-from colonnade._categories import same_categories
+from colonnade._categories import on_shared_categories
 from colonnade._columns import same_values, side_by_side
 from colonnade._core import Expression, Table
 from colonnade._dtypes import FLOATS, NESTED, NUMPY_KINDS
@@ -23,13 +23,14 @@ def same_tables(left: Table, right: Table) -> bool:
         return positions is not None
     context, count = left.context, left.column_count
     kinds, null_counts, tests = left.kinds, left.null_counts, []
+    pairs = [[left.column(i), right.column(i)] for i in positions if kinds[i] == "dictionary"]
+    if len(on_shared_categories(pairs)) < len(pairs):
+        return False
     for i in positions:
         kind = kinds[i]
-        if kind not in NUMPY_KINDS and kind not in ("string", "binary"):
+        if kind not in NUMPY_KINDS and kind not in ("string", "binary", "dictionary"):
             mine, theirs = left.column(i), right.column(i)
-            if not (
-                same_categories(mine, theirs) if kind == "dictionary" else mine.type == theirs.type
-            ):
+            if mine.type != theirs.type:
                 return False
             if kind in NESTED or kind == "null":
                 if not same_values(mine, theirs):

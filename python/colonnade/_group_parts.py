@@ -8,7 +8,7 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import codes_of, from_codes
+from colonnade._categories import all_from_codes, codes_of
 from colonnade._columns import alone, chain, converted, side_by_side, take
 from colonnade._core import Table
 from colonnade._download import download, download_column
@@ -157,7 +157,7 @@ class GroupParts(GroupBase):
             counts = counts.fillna({total: 0.0})  # Of a group in which nothing was counted.
         table = counts._table
         codes = core.table_select(context, table, keys)
-        found_values = map(from_codes, table.columns[width:total], counted)
+        found_values = all_from_codes(table.columns[width:total], counted)
         rest = core.table_create(context, [*found_values, table.column(total)])
         name, table = (
             "proportion" if normalize else "count",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._aggregates import Plan
-from colonnade._categories import codes_of, from_codes
+from colonnade._categories import all_from_codes, codes_of
 from colonnade._columns import alone, chain, converted, nulls
 from colonnade._construct import column_on
 from colonnade._core import Column, Table
@@ -142,7 +142,7 @@ class Grouping:
     def keys_of(self, codes: Table) -> Table:
         if not self.categorical:
             return codes
-        return core.table_create(codes.context, map(from_codes, codes.columns, self.keys))
+        return core.table_create(codes.context, all_from_codes(codes.columns, self.keys))
 
     def run(self, plan: Plan) -> tuple[Table, Table]:
         """The groups' keys, and their aggregates."""

@@ -6,7 +6,6 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _core as core
-from colonnade._categories import codes_of
 from colonnade._columns import take
 from colonnade._construct import adopted
 from colonnade._frame import Frame
@@ -153,8 +152,7 @@ def _left_rows(
     chosen = rows.left
     assert chosen is not None
     if sort:
-        values = [codes_of(keys.merged(number, rows)) for number in range(len(keys.pairs))]
-        chosen = take(chosen, key_order(core.table_create(chosen.context, values)))
+        chosen = take(chosen, key_order(core.table_create(chosen.context, keys.merged(rows))))
     return left._gather_rows(chosen, ignore_index=not keep_index)
 
 

@@ -15,12 +15,11 @@ from colonnade._core import Column, Table, Type
 from colonnade._labels import NO_LABELS, Labels, RowAxis, as_list, numbered
 from colonnade._stacking import (
     all_rows_repeated,
-    as_types,
     cut_evenly,
     each_row_repeated,
     end_to_end,
+    in_one_layout,
     interleaved,
-    shared_type,
 )
 from colonnade._unsupported import only_defaults
 from colonnade.index import as_index
@@ -29,7 +28,7 @@ from colonnade.index import as_index
 def _values(frame: Base, columns: list[Column], method: str) -> Column:
     if not columns:
         return nulls(frame._table.context, Type("float64"), 0)
-    return end_to_end(columns, shared_type(columns, method))
+    return end_to_end(columns, method)
 
 
 def _label_table(frame: Base, labels: Labels) -> Table:
@@ -118,14 +117,9 @@ def stack(frame: Base, level: Any) -> Any:
             for label, column in zip(labels.values, frame._data(), strict=True)
         }
         downs, acrosses = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
-        grid = [[cells.get((down, across)) for across in acrosses] for down in downs]
-        types = [
-            shared_type([column for column in each if column is not None], "stack")
-            for each in zip(*grid, strict=True)
-        ]
-        long = core.concatenate(
-            context, [as_types(context, row, types, len(frame)) for row in grid]
-        )
+        blank = core.column_from_scalar(context, None, len(frame))
+        grid = [[cells.get((down, across), blank) for across in acrosses] for down in downs]
+        long = core.concatenate(context, in_one_layout(grid, "stack"))
         stacked = _distinct(labels, moved)
         result_labels = _distinct(labels, kept) if kept else Labels((None,))
     count = len(stacked.values)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import codes_of, from_codes, made_alike, same_categories
-from colonnade._columns import converted, decoded, take
-from colonnade._core import Column, Table, Type
+from colonnade._categories import all_from_codes, codes_of, on_shared_categories
+from colonnade._columns import all_decoded, converted, take
+from colonnade._core import Column, Expression, Table, Type
 from colonnade._dtypes import NESTED, TIMES, require_same_fields
 from colonnade._host import upload
 from colonnade._lazy import pa, pd
+from colonnade._lookup import sortable
+from colonnade._stacking import in_one_layout
 from colonnade._unsupported import unsupported
 
 _UNIQUE_SIDES = {
@@ -45,8 +47,10 @@ def merge_error(message: str) -> Exception:
     return error
 
 
-def rows_of(values: Column, rows: Column | None) -> Column:
-    return values if rows is None else take(values, rows)
+def all_rows_of(columns: list[Column], rows: Column | None) -> list[Column]:
+    if rows is None or not columns:
+        return columns
+    return core.gather(rows.context, core.table_create(rows.context, columns), rows).columns
 
 
 def missing_rows(rows: Column | None) -> int:
@@ -79,7 +83,7 @@ class Keys:
     def __init__(self, left: list[Key], right: list[Key]) -> None:
         if len(left) != len(right):
             raise ValueError("len(right_on) must equal len(left_on)")
-        self.pairs = [_comparable(*pair) for pair in zip(left, right, strict=True)]
+        self.pairs = _comparable(left, right)
 
     def _tables(self, left: Base, right: Base) -> list[Table]:
         context = left._table.context
@@ -132,27 +136,34 @@ class Keys:
         keys = core.table_create(side._table.context, [pair[which].values for pair in self.pairs])
         return core.JoinIndex(keys.context, keys, nulls_match=True, nan_is_null=True).is_unique
 
-    def merged(self, number: int, rows: Rows, prefer_right: bool = False) -> Column:
-        """A key's value in each row of the result, from whichever side has it."""
-        sides = list(zip(self.pairs[number], rows, strict=True))
-        (key, own), (other, other_rows) = reversed(sides) if prefer_right else sides
-        values = rows_of(key.values, own)
-        finer = values.kind == "timestamp" and values.type != other.values.type
-        if not missing_rows(own) and not finer:
+    def merged(
+        self, rows: Rows, numbers: Sequence[int] | None = None, prefer_right: bool = False
+    ) -> list[Column]:
+        """Some keys' values in each row of the result, from whichever side has them."""
+        pairs = self.pairs if numbers is None else [self.pairs[i] for i in numbers]
+        own, other = int(prefer_right), int(not prefer_right)
+        values = all_rows_of([pair[own].values for pair in pairs], rows[own])
+        mixed = [
+            i
+            for i, pair in enumerate(pairs)
+            if missing_rows(rows[own]) or differ_in_unit(pair[0].values, pair[1].values)
+        ]
+        if not mixed:
             return values
-        others = rows_of(other.values, other_rows)
-        if missing_rows(own) == len(values):
-            return others
-        if missing_rows(other_rows) == len(values):
+        others = all_rows_of([pairs[i][other].values for i in mixed], rows[other])
+        if missing_rows(rows[own]) == len(values[0]):
+            filled = others
+        elif missing_rows(rows[other]) == len(values[0]):
             return values
-        if values.type.zone and others.type.zone:
-            others = converted(others, Type(pa.timestamp(others.type.unit, values.type.zone)))
-        values, others = made_alike([values, others], "merge")
-        return from_codes(core.fill_null(values.context, *map(codes_of, (values, others))), values)
+        else:
+            filled = _filled([values[i] for i in mixed], others)
+        for i, column in zip(mixed, filled, strict=True):
+            values[i] = column
+        return values
 
     def sorted(self, rows: Rows, on_indexes: bool) -> Rows:
         """pandas puts missing keys last, except the categories and times of columns."""
-        keys = [self.merged(number, rows) for number in range(len(self.pairs))]
+        keys = self.merged(rows)
         first = () if on_indexes else ("dictionary", *TIMES)
         places = [(False, key.kind in first) for key in keys]
         table = core.table_create(keys[0].context, map(codes_of, keys))
@@ -160,15 +171,36 @@ class Keys:
         return Rows(*(order if side is None else take(side, order) for side in rows))
 
 
-def _comparable(left: Key, right: Key) -> tuple[Key, Key]:
-    mine, theirs = left.values, right.values
-    if mine.kind == theirs.kind == "dictionary" and same_categories(mine, theirs):
-        mine, theirs = core.dictionary_unify(mine.context, (mine, theirs))
-    else:
-        mine, theirs = decoded(mine), decoded(theirs)
-    if mine.kind in NESTED:
-        require_same_fields(mine.type.to_arrow(), theirs.type.to_arrow(), "merge")
-    return left._replace(values=mine), right._replace(values=theirs)
+def differ_in_unit(left: Column, right: Column) -> bool:
+    return left.kind == "timestamp" and left.type != right.type
+
+
+def _filled(values: list[Column], others: list[Column]) -> list[Column]:
+    """Each column, with its missing rows from the other."""
+    for i, (own, other) in enumerate(zip(values, others, strict=True)):
+        if own.type.zone and other.type.zone:
+            others[i] = converted(other, Type(pa.timestamp(other.type.unit, own.type.zone)))
+    first, second = in_one_layout([values, others], "merge")
+    pairs = zip(sortable(first).columns, sortable(second).columns, strict=True)
+    filled = core.evaluate(first.context, first, [Expression("coalesce", *pair) for pair in pairs])
+    return all_from_codes(filled.columns, first.columns)
+
+
+def _comparable(left: list[Key], right: list[Key]) -> list[tuple[Key, Key]]:
+    pairs = [[mine.values, theirs.values] for mine, theirs in zip(left, right, strict=True)]
+    if any(column.kind == "dictionary" for pair in pairs for column in pair):
+        shared = on_shared_categories(pairs)
+        plain = iter(
+            all_decoded([each for i, pair in enumerate(pairs) if i not in shared for each in pair])
+        )
+        pairs = [shared.get(i) or [next(plain), next(plain)] for i in range(len(pairs))]
+    for mine, theirs in pairs:
+        if mine.kind in NESTED:
+            require_same_fields(mine.type.to_arrow(), theirs.type.to_arrow(), "merge")
+    return [
+        (mine._replace(values=pair[0]), theirs._replace(values=pair[1]))
+        for mine, theirs, pair in zip(left, right, pairs, strict=True)
+    ]
 
 
 def shared_levels(left: Base, right: Base) -> tuple[list[int], list[int]]:

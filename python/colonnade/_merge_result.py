@@ -13,7 +13,7 @@ from colonnade._core import Column, Scalar
 from colonnade._dtypes import FLOATS, NESTED
 from colonnade._host import upload
 from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
-from colonnade._merge_keys import Keys, Rows, merge_error, missing_rows, rows_of
+from colonnade._merge_keys import Keys, Rows, all_rows_of, differ_in_unit, merge_error, missing_rows
 
 
 class Merged:
@@ -46,10 +46,7 @@ class Merged:
         gathered: dict[tuple[int, int | None], Column] = {}
         for side, rows in enumerate(self.rows):
             wanted = [place for place in places if place[0] == side and place not in twins]
-            columns = [data[side][i] for _, i in wanted]
-            if rows is not None and columns:
-                table = core.table_create(self.context, columns)
-                columns = core.gather(self.context, table, rows).columns
+            columns = all_rows_of([data[side][i] for _, i in wanted], rows)
             gathered.update(zip(wanted, columns, strict=True))
         return [gathered[twins.get(place, place)] for place in places]
 
@@ -75,31 +72,30 @@ class Merged:
         if complete and len(levels[0]) == len(other._axis.names):
             self.take_index_of(first)
             return
-        columns = [
-            self.keys.merged(levels[first].index(i), self.rows, bool(first))
-            if i in levels[first]
-            else rows_of(level, self.rows[first])
-            for i, level in enumerate(own._index_columns())
-        ]
-        names = list(own._axis.names)
-        for i, level in enumerate(other._index_columns()):
-            if i not in levels[1 - first]:
-                columns.append(rows_of(level, self.rows[1 - first]))
-                names.append(other._axis.names[i])
+        mine, theirs = own._index_columns(), other._index_columns()
+        alone = [i for i in range(len(mine)) if i not in levels[first]]
+        found = dict(
+            zip(alone, all_rows_of([mine[i] for i in alone], self.rows[first]), strict=True)
+        )
+        found |= zip(levels[first], self.keys.merged(self.rows, None, bool(first)), strict=True)
+        added = [i for i in range(len(theirs)) if i not in levels[1 - first]]
+        columns = [found[i] for i in range(len(mine))]
+        columns += all_rows_of([theirs[i] for i in added], self.rows[1 - first])
+        names = [*own._axis.names, *(other._axis.names[i] for i in added)]
         self.index = self._indexed(columns, names)
 
     def add_keys(self) -> None:
         """Gives each key that has one name a column or a level, with values from both sides."""
-        restored = {}
+        restored, labelled = {}, {}
         for number, (mine, theirs) in enumerate(self.keys.pairs):
             both_text = isinstance(mine.label, str) and isinstance(theirs.label, str)
             if both_text and mine.label != theirs.label:
                 continue
             name = theirs.label if mine.label is None else mine.label
             if name is not None and (label := self.sides[0]._labels.padded(name)) in self.labels:
-                self._fill_key(number, label)
+                labelled[number] = label
                 continue
-            values, names = self.keys.merged(number, self.rows), self.index._axis.names
+            values, names = self.keys.merged(self.rows, [number])[0], self.index._axis.names
             if name is not None and name in names:
                 levels = self.index._index_columns()
                 levels[names.index(name)] = values
@@ -113,14 +109,25 @@ class Merged:
             else:
                 self.labels.insert(number - len(restored), name or f"key_{number}")
                 self.columns.insert(number - len(restored), values)
+        self._fill_keys(labelled)
         if restored:
             self.index = self._indexed(list(restored.values()), list(restored))
 
-    def _fill_key(self, number: int, name: Hashable) -> None:
-        side = int(name not in self.sides[0]._labels.positions)
-        left, right = (key.values for key in self.keys.pairs[number])
-        if missing_rows(self.rows[side]) or (left.kind == "timestamp" and left.type != right.type):
-            self.columns[self.labels.index(name)] = self.keys.merged(number, self.rows, bool(side))
+    def _fill_keys(self, labels: dict[int, Hashable]) -> None:
+        """Takes the label of each key's column, which has only its own side's values so far."""
+        for side, rows in enumerate(self.rows):
+            numbers = [
+                number
+                for number, label in labels.items()
+                if (label not in self.sides[0]._labels.positions) == side
+                and (
+                    missing_rows(rows)
+                    or differ_in_unit(*(key.values for key in self.keys.pairs[number]))
+                )
+            ]
+            filled = self.keys.merged(self.rows, numbers, bool(side)) if numbers else []
+            for number, column in zip(numbers, filled, strict=True):
+                self.columns[self.labels.index(labels[number])] = column
 
     def add_indicator(self, indicator: Any) -> None:
         if not isinstance(indicator, str | bool):

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from colonnade import _core as core
 from colonnade._categories import codes_of
-from colonnade._columns import alone, converted, table_of, worth_stacking
+from colonnade._columns import alone, converted, owners, table_of, worth_stacking
 from colonnade._core import Column, Table, Type
 from colonnade._dtypes import NUMBERS
 from colonnade._frame import Frame
@@ -21,12 +21,8 @@ def _comparable(column: Column) -> Column:
 def _stacked_keys(stacked: Column, count: int, keys: Table | None) -> Table:
     """Groups that keep apart `count` columns, which lie end to end."""
     context = stacked.context
-    places = core.sequence(context, 0, 1, len(stacked))
-    source = core.Expression("floor_divide", places, len(stacked) // count)
     repeated = [] if keys is None else core.concatenate(context, [keys] * count).columns
-    return core.table_create(
-        context, [core.evaluate_column(context, alone(places), source), *repeated]
-    )
+    return core.table_create(context, [owners(context, [len(stacked) // count] * count), *repeated])
 
 
 def ranked(
@@ -86,5 +82,5 @@ class Ranking(Frame):
         if numeric_only and self.ndim == 1 and self._data_kinds()[0] not in NUMBERS:
             raise TypeError("Series.rank does not allow numeric_only=True with non-numeric dtype.")
         source = self._numeric_part() if numeric_only else self
-        values = source._without_index()._table
+        values = source._data_table()
         return source._with_data(ranked(values, None, method, ascending, na_option, pct))

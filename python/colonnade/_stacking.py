@@ -3,60 +3,47 @@
 from collections.abc import Iterator, Sequence
 
 from colonnade import _core as core
-from colonnade._categories import same_categories
-from colonnade._columns import alone, decoded, nulls, take
-from colonnade._core import Column, Context, Expression, Table, Type
-from colonnade._dtypes import common_type, value_type
+from colonnade._categories import common_value_type, made_alike, on_shared_categories
+from colonnade._columns import MANY_COLUMNS, all_converted, alone, numbered_chain, take
+from colonnade._core import Column, Table, Type
+from colonnade._dtypes import NUMPY_KINDS
 
-_FEW_COLUMNS = 8
-
-
-def shared_type(columns: Sequence[Column], method: str) -> Type:
-    """The type that pandas gives these in one column. Only equal categoricals stay so."""
-    first = columns[0]
-    if first.kind == "dictionary" and all(_same_dtype(first, other) for other in columns[1:]):
-        return first.type
-    return common_type(list(dict.fromkeys(map(value_type, columns))), method)
+_PLAIN_KINDS = NUMPY_KINDS | {"string"}
 
 
-def _same_dtype(categorical: Column, other: Column) -> bool:
-    if other.type != categorical.type:
-        return False
-    mine, theirs = categorical.child(0), other.child(0)
-    same_keys = (mine.buffers, len(mine)) == (theirs.buffers, len(theirs)) and mine.buffers.values
-    return bool(same_keys) or same_categories(categorical, other)
-
-
-def as_types(
-    context: Context, columns: Sequence[Column | None], types: Sequence[Type], rows: int
-) -> Table:
-    """At least one column, each as its own type. None stands for missing values."""
-    blanks: dict[Type, Column] = {}
-    results: list[Column] = []
-    casts = {}
-    for column, to in zip(columns, types, strict=True):
-        if column is not None and column.type == to:
-            pass
-        elif column is None or column.kind == "null":
-            column = blanks[to] if to in blanks else blanks.setdefault(to, nulls(context, to, rows))
-        elif value_type(column) == to:
-            column = decoded(column)
+def in_one_layout(rows: list[list[Column]], method: str) -> list[Table]:
+    """Each row of columns as a table, in the types that pandas gives them one above the other."""
+    stacks = [
+        [each for each in stack if each.kind != "null"] or [stack[0]]
+        for stack in zip(*rows, strict=True)
+    ]
+    shared, types = on_shared_categories(stacks), []
+    for position, stack in enumerate(stacks):
+        kind = stack[0].kind
+        if position in shared:
+            recoded = iter(shared[position])
+            for row in rows:
+                if row[position].kind != "null":
+                    row[position] = next(recoded)
+            types.append(stack[0].type)
+        elif kind in _PLAIN_KINDS and all(column.kind == kind for column in stack):
+            types.append(Type(kind))  # Most columns, so it pays to be quick.
         else:
-            casts[len(results)] = Expression("cast", column, type=to)
-        results.append(column)
-    if casts:
-        made = core.evaluate(context, alone(results[0]), casts.values()).columns
-        for position, column in zip(casts, made, strict=True):
-            results[position] = column
-    return core.table_create(context, results)
+            types.append(common_value_type(stack, method))
+    context, width = rows[0][0].context, len(types)
+    columns = all_converted([column for row in rows for column in row], types * len(rows))
+    return [
+        core.table_create(context, columns[begin : begin + width])
+        for begin in range(0, len(columns), width)
+    ]
 
 
-def end_to_end(columns: Sequence[Column], to: Type) -> Column:
-    first = columns[0]
-    if len(columns) == 1 and first.type == to:
-        return first
-    table = as_types(first.context, columns, [to] * len(columns), len(first))
-    return core.stack_columns(first.context, table) if len(columns) > 1 else table.column(0)
+def end_to_end(columns: list[Column], method: str) -> Column:
+    """Takes columns of one length."""
+    if len(columns) == 1:
+        return columns[0]
+    context = columns[0].context
+    return core.stack_columns(context, core.table_create(context, made_alike(columns, method)))
 
 
 def cut_evenly(column: Column, count: int) -> list[Column]:
@@ -95,14 +82,11 @@ def keyed_by_column(columns: Sequence[Column]) -> Iterator[tuple[list[int], Tabl
     """
     if not columns:
         return
-    context, rows = columns[0].context, len(columns[0])
-    for positions in core.alike_columns(core.table_create(context, columns)):
-        if len(positions) < _FEW_COLUMNS:
+    for positions in core.alike_columns(core.table_create(columns[0].context, columns)):
+        if len(positions) < MANY_COLUMNS:
             yield from (([i], alone(columns[i])) for i in positions)
         else:
-            values = end_to_end([columns[i] for i in positions], columns[positions[0]].type)
-            numbers = core.grid_sequence(context, len(positions), rows, 1, 0)
-            yield positions, core.table_create(context, (numbers, values))
+            yield positions, numbered_chain([columns[i] for i in positions])
 
 
 def copy_of(column: Column) -> Column:

@@ -7,13 +7,13 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._columns import table_of, take
+from colonnade._columns import all_converted, chain, table_of, take
 from colonnade._context import get_context
 from colonnade._core import Column, Context, Expression, Tensor
 from colonnade._dtypes import FLOATS, NUMPY_KINDS
 from colonnade._labels import Labels, numbered
 from colonnade._lazy import np
-from colonnade._stacking import copy_of, cut_evenly, end_to_end
+from colonnade._stacking import copy_of, cut_evenly
 
 _HOST = (1, 0)
 _CUDA, _CUDA_MANAGED = 2, 13
@@ -37,7 +37,7 @@ def _dense_kind(columns: list[Column]) -> str:
 def _dense(columns: list[Column], kind: str) -> Column:
     """The values end to end, with a byte for a boolean and NaN for a null."""
     stored = core.Type("uint8" if kind == "bool" else kind)
-    column = end_to_end(columns, stored)
+    column = chain(all_converted(columns, [stored] * len(columns)))
     if not column.null_count:
         return column
     filled = Expression("coalesce", column, core.Scalar(float("nan"), stored))

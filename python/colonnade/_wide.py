@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._categories import codes_of, from_codes
+from colonnade._categories import all_from_codes, codes_of
 from colonnade._columns import alone, side_by_side, table_of, take
 from colonnade._combine import labels_from_levels
 from colonnade._construct import adopted
@@ -56,7 +56,7 @@ def number_keys(source: Base, levels: Sequence[int], order: str) -> Numbering:
         order="key" if order == "nulls_first" else order,
         nan_is_null=True,
     )
-    labels = core.table_create(context, map(from_codes, keys.columns, columns))
+    labels = core.table_create(context, all_from_codes(keys.columns, columns))
     numbering = Numbering(codes, labels, tuple(source._axis.names[i] for i in levels))
     return (
         numbering.sorted_by(keys) if order == "nulls_first" and any(keys.null_counts) else numbering

@@ -239,12 +239,12 @@ static bool is_map_already(const cln_column *indices) {
   return !indices->null_count && (physical == PHYSICAL_I32 || physical == PHYSICAL_I64);
 }
 
-/* If the indices are converted, `fault` (may be NULL) gets the first that is out of range, or -1.
- */
-static cln_status convert_map(call_scope *call, const cln_column *indices, int64_t source_rows,
-                              int64_t *fault, row_map *out) {
+/* Sets `convert` up if the indices are not a map already, and otherwise leaves it without rows. */
+static cln_status plan_map(call_scope *call, const cln_column *indices, int64_t source_rows,
+                           check_indices_args *convert, row_map *out) {
   *out = (row_map){
       .rows = indices->length, .source_rows = source_rows, .has_nulls = indices->null_count > 0};
+  *convert = (check_indices_args){0};
   if (is_map_already(indices)) {
     out->width = physical_width(indices->type->physical);
     out->indices = (const char *)indices->values + indices->offset * out->width;
@@ -252,12 +252,40 @@ static cln_status convert_map(call_scope *call, const cln_column *indices, int64
   }
   out->width = call_index_width(call, source_rows);
   TRY(call_memory(call, out->rows, (size_t)out->width, &out->indices));
-  const check_indices_args convert = {.job = {.rows = out->rows, .fault = fault},
-                                      .view = column_view_of(indices),
-                                      .limit = source_rows,
-                                      .out = (void *)out->indices,
-                                      .width = out->width};
-  return EACH_ROW(call, check_indices, &convert, 1);
+  *convert = (check_indices_args){.job.rows = out->rows,
+                                  .view = column_view_of(indices),
+                                  .limit = source_rows,
+                                  .out = (void *)out->indices,
+                                  .width = out->width};
+  return CLN_OK;
+}
+
+/* If the indices are converted, `fault` (may be NULL) gets the first that is out of range, or -1.
+ */
+static cln_status convert_map(call_scope *call, const cln_column *indices, int64_t source_rows,
+                              int64_t *fault, row_map *out) {
+  check_indices_args convert;
+  TRY(plan_map(call, indices, source_rows, &convert, out));
+  convert.job.fault = fault;
+  return convert.job.rows ? EACH_ROW(call, check_indices, &convert, 1) : CLN_OK;
+}
+
+cln_status dictionary_decode_many(call_scope *call, const cln_column *const *columns, int64_t count,
+                                  const cln_column **out) {
+  gather_request *lookups = NULL;
+  check_indices_args *converts = NULL;
+  int64_t lookup_count = 0, convert_count = 0;
+  for (int64_t i = 0; i < count; i++) {
+    const cln_column *column = out[i] = columns[i];
+    if (!type_is(column->type, CLN_DICTIONARY)) continue;
+    gather_request lookup = {.columns = column->children, .out = &out[i], .count = 1};
+    check_indices_args convert;
+    TRY(plan_map(call, column, column->children[0]->length, &convert, &lookup.map));
+    CALL_PUSH(call, lookups, lookup_count, lookup);
+    if (convert.job.rows) CALL_PUSH(call, converts, convert_count, convert);
+  }
+  if (convert_count) TRY(EACH_ROW(call, check_indices, converts, convert_count));
+  return lookup_count ? gather_many(call, lookups, lookup_count) : CLN_OK;
 }
 
 cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t source_rows,

@@ -2,10 +2,8 @@
 #include "ops/keys.h"
 #include "ops/values.h"
 
-static cln_status decode_nested(call_scope *call, const cln_column *column,
-                                const cln_column **out) {
-  TRY(dictionary_decode(call, column, &column));
-  *out = column;
+static cln_status decode_children(call_scope *call, const cln_column **out) {
+  const cln_column *column = *out;
   if (!column->type->has_dictionary) return CLN_OK;
   const int32_t count = column->type->info.child_count;
   const cln_column **children = NULL;
@@ -25,7 +23,8 @@ static cln_status decode_nested(call_scope *call, const cln_column *column,
 cln_status decode_dictionaries(call_scope *call, const cln_column *const *columns, int64_t count,
                                const cln_column ***out) {
   CALL_ARRAY(call, *out, count);
-  for (int64_t i = 0; i < count; i++) TRY(decode_nested(call, columns[i], &(*out)[i]));
+  TRY(dictionary_decode_many(call, columns, count, *out));
+  for (int64_t i = 0; i < count; i++) TRY(decode_children(call, &(*out)[i]));
   return CLN_OK;
 }
 

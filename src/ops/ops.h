@@ -23,6 +23,9 @@ cln_status gather_columns(call_scope *call, const row_map *map, const cln_column
 /* The map that an integer column stands for. Its values must be below `source_rows`. */
 cln_status map_of_column(call_scope *call, const cln_column *indices, int64_t source_rows,
                          row_map *out);
+/* The values of each dictionary among the columns, and any other column as it is. */
+cln_status dictionary_decode_many(call_scope *call, const cln_column *const *columns, int64_t count,
+                                  const cln_column **out);
 /* Fails unless each integer that is not null is from 0 to `limit - 1`. */
 cln_status check_indices(call_scope *call, const cln_column *indices, int64_t limit);
 /* Sets up the kernel that measures the rows of a string or list column that `map` chooses. */

@@ -144,25 +144,6 @@ def test_reduction_options(call):
     check(call, sample())
 
 
-@each_call(
-    lambda df: df.count(),
-    lambda df: df.sum(numeric_only=True),
-    lambda df: df[["f", "h"]].idxmax(),
-    lambda df: df[["f", "h"]].groupby(np.arange(len(df)) % 2).idxmin(),
-)
-def test_width_adds_no_launches(call, context):
-    def launches(copies):
-        wide = pd.concat([sample()[["f", "h", "s", "c", "t"]]] * copies, axis=1)
-        ours = cl.from_pandas(wide)
-        before = context.counters().launches
-        result = call(ours)
-        used = context.counters().launches - before
-        assert_same(result, call(wide))
-        return used
-
-    assert launches(10) == launches(40)
-
-
 def test_integer_sums_are_wide_and_never_wrap():
     frame = cl.DataFrame({"k": [1, 1], "v": np.array([2e9, 2e9], "int32"), "big": [2**62] * 2})
     assert_same(

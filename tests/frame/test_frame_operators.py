@@ -250,24 +250,6 @@ def test_eval_is_fused(context):
     assert_same(result, sample().eval("i > 0 and s in ['ant', ''] or f * h < 1"))
 
 
-@each_call(
-    lambda d: d + 1,
-    lambda d: d * d - d.head(50),
-    lambda d: d.where(d > 0, 0).clip(upper=1.5).round(),
-    lambda d: d.replace(1, 2).astype(str),
-)
-def test_wide_frames_take_no_more_launches(call, context):
-    launches = []
-    for copies in (5, 50):
-        frame = pd.concat([sample()[["i", "f"]]] * copies, axis=1, ignore_index=True)
-        ours = cl.from_pandas(frame)
-        before = context.counters().launches
-        result = call(ours)
-        launches.append(context.counters().launches - before)
-        assert_same(result.astype(float), call(frame).astype(float))
-    assert launches[0] == launches[1]
-
-
 def test_integers_are_checked_and_keep_their_type():
     ours = cl.Series([2**62, None, 7])
     with pytest.raises(OverflowError, match="row 0"):

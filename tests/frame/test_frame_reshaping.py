@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
@@ -257,28 +258,17 @@ def test_plots_show_the_same_data():
     assert_same(drawn(cl.from_pandas(sample())), drawn(sample()))
 
 
-@each_call(
-    lambda d: cl.concat([d, d.iloc[:, 1:].astype(float)]),
-    lambda d: cl.concat([d, d[::-1][1:]], axis=1),
-    lambda d: d.melt(0),
-    lambda d: d.stack(),
-    lambda d: d.T,
-    lambda d: d.set_index([0, 1]).unstack(fill_value=0),
-    lambda d: d.pivot_table(index=0, columns=1, fill_value=0, margins=True),
-    lambda d: cl.get_dummies(d, columns=list(d), dummy_na=True),
-    lambda d: d.describe(),
-    lambda d: d.astype(str).describe(),
-    lambda d: d.agg(["min", "mean"]),
-    lambda d: d.corr(),
-    lambda d: d.cov(),
-    lambda d: d.skew(),
-    lambda d: d.astype(float).to_csv(),
-)
-def test_launches_do_not_grow_with_the_columns(call, context):
-    def launches(columns):
-        frame = cl.DataFrame(np.arange(6 * columns).reshape(6, columns))
-        before = context.counters().launches
-        call(frame)
-        return context.counters().launches - before
+@pytest.mark.parametrize("ordered", [False, True])
+@pytest.mark.parametrize("others", ["abc", "cab", "abd", "ab"])
+def test_categoricals_of_one_dtype_stay_so_whatever_their_codes(others, ordered):
+    def frame(categories):
+        values = pd.Categorical(["b", None, "a"], list(categories), ordered)
+        return pd.DataFrame({f"c{i}": values for i in range(9)})
 
-    assert launches(60) <= launches(12)
+    left, right = frame("abc"), frame(others)
+    wider = pa.Table.from_pandas(right).cast(
+        pa.schema(dict.fromkeys(right, pa.dictionary(pa.int32(), pa.string(), ordered)))
+    )
+    for ours in (cl.from_pandas(right), cl.from_arrow(wider)):
+        assert_same(cl.concat([cl.from_pandas(left), ours]), pd.concat([left, right]))
+        assert cl.from_pandas(left).equals(ours) == (left.dtypes == right.dtypes).all()

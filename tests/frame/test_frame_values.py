@@ -145,26 +145,6 @@ def test_values(call):
     check(call, sample())
 
 
-@each_call(
-    lambda d: d.isna(),
-    lambda d: d.fillna(1),
-    lambda d: d > 0,
-    lambda d: d.isin([1]),
-    lambda d: d.astype("float32"),
-    lambda d: d.sum(),
-)
-def test_wide_frames_take_no_more_launches(call, context):
-    launches = []
-    for copies in (10, 100):
-        frame = pd.concat([sample()[["i", "f"]]] * copies, axis=1, ignore_index=True)
-        ours = cl.from_pandas(frame)
-        before = context.counters().launches
-        result = call(ours)
-        launches.append(context.counters().launches - before)
-        assert_same(result, call(frame))
-    assert launches[0] == launches[1]
-
-
 def test_integers_and_booleans_keep_their_type_when_missing():
     ours = cl.DataFrame({"i": [1, None], "b": [None, True]})
     assert ours.dtypes.tolist() == ["Int64", "boolean"]

@@ -1,5 +1,6 @@
 /* Aggregates across the columns of each row. Folds of numbers read the columns where they lie. For
  * the rest, each row's values are first made a segment of one long column. */
+#include "ops/expression.h"
 #include "ops/values.h"
 #include "ops/window/window.h"
 
@@ -68,14 +69,30 @@ static cln_status fold_across(call_scope *call, const cln_table *table, const cl
   return CLN_OK;
 }
 
+static cln_status cast_all(call_scope *call, const cln_table *table, const cln_type *type,
+                           const cln_column ***out) {
+  cln_expression *values = NULL, *casts = NULL;
+  const cln_expression **roots = NULL;
+  CALL_ARRAY(call, values, table->count);
+  CALL_ARRAY(call, casts, table->count);
+  CALL_ARRAY(call, roots, table->count);
+  CALL_ARRAY(call, *out, table->count);
+  for (int64_t i = 0; i < table->count; i++) {
+    values[i] = (cln_expression){CLN_OP_VALUES, .values = table->columns[i]};
+    casts[i] = (cln_expression){CLN_OP_CAST, {&values[i]}, .type = type};
+    roots[i] = cln_type_equal(table->columns[i]->type, type) ? &values[i] : &casts[i];
+  }
+  return evaluate_expressions(call, (expression_inputs){.rows = table->rows}, roots, table->count,
+                              *out);
+}
+
 static cln_status reduce_transposed(call_scope *call, const cln_table *table, const cln_type *type,
                                     cln_aggregate asked, bool nan_is_null, const cln_column **out) {
   const int64_t cells = table->rows * table->count;
   const cln_column *stacked = NULL, *by_row = NULL, *offsets = NULL;
-  for (int64_t i = 0; i < table->count; i++)
-    if (!cln_type_equal(table->columns[i]->type, type))
-      TRY(cast_column(call, table->columns[i], type, (cln_cast_options){0}, &table->columns[i]));
-  TRY(concatenate_columns(call, table->columns, table->count, 1, &stacked));
+  const cln_column **parts = NULL;
+  TRY(cast_all(call, table, type, &parts));
+  TRY(concatenate_columns(call, parts, table->count, 1, &stacked));
   transposed_args map = {
       {.rows = cells}, table->rows, table->count, NULL, call_index_width(call, cells)};
   TRY(call_memory(call, cells, (size_t)map.width, &map.out));
@@ -98,8 +115,7 @@ static cln_status reduce_rows(call_scope *call, const cln_table *given,
   TRY(aggregates_check(call, given, &asked, 1));
   cln_table table = {.rows = given->rows, .count = given->count};
   CALL_ARRAY(call, table.columns, table.count);
-  for (int64_t i = 0; i < table.count; i++)
-    TRY(dictionary_decode(call, given->columns[i], &table.columns[i]));
+  TRY(dictionary_decode_many(call, given->columns, table.count, table.columns));
   /* A count looks only for what is missing, which reading floats finds in any column. */
   const cln_type *type = cln_type_of(CLN_FLOAT64);
   if (asked.op != CLN_COUNT) TRY(common_type(table.columns, table.count, &type));
