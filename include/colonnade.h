@@ -267,6 +267,10 @@ CLN_API int64_t cln_table_column_count(const cln_table *table);
 /* Both give NULL for an index that is out of range. */
 CLN_API const cln_column *cln_table_column(const cln_table *table, int64_t index);
 CLN_API const cln_field *cln_table_field(const cln_table *table, int64_t index);
+/* Writes a table's columns end to end, each cast to the type of `missing`, which has a fixed width
+ * and stands in for nulls. `values` is aligned for that type. */
+CLN_CHECKED cln_status cln_table_to_host(cln_context *context, const cln_table *table,
+                                         const cln_scalar *missing, void *values);
 
 /* ---- Arrow ---------------------------------------------------------------------------------- */
 
@@ -347,6 +351,12 @@ CLN_CHECKED cln_status cln_slice(cln_context *context, const cln_table *table,
 /* Cuts before each of `count` ascending row numbers, and writes `count + 1` tables. */
 CLN_CHECKED cln_status cln_split(cln_context *context, const cln_table *table, const int64_t *cuts,
                                  int64_t count, cln_table **out);
+/* A table's columns, which have one type, end to end. */
+CLN_CHECKED cln_status cln_stack_columns(cln_context *context, const cln_table *table,
+                                         cln_column **out);
+/* The reverse: a table of `count` views of equal length. */
+CLN_CHECKED cln_status cln_unstack_column(cln_context *context, const cln_column *column,
+                                          int64_t count, cln_table **out);
 /* The null or valid rows in each range of a column's validity mask. `out` has `count` entries. */
 CLN_CHECKED cln_status cln_count_nulls(cln_context *context, const cln_column *column,
                                        const cln_range *ranges, int64_t count, int64_t *out);
@@ -950,6 +960,12 @@ typedef struct cln_expression {
 CLN_CHECKED cln_status cln_evaluate(cln_context *context, const cln_table *table,
                                     const cln_expression *const *expressions, int64_t count,
                                     cln_table **out);
+/* One expression for each column of `tables[0]`. In expression i, column k is column i of
+ * `tables[k]`. The other tables have the first one's rows, or one row that stands for all. Columns
+ * that share an expression and their types share its checking and its bytecode. */
+CLN_CHECKED cln_status cln_evaluate_each(cln_context *context, const cln_table *const *tables,
+                                         int64_t count, const cln_expression *const *expressions,
+                                         cln_table **out);
 /* The type that cln_evaluate would give, without reading a row. `table` may be NULL if unused. */
 CLN_CHECKED cln_status cln_expression_type(cln_context *context, const cln_table *table,
                                            const cln_expression *expression, cln_type **out);

@@ -1,10 +1,14 @@
 # Columns and tables. An operation makes an empty wrapper first and has C fill in its handle, so
 # that no failure can come between making a handle and owning it.
 
+cdef extern from "colonnade.h" nogil:
+    cln_status cln_table_to_host(cln_context *, const cln_table *, const cln_scalar *, void *)
+
 Buffers = namedtuple("Buffers", "validity values offsets offset_width offset")
 
 
 @cython.final
+@cython.no_gc
 cdef class Column:
     cdef cln_column *handle
     cdef readonly Context context
@@ -57,9 +61,11 @@ cdef class Column:
 
 
 @cython.final
+@cython.no_gc
 cdef class Table:
     cdef cln_table *handle
     cdef readonly Context context
+    cdef public object dtypes  # Kept here by the frames that share this table.
 
     def __cinit__(self, Context context not None):
         self.context = context
@@ -164,6 +170,15 @@ cdef Scratch column_handles(tuple columns):
     return array
 
 
+cdef Scratch table_handles(tuple tables):
+    cdef Scratch array = scratch(len(tables), sizeof(void *))
+    for i in range(array.count):
+        if not isinstance(tables[i], Table):
+            raise TypeError(f"expected a Table, not {type(tables[i]).__name__}")
+        (<cln_table **>array.data)[i] = (<Table>tables[i]).handle
+    return array
+
+
 def table_create(Context context not None, columns, names=None):
     cdef tuple held = tuple(columns)
     cdef Scratch handles = column_handles(held)
@@ -207,6 +222,14 @@ def column_to_host(Context context not None, Column column not None, uintptr_t v
     with nogil:
         check(cln_column_to_host(
             context.handle, column.handle, <void *>values, <uint8_t *>validity))
+
+
+def table_to_host(Context context not None, Table table not None, missing, uintptr_t values):
+    """`values` is an address."""
+    cdef Scalar held = as_scalar(missing)
+    cdef cln_scalar scalar = lent_scalar(held)
+    with nogil:
+        check(cln_table_to_host(context.handle, table.handle, &scalar, <void *>values))
 
 
 def column_from_scalar(Context context not None, value, int64_t length):

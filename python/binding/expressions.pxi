@@ -16,6 +16,8 @@ cdef extern from "colonnade.h" nogil:
         bint missing_is_false
     cln_status cln_evaluate(
         cln_context *, const cln_table *, const cln_expression *const *, int64_t, cln_table **)
+    cln_status cln_evaluate_each(cln_context *, const cln_table *const *, int64_t,
+                                 const cln_expression *const *, cln_table **)
     cln_status cln_expression_type(
         cln_context *, const cln_table *, const cln_expression *, cln_type **)
 
@@ -65,26 +67,22 @@ cdef class Expression:
                 self.node.type = (<Type>self.second).handle
             self.node.op = which
 
-    def replacing(self, tuple old not None, tuple new not None):
-        """A copy that reads the columns `new` wherever this reads the objects `old`."""
-        return self.copy_replacing(old, new)
-
-    cdef Expression copy_replacing(self, tuple old, tuple new):
+    cdef Expression with_numbers(self, tuple columns):
         cdef Expression copy
         if self.node.op == CLN_OP_VALUES:
-            for i in range(len(old)):
-                if self.first is old[i]:
-                    return as_expression(<Column?>new[i])
+            for i in range(len(columns)):
+                if self.first is columns[i]:
+                    return Expression("column", column=i)
         if self.node.op < CLN_OP_CAST:
             return self
         copy = Expression.__new__(Expression)
         copy.node = self.node
-        copy.first = copy.hold_operand(0, (<Expression>self.first).copy_replacing(old, new))
+        copy.first = copy.hold_operand(0, (<Expression>self.first).with_numbers(columns))
         copy.second = self.second
         if self.node.op >= CLN_OP_ATAN2:
-            copy.second = copy.hold_operand(1, (<Expression>self.second).copy_replacing(old, new))
+            copy.second = copy.hold_operand(1, (<Expression>self.second).with_numbers(columns))
         if self.node.op == CLN_OP_IF_ELSE:
-            copy.third = copy.hold_operand(2, (<Expression>self.third).copy_replacing(old, new))
+            copy.third = copy.hold_operand(2, (<Expression>self.third).with_numbers(columns))
         return copy
 
     cdef hold_values(self, Column values):
@@ -137,13 +135,40 @@ def evaluate(Context context not None, Table table not None, expressions):
     return out
 
 
+def with_column_numbers(expression, columns):
+    """A copy that reads a table's column i wherever this reads the object `columns[i]`."""
+    return as_expression(expression).with_numbers(tuple(columns))
+
+
+def evaluate_each(Context context not None, tables, expressions):
+    """`expressions` has pairs of a list of positions and the expression for them."""
+    cdef tuple sides = tuple(tables)
+    cdef Scratch handles = table_handles(sides)
+    cdef Scratch nodes = scratch(sides[0].column_count if sides else 0, sizeof(void *))
+    cdef list positions, held = []
+    cdef Expression expression
+    cdef Py_ssize_t i
+    for positions, source in expressions:
+        expression = as_expression(source)
+        held.append(expression)
+        for i in positions:
+            if not 0 <= i < nodes.count:
+                raise IndexError(f"there is no column {i}")
+            (<cln_expression **>nodes.data)[i] = &expression.node
+    cdef Table out = new_table(context)
+    with nogil:
+        check(cln_evaluate_each(context.handle, <const cln_table **>handles.data, handles.count,
+                                <const cln_expression **>nodes.data, &out.handle))
+    return out
+
+
 def evaluate_column(Context context not None, Table table not None, expression):
     return evaluate(context, table, (expression,)).column(0)
 
 
 def expression_type(Context context not None, Table table, expression):
     cdef Expression held = as_expression(expression)
-    cdef Type out = Type("null")
+    cdef Type out = Type(KINDS[0])
     check(cln_expression_type(
         context.handle, NULL if table is None else table.handle, &held.node, &out.handle))
     return out

@@ -5,6 +5,8 @@ cdef extern from "colonnade.h" nogil:
     cln_status cln_dictionary_create_many(
         cln_context *context, const cln_column **indices, const cln_column **keys, int64_t count,
         c_bool ordered, cln_column **out)
+    cln_status cln_stack_columns(cln_context *, const cln_table *, cln_column **)
+    cln_status cln_unstack_column(cln_context *, const cln_column *, int64_t, cln_table **)
 
 
 def dictionary_create_many(Context context not None, indices, keys, *, bint ordered=False):
@@ -56,71 +58,51 @@ def table_of_spans(Context context not None, spans):
     return table_of_handles(context, handles, held[0][0])
 
 
-def alike_columns(Table table not None):
-    """The columns' positions, in one list for each type."""
+cdef bint are_alike(Scratch tables, int64_t i, int64_t j, bint by_nulls) noexcept:
+    cdef const cln_column *mine
+    cdef const cln_column *theirs
+    cdef int64_t k
+    for k in range(tables.count):
+        mine = cln_table_column((<cln_table **>tables.data)[k], i)
+        theirs = cln_table_column((<cln_table **>tables.data)[k], j)
+        if by_nulls and (cln_column_null_count(mine) > 0) != (cln_column_null_count(theirs) > 0):
+            return False
+        if not cln_type_equal(cln_column_type(mine), cln_column_type(theirs)):
+            return False
+    return True
+
+
+def alike_columns(Table table not None, *others, bint by_nulls=False):
+    """The positions, in one list for each choice of the tables' types and, if asked, of nulls."""
+    cdef Scratch tables = table_handles((table, *others))
     cdef list groups = []
-    cdef int64_t i, group = 0, count = cln_table_column_count(table.handle)
-    cdef Scratch seen = scratch(count, sizeof(void *))
-    cdef const cln_type **types = <const cln_type **>seen.data
-    cdef const cln_type *of
+    cdef int64_t i, group, found = 0, count = cln_table_column_count(table.handle)
+    cdef Scratch seen = scratch(count, sizeof(int64_t))
+    cdef int64_t *firsts = <int64_t *>seen.data
     for i in range(count):
-        of = cln_column_type(cln_table_column(table.handle, i))
         group = 0
-        while types[group] != NULL and types[group] != of and not cln_type_equal(types[group], of):
+        while group < found and not are_alike(tables, firsts[group], i, by_nulls):
             group += 1
-        if types[group] == NULL:
-            types[group] = of
+        if group == found:
+            firsts[found] = i
+            found += 1
             groups.append([])
         (<list>groups[group]).append(i)
     return groups
 
 
-cdef void release_tables(Scratch handles) noexcept:
-    cdef int64_t i
-    for i in range(handles.count):
-        cln_table_release((<cln_table **>handles.data)[i])
-
-
 def stack_columns(Context context not None, Table table not None):
-    """Columns of one type, end to end."""
-    cdef Scratch handles = scratch(cln_table_column_count(table.handle), sizeof(void *))
-    cdef cln_table **parts = <cln_table **>handles.data
-    cdef Table out = new_table(context)
-    cdef const cln_column *column
-    cdef int64_t i
-    try:
-        with nogil:
-            for i in range(handles.count):
-                column = cln_table_column(table.handle, i)
-                check(cln_table_create(context.handle, &column, NULL, 1, &parts[i]))
-            check(cln_concatenate(
-                context.handle, <const cln_table **>parts, handles.count, &out.handle))
-    finally:
-        release_tables(handles)
-    return out.column(0)
+    cdef Column out = new_column(context)
+    with nogil:
+        check(cln_stack_columns(context.handle, table.handle, &out.handle))
+    return out
 
 
 def unstack_column(Context context not None, Column column not None, int64_t count):
-    """The reverse: `count` views of equal length."""
-    if count < 1 or len(column) % count:
-        raise ValueError(f"{len(column)} rows do not make {count} columns")
-    cdef Table whole = table_create(context, (column,))
-    cdef int64_t i, rows = len(column) // count
-    cdef Scratch ranges = scratch(count, sizeof(cln_range))
-    cdef Scratch parts = scratch(count, sizeof(void *))
-    cdef Scratch columns = scratch(count, sizeof(void *))
-    for i in range(count):
-        (<cln_range *>ranges.data)[i] = cln_range(i * rows, (i + 1) * rows)
+    cdef Table out = new_table(context)
     with nogil:
-        check(cln_slice(context.handle, whole.handle, <cln_range *>ranges.data, count,
-                        <cln_table **>parts.data))
-    try:
-        for i in range(count):
-            (<const cln_column **>columns.data)[i] = cln_table_column(
-                (<cln_table **>parts.data)[i], 0)
-        return table_of_handles(context, columns, whole)
-    finally:
-        release_tables(parts)
+        check(cln_unstack_column(context.handle, column.handle, count, &out.handle))
+    return out
 
 
 def differing_columns(Table left not None, Table right not None):

@@ -1,6 +1,7 @@
 # Statuses, enumerators and temporary arrays.
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
@@ -73,6 +74,15 @@ cdef Scratch int64_array(object numbers):
     for i in range(array.count):
         (<int64_t *>array.data)[i] = items[i]
     return array
+
+
+def address_of(array):
+    """Where a contiguous buffer starts. NumPy's own ways to tell take a microsecond."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    cdef uintptr_t address = <uintptr_t>view.buf
+    PyBuffer_Release(&view)
+    return address
 
 
 def version():

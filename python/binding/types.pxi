@@ -76,8 +76,16 @@ cdef str kind_of(const cln_type *handle):
     return KINDS[cln_type_describe(handle).id]
 
 
+# The types without parameters, which are made once.
+cdef tuple PLAIN_TYPES = tuple(
+    [None if cln_type_of(i) == NULL else Type(kind) for i, kind in enumerate(KINDS)])
+
+
 cdef Type borrowed_type(const cln_type *handle):
-    cdef Type result = Type("null")
+    cdef Type result = PLAIN_TYPES[cln_type_describe(handle).id]
+    if result is not None and result.handle == handle:
+        return result
+    result = Type(KINDS[0])
     result.handle = cln_type_retain(handle)
     return result
 

@@ -12,6 +12,7 @@ from colonnade._columns import table_of
 from colonnade._core import Column, Expression, Scalar, Table, Window
 from colonnade._dtypes import INTEGERS
 from colonnade._host import is_missing, is_scalar
+from colonnade._terms import Term, each_column
 from colonnade._unsupported import unsupported
 
 if TYPE_CHECKING:
@@ -91,26 +92,22 @@ class Along:
     def diff(self, periods: int) -> Any:
         if not (hasattr(periods, "__index__") or (isinstance(periods, float) and periods % 1 == 0)):
             raise ValueError("periods must be an integer")
-        pairs = zip(self._table.columns, self._shifted(int(periods)).columns, strict=True)
-        return self._evaluated([_difference(*pair) for pair in pairs])
+        return self.result(each_column(_difference, (self._table, self._shifted(int(periods)))))
 
     def pct_change(self, periods: int) -> Any:
-        pairs = zip(self._table.columns, self._shifted(periods).columns, strict=True)
-        one = Scalar(1, "int8")
-        return self._evaluated(
-            [Expression("subtract", Expression("divide", *pair), one) for pair in pairs]
-        )
-
-    def _evaluated(self, expressions: list[Expression]) -> Any:
-        return self.result(core.evaluate(self._table.context, self._table, expressions))
+        return self.result(each_column(_change, (self._table, self._shifted(periods))))
 
     def fill(self, direction: str, limit: int | None) -> Any:
         rows = -1 if limit is None else self._within_rows(limit)
         return self.result(self.of_each(Window(f"fill_{direction}", rows=rows)))
 
 
-def _difference(now: Column, before: Column) -> Expression:
+def _difference(now: Term, before: Term) -> Term:
     """Integers are subtracted as int64, since the result may be negative or larger."""
     if now.kind in INTEGERS - {"int64"}:
-        return Expression("subtract", Expression("cast", now, type="int64"), before)
-    return Expression("xor" if now.kind == "bool" else "subtract", now, before)
+        return now.cast("int64").apply("subtract", before)
+    return now.apply("xor" if now.kind == "bool" else "subtract", before)
+
+
+def _change(now: Term, before: Term) -> Term:
+    return now.apply("divide", before).apply("subtract", Scalar(1, "int8"))

@@ -1,12 +1,12 @@
 """Columns as NumPy and pandas arrays, which are writable and so share no memory with them."""
 
 from collections.abc import Iterator
-from itertools import compress
+from functools import lru_cache
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._columns import alone, worth_stacking
-from colonnade._core import Column, Expression, Scalar, Table, Type
+from colonnade._columns import alone
+from colonnade._core import Column, Scalar, Table, Type
 from colonnade._dtypes import FLOATS, INTEGERS, NUMPY_KINDS, TIMES, common_number, pandas_dtype
 from colonnade._intervals import intervals_to_pandas, is_interval
 from colonnade._lazy import np, pa, pd
@@ -25,27 +25,18 @@ def numpy_dtype(of: Type, has_nulls: bool) -> Any:
     return None
 
 
-def _copy_to(address: int, column: Column) -> None:
-    """Fills an array of the column's NumPy dtype."""
-    context, kind = column.context, column.kind
-    if kind == "bool":
-        column = core.cast(context, column, "uint8")
-    elif column.null_count:
-        missing = Scalar(np.nan if kind in FLOATS else _NOT_A_TIME, column.type)
-        column = core.fill_null(context, column, core.column_from_scalar(context, missing, 1))
-    core.column_to_host(context, column, address)
+@lru_cache(maxsize=64)
+def _missing_in(dtype: Any) -> Scalar:
+    """What stands for a missing value, in the type that the array's bytes have."""
+    if dtype.kind in "mM":
+        return Scalar(_NOT_A_TIME, Type(pa.from_numpy_dtype(dtype)))
+    return Scalar(np.nan if dtype.kind == "f" else 0, "uint8" if dtype.kind == "b" else dtype.name)
 
 
 def block(table: Table, dtype: Any) -> Any:
-    """Columns of one type, as the rows of a NumPy array."""
+    """The columns, cast to a dtype, as the rows of a NumPy array."""
     out = np.empty((table.column_count, table.rows), dtype)
-    copies_are_slow = table.context.device != "cpu" or any(table.null_counts) or dtype.kind == "b"
-    if copies_are_slow and worth_stacking(table.column_count, table.rows):
-        _copy_to(out.ctypes.data, core.stack_columns(table.context, table))
-    else:
-        first, step = out.ctypes.data, table.rows * out.itemsize
-        for i, column in enumerate(table.columns):
-            _copy_to(first + i * step, column)
+    core.table_to_host(table.context, table, _missing_in(out.dtype), core.address_of(out))
     return out
 
 
@@ -73,23 +64,18 @@ def _from_arrow(array: Any) -> Any:
 
 def blocks(table: Table) -> Iterator[tuple[Any, list[int]]]:
     """Each NumPy block or pandas array, with the positions of its columns."""
-    context, null_counts = table.context, table.null_counts
+    context = table.context
     others: list[int] = []
-    for positions in core.alike_columns(table):
-        of = table.column(positions[0]).type
-        dtype = numpy_dtype(of, True)
-        if dtype is None and of.kind in NUMPY_KINDS:
-            dtype = np.dtype(of.kind)
-            others += [i for i in positions if null_counts[i]]
-            positions = [i for i in positions if not null_counts[i]]
-        if dtype is None:
-            others += positions
-        elif positions:
-            whole = len(positions) == len(null_counts)
-            yield (
-                block(table if whole else core.table_select(context, table, positions), dtype),
-                positions,
-            )
+    alike: dict[Any, list[int]] = {}
+    for positions in core.alike_columns(table, by_nulls=True):
+        model = table.column(positions[0])
+        dtype = numpy_dtype(model.type, model.null_count > 0)
+        (others if dtype is None else alike.setdefault(dtype, [])).extend(positions)
+    for dtype, positions in alike.items():
+        positions.sort()
+        whole = len(positions) == table.column_count
+        part = table if whole else core.table_select(context, table, positions)
+        yield block(part, dtype), positions
     if others:
         arrays = core.table_select(context, table, others).to_arrow().columns
         for position, array in zip(others, arrays, strict=True):
@@ -113,7 +99,7 @@ def download_column(column: Column) -> Any:
     if dtype is None:
         return _from_arrow(alone(column).to_arrow().column(0))
     out = np.empty(len(column), dtype)
-    _copy_to(out.ctypes.data, column)
+    core.table_to_host(column.context, alone(column), _missing_in(dtype), core.address_of(out))
     return out
 
 
@@ -125,30 +111,22 @@ def as_array(values: Any, dtype: Any, na_value: Any) -> Any:
     return pd.Series(values.ravel(), copy=False).to_numpy(dtype, **options).reshape(values.shape)
 
 
-def _as_one_number_type(table: Table) -> Table | None:
+def _common_number(table: Table) -> str | None:
     """None unless every column holds numbers. Integers with missing values become floats."""
-    kinds, null_counts = table.kinds, table.null_counts
-    distinct = set(kinds)
-    if not distinct or not distinct <= INTEGERS | FLOATS:
+    models = [table.column(group[0]) for group in core.alike_columns(table, by_nulls=True)]
+    kinds = {each.kind for each in models}
+    if not kinds or not kinds <= INTEGERS | FLOATS:
         return None
-    if any(compress(null_counts, map(INTEGERS.__contains__, kinds))):
-        distinct.add("float64")
-    common = common_number(frozenset(distinct))
-    if distinct == {common}:
-        return table
-    to, missing = Type(common), Scalar(np.nan, common) if common in FLOATS else None
-    columns: list[Any] = table.columns
-    for i, kind in enumerate(kinds):
-        if kind != common:
-            columns[i] = Expression("cast", columns[i], type=to)
-        if null_counts[i]:
-            columns[i] = Expression("coalesce", columns[i], missing)
-    return core.evaluate(table.context, table, columns)
+    if any(each.null_count and each.kind in INTEGERS for each in models):
+        kinds.add("float64")
+    return common_number(frozenset(kinds))
 
 
 def as_matrix(table: Table, dtype: Any, na_value: Any) -> Any:
-    numbers = _as_one_number_type(table) if dtype is None else None
-    parts = list(blocks(numbers or table))
+    number = _common_number(table) if dtype is None else None
+    if number:
+        return as_array(block(table, number), None, na_value).T
+    parts = list(blocks(table))
     if len(parts) == 1:
         return np.atleast_2d(as_array(parts[0][0], dtype, na_value)).T
     if dtype is None and parts:

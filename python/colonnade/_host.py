@@ -135,8 +135,8 @@ def upload_flat(context: Context, values: Any) -> Column:
         context,
         _type_of(dtype),
         rows,
-        values.ctypes.data,
-        0 if validity is None else validity.ctypes.data,
+        core.address_of(values),
+        0 if validity is None else core.address_of(validity),
     )
 
 
@@ -200,26 +200,22 @@ def _plain_dtype(of: core.Type, has_nulls: bool) -> Any:
 
 
 def dtypes_of(table: Table) -> Any:
-    """A NumPy array with each column's dtype."""
-    dtypes = np.empty(table.column_count, object)
-    for group in like_dtypes(table):
-        dtypes[group] = dtype_of(table.column(group[0]))
-    return dtypes
+    """A NumPy array with each column's dtype, which is kept and must not be changed."""
+    if table.dtypes is None:
+        dtypes = np.empty(table.column_count, object)
+        for group in like_dtypes(table):
+            dtypes[group] = dtype_of(table.column(group[0]))
+        table.dtypes = dtypes
+    return table.dtypes
 
 
 def like_dtypes(table: Table) -> list[list[int]]:
     """The positions of columns, in groups that are sure to share a dtype."""
     groups: list[list[int]] = []
-    null_counts = table.null_counts
-    for group in core.alike_columns(table):
-        kind = table.column(group[0]).kind
-        if kind in ("dictionary", "null"):
-            groups += [[i] for i in group]
-        elif kind in NUMPY_KINDS - FLOATS and any(null_counts):
-            groups += [[i for i in group if bool(null_counts[i]) == has] for has in (False, True)]
-        else:
-            groups.append(group)
-    return [group for group in groups if group]
+    for group in core.alike_columns(table, by_nulls=True):
+        apart = table.column(group[0]).kind in ("dictionary", "null")
+        groups += [[i] for i in group] if apart else [group]
+    return groups
 
 
 def to_python(scalar: Scalar) -> Any:

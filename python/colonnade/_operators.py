@@ -10,9 +10,9 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._arithmetic import UFUNCS, arithmetic, inverted, logic, signed
 from colonnade._base import Base
-from colonnade._columns import alone, map_columns
+from colonnade._columns import map_columns, table_of
 from colonnade._compare import comparison
-from colonnade._core import Column, Scalar
+from colonnade._core import Column, Scalar, Table
 from colonnade._dtypes import NUMBERS
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels
@@ -51,9 +51,11 @@ class Operators(Base):
     def _map(self, function: Callable[[Column], Column]) -> Self:
         return self._with_data(map_columns(self._data(), function))
 
-    def _apply_rule(self, rule: Rule, *sides: list[Column], labels: Labels | None = None) -> Self:
+    def _apply_rule(
+        self, rule: Rule, *sides: Table, labels: Labels | None = None, by_row: bool = False
+    ) -> Self:
         """The rule takes each column, and the column at the same position of each side."""
-        data = each_column(self._table, rule, self._data(), *sides)
+        data = each_column(rule, (self._data_table(), *sides), by_row)
         return self._beside_index(self, data, labels or self._labels)
 
     def _apply_rules(self, rules: Mapping[int, Rule]) -> Self:
@@ -91,15 +93,14 @@ class Operators(Base):
     def _labels_as_index(self) -> Base:
         return cl.index.index_of_labels(self._table.context, self._labels)
 
-    def _side_of(self, other: Base, on_labels: bool) -> list[Column]:
+    def _side_of(self, other: Base, on_labels: bool) -> Table:
         """For each column, what an object that is aligned with this one sets against it."""
-        count = len(self._labels.values)
         if other.ndim == self.ndim:
-            return other._data()
-        if not on_labels:
-            return [other._data_at(0) for _ in range(count)]
-        rows = core.split(self._table.context, alone(other._data_at(0)), range(1, count))
-        return [row.column(0) for row in rows[:count]]
+            return other._data_table()
+        context, count, column = self._table.context, len(self._labels.values), other._data_at(0)
+        if on_labels and count:
+            return core.unstack_column(context, column, count)
+        return table_of(context, [column] * count, len(self))
 
     def _is_aligned_with(self, other: Base, on_labels: bool) -> bool:
         if on_labels:
@@ -117,7 +118,9 @@ class Operators(Base):
     ) -> Any:
         """`unaligned` adapts the rule to operands that had to be aligned."""
         if is_scalar(other):
-            return self._apply_rule(lambda x: rule(other, x) if reflected else rule(x, other))
+            return self._apply_rule(
+                lambda x: rule(other, x) if reflected else rule(x, other), by_row=True
+            )
         along_labels = self.ndim == 2 and is_column_axis(axis)
         other = self._as_labelled(other, along_labels)
         if other.ndim > self.ndim:
@@ -132,6 +135,7 @@ class Operators(Base):
             (lambda x, y: rule(y, x)) if reflected else rule,
             left._side_of(other, on_labels),
             labels=_UNNAMED if renamed else None,
+            by_row=True,
         )
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import codes_of
-from colonnade._columns import alone
+from colonnade._columns import alone, worth_stacking
 from colonnade._core import Column, Expression, Table, Type
-from colonnade._dtypes import FLOATS, NUMPY_KINDS
+from colonnade._dtypes import FLOATS, NESTED
 from colonnade._labels import Labels, numbered
 
-_SHARED_FROM = 4  # With this many columns, those of one kind share one run of a rule.
-_SHARED_KINDS = NUMPY_KINDS | {"string"}
+_SHARED_FROM = 5  # With this many columns, those of one type share one run of a rule.
+_UNSHARED_KINDS = NESTED | {"dictionary"}
 
 
 class Fallback(NamedTuple):
@@ -174,24 +174,65 @@ def computed(table: Table, terms: list[Any]) -> Table:
         raise
 
 
-def each_column(table: Table, rule: Callable[..., Term], *sides: Sequence[Column]) -> Table:
-    """Applies a rule to the first column of each side, then to the second, and so on."""
-    if len(sides[0]) < _SHARED_FROM:
-        return computed(
-            table, [rule(*[Values(c, table) for c in row]) for row in zip(*sides, strict=True)]
-        )
-    keys = zip(*([(c.kind, not c.null_count) for c in side] for side in sides), strict=True)
-    models: dict[Any, tuple[Expression, tuple[Column, ...]]] = {}
-    results: list[Any] = []
-    for key, row in zip(keys, zip(*sides, strict=True), strict=True):
-        model = models.get(key)
-        if model:
-            results.append(model[0].replacing(model[1], row))
-            continue
-        operands = [Values(column, table) for column in row]
-        result = rule(*operands)
-        results.append(result)
-        by_kind = all(each.kind in _SHARED_KINDS and not each.was_read for each in operands)
-        if by_kind and not result.fallback and isinstance(result.expression, Expression):
-            models[key] = result.expression, row
-    return computed(table, results)
+def each_column(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool = False) -> Table:
+    """Applies a rule to the first column of each side, then to the second, and so on.
+
+    `by_row` promises that each row's result depends on that row alone.
+    """
+    table = sides[0]
+    if table.column_count >= _SHARED_FROM:
+        try:
+            return _each_type(rule, sides, by_row)
+        except OverflowError:
+            pass  # Column by column, a fallback can explain it.
+    rows = zip(*[side.columns for side in sides], strict=True)
+    return computed(table, [rule(*[Values(column, table) for column in row]) for row in rows])
+
+
+def _each_type(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool) -> Table:
+    """A rule that looks only at types is run once for all the columns that have them."""
+    table = sides[0]
+    shared: list[tuple[list[int], Any]] = []
+    own: dict[int, Any] = {}
+
+    def operands_at(position: int) -> list[Values]:
+        return [Values(side.column(position), table) for side in sides]
+
+    for group in core.alike_columns(*sides, by_nulls=True):
+        operands = operands_at(group[0])
+        result, columns = rule(*operands), [each.expression for each in operands]
+        flat = not any(each.kind in _UNSHARED_KINDS for each in operands)
+        if flat and _holds_for_all(result, operands):
+            shared.append((group, core.with_column_numbers(result.expression, columns)))
+        elif flat and by_row and _can_stack(sides, len(group)):
+            own.update(zip(group, _on_stacks(rule, sides, group), strict=True))
+        else:
+            own[group[0]] = result
+            own.update((i, rule(*operands_at(i))) for i in group[1:])
+    if own:
+        made = computed(table, [own[i] for i in sorted(own)])
+        if not shared:
+            return made
+        shared += [([i], column) for i, column in zip(sorted(own), made.columns, strict=True)]
+    return core.evaluate_each(table.context, sides, shared)
+
+
+def _holds_for_all(result: Term, operands: list[Values]) -> bool:
+    if any(each.was_read for each in operands):
+        return False
+    if result.fallback and not result.fallback.on_failure:
+        return False
+    made = result.expression
+    return not isinstance(made, Column) or any(made is each.expression for each in operands)
+
+
+def _can_stack(sides: Sequence[Table], count: int) -> bool:
+    rows = sides[0].rows
+    return worth_stacking(count, rows) and all(side.rows == rows for side in sides)
+
+
+def _on_stacks(rule: Callable[..., Term], sides: Sequence[Table], group: list[int]) -> list[Column]:
+    context = sides[0].context
+    stacks = [core.stack_columns(context, core.table_select(context, t, group)) for t in sides]
+    result = rule(*map(term_of, stacks)).computed()
+    return core.unstack_column(context, result, len(group)).columns

@@ -111,9 +111,8 @@ class DataFrame(
     @property
     def dtypes(self) -> Any:
         """A pandas series, since dtypes live on the host."""
-        return pd.Series(
-            dtypes_of(self._data_table()), self._labels.to_pandas(), object, copy=False
-        )
+        dtypes = dtypes_of(self._table)[self._axis.width :].copy()
+        return pd.Series(dtypes, self._labels.to_pandas(), dtypes.dtype, copy=False)
 
     @property
     def shape(self) -> tuple[int, int]:

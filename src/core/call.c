@@ -12,6 +12,7 @@
 #endif
 
 enum { SCRATCH_BLOCK_BYTES = 1 << 16, FIRST_ARRAY_ROOM = 4 };
+enum { LONE_PIECES = 32, DEVICE_SLAB_BYTES = 1 << 18, HOST_SLAB_BYTES = 1 << 14, SLAB_PIECES = 8 };
 
 typedef struct owned_object {
   struct owned_object *next;
@@ -64,6 +65,8 @@ cln_status call_end(call_scope *call, cln_status status) {
     memcpy(result->out, &result->handle, sizeof result->handle);
   }
   for (owned_object *owned = call->owned; owned; owned = owned->next) object_release(owned->held);
+  object_release(call->host_slab.owner);
+  object_release(call->device_slab.owner);
   if (call->entered) call->backend->leave(call);
   while (call->blocks) {
     scratch_block *next = call->blocks->next;
@@ -155,6 +158,48 @@ cln_status call_memory(call_scope *call, int64_t count, size_t size, void *out) 
 cln_status call_zeroed_memory(call_scope *call, int64_t count, size_t size, void *out) {
   TRY(call_memory(call, count, size, out));
   return call->backend->fill(call, (void *)call->owned->memory, 0, (size_t)count * size);
+}
+
+static void block_destroy(object *self) { free(self); }
+
+static cln_status new_block(call_scope *call, bool on_device, int64_t bytes, const object **owner,
+                            void **out) {
+  if (on_device) {
+    device_buffer *buffer = NULL;
+    TRY(pool_allocate(call->context, (size_t)bytes, &buffer));
+    *owner = &buffer->header;
+    *out = buffer->data;
+    return CLN_OK;
+  }
+  object *block = host_memory(call, sizeof *block + (size_t)bytes);
+  if (!block) return CLN_OUT_OF_MEMORY;
+  *block = (object){1, block_destroy};
+  *owner = block;
+  *out = block + 1;
+  return CLN_OK;
+}
+
+/* A slab is no larger than the pieces before it, so at most half of the memory goes unused. */
+cln_status call_cut(call_scope *call, bool on_device, int64_t bytes, const object **owner,
+                    void **out) {
+  call_slab *slab = on_device ? &call->device_slab : &call->host_slab;
+  const int64_t most = on_device ? DEVICE_SLAB_BYTES : HOST_SLAB_BYTES;
+  if ((uint64_t)bytes > (uint64_t)most / SLAB_PIECES)
+    return new_block(call, on_device, bytes, owner, out);
+  bytes = round_up(max_i64(bytes, 1), on_device ? POOL_GRAIN : 16);
+  slab->bytes += bytes;
+  if (++slab->pieces <= LONE_PIECES) return new_block(call, on_device, bytes, owner, out);
+  if (bytes > slab->end - slab->next) {
+    const int64_t room = min_i64(most, slab->bytes);
+    const object *full = slab->owner;
+    TRY(new_block(call, on_device, room, &slab->owner, (void **)&slab->next));
+    object_release(full);
+    slab->end = slab->next + room;
+  }
+  *owner = object_retain(slab->owner);
+  *out = slab->next;
+  slab->next += bytes;
+  return CLN_OK;
 }
 
 void call_free(call_scope *call, const void *memory) {

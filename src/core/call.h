@@ -9,6 +9,13 @@
 
 CLN_BEGIN_C
 
+/* A block that the small parts of a wide result are cut from. See call_cut. */
+typedef struct call_slab {
+  const object *owner;
+  char *next, *end;
+  int64_t pieces, bytes; /* Asked for so far. */
+} call_slab;
+
 typedef struct call_scope {
   cln_context *context;
   const struct backend *backend;
@@ -21,6 +28,7 @@ typedef struct call_scope {
   struct call_result *results;
   struct scratch_block *blocks;
   char *scratch_next, *scratch_end;
+  call_slab host_slab, device_slab;
   __attribute__((aligned(16))) char first_scratch[8192];
 } call_scope;
 
@@ -83,6 +91,12 @@ cln_status call_memory(call_scope *call, int64_t count, size_t size, void *out);
 cln_status call_zeroed_memory(call_scope *call, int64_t count, size_t size, void *out);
 /* Frees memory from call_memory before the call ends. Queued work may still use it. */
 void call_free(call_scope *call, const void *memory);
+
+/* Memory that may outlive the call, on the device or the host. `*owner` gets a reference that keeps
+ * it alive. After a call's first few, small pieces share slabs, so that the columns of a wide
+ * result cost no allocation each. A piece that is kept holds at most 256 KB. */
+cln_status call_cut(call_scope *call, bool on_device, int64_t bytes, const object **owner,
+                    void **out);
 
 /* A point in the call to return to, for a loop or a retry that would pile up temporaries. */
 typedef struct call_mark {

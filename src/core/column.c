@@ -1,7 +1,5 @@
 #include "core/column.h"
 
-#include <stdlib.h>
-
 #include "backend.h"
 
 static void store_destroy(object *self) {
@@ -14,16 +12,21 @@ static void store_destroy(object *self) {
     object_release(&column->type->header);
   }
   cln_context_release(store->context);
-  free(store);
+  object_release(store->memory);
 }
 
 cln_status column_new(call_scope *call, const cln_type *type, int64_t length, cln_column **out) {
   REQUIRE(length >= 0, CLN_INVALID_ARGUMENT, "a length is negative");
   REQUIRE(length < 1LL << 56, CLN_OUT_OF_MEMORY, "no memory can hold %lld rows", (long long)length);
   const size_t children = (size_t)type->info.child_count * sizeof(cln_column *);
-  column_store *store = call_object(call, sizeof *store + children, store_destroy);
-  if (!store) return CLN_OUT_OF_MEMORY;
+  const object *memory = NULL;
+  column_store *store = NULL;
+  TRY(call_cut(call, false, (int64_t)(sizeof *store + children), &memory, (void **)&store));
+  if (children) memset(store + 1, 0, children);
+  store->header = (object){1, store_destroy};
+  store->memory = memory;
   store->context = cln_context_retain(call->context);
+  memset((void *)store->buffers, 0, sizeof store->buffers);
   store->column = (cln_column){
       .owner = &store->header,
       .store = store,
@@ -33,13 +36,13 @@ cln_status column_new(call_scope *call, const cln_type *type, int64_t length, cl
       .null_count = type_is(type, CLN_NULL) ? length : 0,
   };
   *out = &store->column;
-  return CLN_OK;
+  return call_own(call, &store->header);
 }
 
-void column_set_buffer(cln_column *column, buffer_role role, const object *owner,
-                       const void *data) {
+/* Takes over a reference to `owner`. */
+static void adopt_buffer(cln_column *column, buffer_role role, const object *owner,
+                         const void *data) {
   const object **held = &((column_store *)column->store)->buffers[role];
-  object_retain(owner);
   object_release(*held);
   *held = owner;
   if (role == BUFFER_VALIDITY)
@@ -50,6 +53,11 @@ void column_set_buffer(cln_column *column, buffer_role role, const object *owner
     column->offsets = data;
 }
 
+void column_set_buffer(cln_column *column, buffer_role role, const object *owner,
+                       const void *data) {
+  adopt_buffer(column, role, object_retain(owner), data);
+}
+
 void column_set_child(cln_column *column, int32_t index, const cln_column *child) {
   cln_column_retain(child);
   cln_column_release((cln_column *)column->children[index]);
@@ -58,11 +66,11 @@ void column_set_child(cln_column *column, int32_t index, const cln_column *child
 
 cln_status column_allocate(call_scope *call, cln_column *column, buffer_role role, int64_t bytes,
                            void *data) {
-  device_buffer *buffer = NULL;
-  TRY(pool_allocate(call->context, (size_t)bytes, &buffer));
-  column_set_buffer(column, role, &buffer->header, buffer->data);
-  if (data) memcpy(data, &buffer->data, sizeof buffer->data);
-  object_release(&buffer->header);
+  const object *owner = NULL;
+  void *memory = NULL;
+  TRY(call_cut(call, true, bytes, &owner, &memory));
+  adopt_buffer(column, role, owner, memory);
+  if (data) memcpy(data, &memory, sizeof memory);
   return CLN_OK;
 }
 

@@ -40,6 +40,7 @@ typedef enum buffer_role {
 /* A node that is not a view, with the references that it and its views need. */
 typedef struct column_store {
   object header;
+  const object *memory; /* What this struct lies in. */
   cln_context *context;
   const object *buffers[BUFFER_ROLES];
   cln_column column;

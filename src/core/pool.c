@@ -4,7 +4,6 @@
 
 #include "backend.h"
 
-enum { GRAIN = 256 };
 #define LARGEST_BLOCK ((size_t)1 << 56)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -14,12 +13,12 @@ void pools_unlock(void) { pthread_mutex_unlock(&lock); }
 static void watch_forks(void) { (void)pthread_atfork(pools_lock, pools_unlock, pools_unlock); }
 
 static size_t rounded_size(size_t bytes) {
-  const int64_t step = max_i64(GRAIN, (int64_t)((1ULL << bit_length(bytes)) >> 4));
+  const int64_t step = max_i64(POOL_GRAIN, (int64_t)((1ULL << bit_length(bytes)) >> 4));
   return (size_t)round_up(max_i64((int64_t)bytes, 1), step);
 }
 
 static device_buffer **idle_list(memory_pool *pool, size_t size) {
-  const int length = bit_length(size | GRAIN);
+  const int length = bit_length(size | POOL_GRAIN);
   return &pool->idle[(size_t)length * 8 + (size >> (length - 4) & 7)];
 }
 
@@ -128,7 +127,7 @@ cln_status pool_allocate(cln_context *context, size_t bytes, device_buffer **out
           "out of memory on %s for %zu bytes", context->device.label, bytes);
   const size_t size = is_pooled(context, bytes)
                           ? rounded_size(bytes)
-                          : (size_t)round_up(max_i64((int64_t)bytes, 1), GRAIN);
+                          : (size_t)round_up(max_i64((int64_t)bytes, 1), POOL_GRAIN);
   device_buffer *buffer = NULL;
   size_t spare = 0;
   TRY(reserve(context, size, &buffer, &spare));

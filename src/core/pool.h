@@ -13,12 +13,12 @@ CLN_BEGIN_C
 typedef struct device_buffer {
   object header;
   void *data;  /* Aligned to 64 bytes. */
-  size_t size; /* A multiple of 256, and at least what was asked for. */
+  size_t size; /* A multiple of POOL_GRAIN, and at least what was asked for. */
   cln_context *context;
   struct device_buffer *next_idle;
 } device_buffer;
 
-enum { POOL_SIZES = 8 * 64 };
+enum { POOL_GRAIN = 256, POOL_SIZES = 8 * 64 };
 
 typedef struct memory_pool {
   cln_allocator custom; /* If it is set, nothing is kept idle. */

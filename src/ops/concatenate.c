@@ -207,3 +207,20 @@ cln_status cln_concatenate(cln_context *context, const cln_table *const *tables,
                            cln_table **out) {
   RUN_CALL(context, concatenate_tables(call, tables, count, out));
 }
+
+static cln_status stack_columns(call_scope *call, const cln_table *table, cln_column **out) {
+  TRY(table_check(call, table));
+  REQUIRE(table->count, CLN_INVALID_ARGUMENT, "there is no column to stack");
+  const cln_type *first = table->columns[0]->type;
+  for (int64_t i = 1; i < table->count; i++)
+    REQUIRE(cln_type_equal(table->columns[i]->type, first), CLN_TYPE_ERROR,
+            "column 0 has one type (%s) and column %lld another (%s)", cln_type_name(first),
+            (long long)i, cln_type_name(table->columns[i]->type));
+  const cln_column *stack = NULL;
+  TRY(concatenate_columns(call, table->columns, table->count, 1, &stack));
+  return column_result(call, stack, out);
+}
+
+cln_status cln_stack_columns(cln_context *context, const cln_table *table, cln_column **out) {
+  RUN_CALL(context, stack_columns(call, table, out));
+}

@@ -24,4 +24,11 @@ cln_status evaluate_expressions(call_scope *call, expression_inputs inputs,
 cln_status expression_type(call_scope *call, expression_inputs inputs,
                            const cln_expression *expression, const cln_type **out);
 
+/* As cln_evaluate_each, on tables that have been checked. `destination` may be set if all the
+ * results have one fixed width. Those that are computed are then written there, each in its place
+ * among columns end to end, and must not outlive the call. */
+cln_status evaluate_each(call_scope *call, const cln_table *const *tables, int64_t count,
+                         const cln_expression *const *expressions, void *destination,
+                         const cln_column **out);
+
 #endif

@@ -1,5 +1,8 @@
 /* Flat columns, to and from plain arrays in host memory. */
-#include "ops/ops.h"
+#include "ops/expression.h"
+
+/* Up to this length, joining columns on a GPU costs less than a download for each. */
+enum { JOINED_BYTES = 1 << 19 };
 
 static cln_status from_host(call_scope *call, const cln_type *type, int64_t length,
                             const void *values, const uint8_t *validity, cln_column **out) {
@@ -73,4 +76,48 @@ static cln_status to_host(call_scope *call, const cln_column *column, void *valu
 cln_status cln_column_to_host(cln_context *context, const cln_column *column, void *values,
                               uint8_t *validity) {
   RUN_CALL(context, to_host(call, column, values, validity));
+}
+
+static cln_status table_to_host(call_scope *call, const cln_table *table, const cln_scalar *missing,
+                                char *values) {
+  TRY(table_check(call, table));
+  REQUIRE_GIVEN(missing);
+  REQUIRE_GIVEN(missing->type);
+  const int width = physical_width(missing->type->physical);
+  REQUIRE(width && missing->type->info.id <= CLN_DURATION, CLN_TYPE_ERROR, "%s has no fixed width",
+          cln_type_name(missing->type));
+  int64_t count = table->count, bytes = table->rows * width;
+  if (!count || !bytes) return CLN_OK;
+  REQUIRE_GIVEN(values);
+  const cln_expression own = {.op = CLN_OP_COLUMN},
+                       cast = {.op = CLN_OP_CAST, .operands = {&own}, .type = missing->type},
+                       fill = {.op = CLN_OP_LITERAL, .literal = *missing},
+                       filled = {.op = CLN_OP_COALESCE, .operands = {&cast, &fill}};
+  const cln_expression **expressions = NULL;
+  const cln_column **columns = NULL;
+  host_transfer *transfers = NULL;
+  CALL_ARRAY(call, expressions, count);
+  CALL_ARRAY(call, columns, count);
+  CALL_ARRAY(call, transfers, count);
+  for (int64_t i = 0; i < count; i++) expressions[i] = &filled;
+  const bool on_host = context_on_host(call->context);
+  TRY(evaluate_each(call, &table, 1, expressions, on_host ? values : NULL, columns));
+  const cln_column *joined = NULL;
+  if (!on_host && bytes <= JOINED_BYTES) {
+    TRY(concatenate_columns(call, columns, count, 1, &joined));
+    columns = &joined;
+    bytes *= count;
+    count = 1;
+  }
+  for (int64_t i = 0; i < count; i++) {
+    const char *from = (const char *)columns[i]->values + columns[i]->offset * width;
+    char *to = values + i * bytes;
+    transfers[i] = (host_transfer){to, from, from == to ? 0 : (size_t)bytes};
+  }
+  return call->backend->download(call, transfers, count);
+}
+
+cln_status cln_table_to_host(cln_context *context, const cln_table *table,
+                             const cln_scalar *missing, void *values) {
+  RUN_CALL(context, table_to_host(call, table, missing, values));
 }

@@ -244,6 +244,28 @@ cln_status cln_split(cln_context *context, const cln_table *table, const int64_t
   RUN_CALL(context, split_table(call, table, cuts, count, out));
 }
 
+static cln_status unstack_column(call_scope *call, const cln_column *column, int64_t count,
+                                 cln_table **out) {
+  TRY(column_check(call, column));
+  REQUIRE(count > 0 && column->length % count == 0, CLN_INVALID_ARGUMENT,
+          "%lld rows do not make %lld columns", (long long)column->length, (long long)count);
+  REQUIRE(count <= CLN_MAX_COLUMNS, CLN_NOT_SUPPORTED, "a table has more than %d columns",
+          CLN_MAX_COLUMNS);
+  const int64_t rows = column->length / count;
+  cln_range *ranges = NULL;
+  const cln_column **views = NULL;
+  CALL_ARRAY(call, ranges, count);
+  CALL_ARRAY(call, views, count);
+  for (int64_t i = 0; i < count; i++) ranges[i] = (cln_range){i * rows, (i + 1) * rows};
+  TRY(slice_columns(call, &column, 1, ranges, count, views));
+  return table_result(call, NULL, views, count, rows, out);
+}
+
+cln_status cln_unstack_column(cln_context *context, const cln_column *column, int64_t count,
+                              cln_table **out) {
+  RUN_CALL(context, unstack_column(call, column, count, out));
+}
+
 static cln_status count_in_ranges(call_scope *call, const cln_column *column,
                                   const cln_range *ranges, int64_t count, bool nulls,
                                   int64_t *out) {

@@ -23,22 +23,31 @@ static const term *load_column(builder *b, const cln_column *const *column, cons
   return load_term(b, column, (*column)->type, (*column)->null_count > 0, rows);
 }
 
-static const term *bind_column(builder *b, int64_t index) {
-  if (index < 0 || index >= b->inputs.count)
-    return REFUSE(b, CLN_OUT_OF_RANGE, "there is no column %lld in a table of %lld",
-                  (long long)index, (long long)b->inputs.count);
-  const expression_input *input = &b->inputs.columns[index];
-  return load_column(b, &input->column, input->rows ? load_column(b, &input->rows, NULL) : NULL);
-}
-
-static const term *bind_values(builder *b, const cln_column *const *column) {
-  const cln_status status = column_check(b->call, *column);
-  if (status) return builder_fail(b, status);
+/* A column of one row stands for all the rows. */
+static const term *load_rows(builder *b, const cln_column *const *column) {
   const int64_t length = (*column)->length, rows = b->inputs.rows;
   if (length == rows || rows < 0) return load_column(b, column, NULL);
   if (length == 1) return load_column(b, column, integer_term(b, 0));
   return REFUSE(b, CLN_INVALID_ARGUMENT, "the columns have different lengths: %lld and %lld",
                 (long long)rows, (long long)length);
+}
+
+static const term *bind_column(builder *b, int64_t index) {
+  if (index < 0 || index >= b->inputs.count)
+    return REFUSE(b, CLN_OUT_OF_RANGE, "there is no column %lld in a table of %lld",
+                  (long long)index, (long long)b->inputs.count);
+  const expression_input *input = &b->inputs.columns[index];
+  if (input->rows) return load_column(b, &input->column, load_column(b, &input->rows, NULL));
+  const term *load = load_rows(b, &input->column);
+  if (!b->after_model || input->column->type->info.child_count) return load;
+  term fields = *load;
+  fields.loads_input = true;
+  return make_term(b, fields);
+}
+
+static const term *bind_values(builder *b, const cln_column *const *column) {
+  const cln_status status = column_check(b->call, *column);
+  return status ? builder_fail(b, status) : load_rows(b, column);
 }
 
 static const term *bind_literal(builder *b, const cln_scalar *scalar) {
@@ -124,12 +133,11 @@ static const term *bind(builder *b, const cln_expression *node) {
 
 cln_status bind_expressions(builder *b, const cln_expression *const *expressions, int64_t count,
                             const term **out) {
-  int64_t total = 0;
   for (int64_t i = 0; i < count; i++) {
     int64_t nodes = 0;
     TRY(measure(expressions[i], 1, &nodes));
-    total += nodes;
-    REQUIRE(total <= CLN_MAX_CALL_NODES, CLN_NOT_SUPPORTED,
+    b->nodes += nodes;
+    REQUIRE(b->nodes <= CLN_MAX_CALL_NODES, CLN_NOT_SUPPORTED,
             "a call's expressions have more than %d nodes", CLN_MAX_CALL_NODES);
   }
   for (int64_t i = 0; i < count && !b->status; i++) out[i] = bind(b, expressions[i]);

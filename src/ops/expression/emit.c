@@ -56,6 +56,10 @@ static __attribute__((noinline)) cln_status emit_step(emitter *e, const term *va
     if (!value->width && view.physical != PHYSICAL_BIT) view.physical = ONLY_NULLS;
     if (value->width == 1 && view.physical == PHYSICAL_BYTES) view.physical = TEXT_AS_WORD;
     step.option = (uint8_t)physical_width(view.physical);
+    if (value->loads_input)
+      CALL_PUSH(e->builder->call, e->code->loads, e->code->load_count,
+                (input_load){(const expression_input *)value->column,
+                             e->code->count + (int64_t)sizeof step / 8});
     return append_instruction(e, step, &view, sizeof view);
   }
   if (value->opcode == DO_TEXT) {
@@ -107,10 +111,15 @@ static cln_status emit_term(emitter *e, const term *value, int slot) {
   return emit_step(e, value, slot, step);
 }
 
-cln_status emit_program(builder *b, const term *root, program_code *code, program_job *job) {
+cln_status count_instructions(builder *b, const term *root) {
   b->instructions += root->size;
   REQUIRE(b->instructions <= 8LL * CLN_MAX_CALL_NODES, CLN_NOT_SUPPORTED,
           "a call's expressions need too many instructions");
+  return CLN_OK;
+}
+
+cln_status emit_program(builder *b, const term *root, program_code *code, program_job *job) {
+  TRY(count_instructions(b, root));
   job->first_word = code->count;
   job->wide = root->width == 2;
   job->only_states = job->physical == PHYSICAL_BIT;

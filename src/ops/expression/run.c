@@ -13,6 +13,10 @@ typedef struct request {
   const cln_column **sources; /* Of a result that is gathered. */
   int64_t source_count, source_rows;
   int64_t fault;
+  int64_t after_model;
+  void *destination;      /* May be NULL. */
+  const program_job *job; /* NULL if the result is a column as it is. */
+  int64_t first_load, load_end;
 } request;
 
 /* ---- Results that are gathered ---- */
@@ -104,8 +108,8 @@ static cln_status plan_request(builder *b, request *wanted, const term **root) {
     *wanted->out = unchanged;
     return CLN_OK;
   }
+  if (!is_gathered(value)) return CLN_OK;
   const cln_type *type = value->dictionary ? value->dictionary : value->type;
-  if (!value->dictionary && !type_is_gathered(type) && !type_is(type, CLN_NULL)) return CLN_OK;
   const term *rows = chosen_row(b, wanted, value);
   if (rows->may_be_null) rows = choice_term(b, RULE_COALESCE, rows, integer_term(b, -1), NULL);
   *root = retyped(b, rows, index_type(call_index_width(b->call, wanted->source_rows)));
@@ -117,20 +121,71 @@ static cln_status plan_request(builder *b, request *wanted, const term **root) {
   return add_source(b->call, wanted, nulls, &first);
 }
 
-static cln_status add_job(builder *b, request *wanted, const term *root, program_code *code,
-                          program_job *job) {
+/* Makes the result, and points `job` at it. */
+static cln_status add_result(call_scope *call, request *wanted, const term *root,
+                             program_job *job) {
   cln_column *column = NULL;
-  TRY(column_new_flat(b->call, root->type, wanted->rows, &column));
+  TRY((wanted->destination ? column_new : column_new_flat)(call, root->type, wanted->rows,
+                                                           &column));
+  if (wanted->destination) column_set_buffer(column, BUFFER_VALUES, NULL, wanted->destination);
   *wanted->out = column;
-  *job = (program_job){.rows = wanted->rows,
-                       .values = (void *)column->values,
-                       .fault = root->may_fail ? &wanted->fault : NULL,
-                       .physical = (uint8_t)root->type->physical};
-  if (root->may_be_null) {
-    TRY(column_allocate(b->call, column, BUFFER_VALIDITY, bitmap_bytes(job->rows), &job->validity));
-    job->null_count = &column->null_count;
+  wanted->job = job;
+  job->rows = wanted->rows;
+  job->values = (void *)column->values;
+  job->fault = root->may_fail ? &wanted->fault : NULL;
+  job->physical = (uint8_t)root->type->physical;
+  if (!root->may_be_null) return CLN_OK;
+  job->null_count = &column->null_count;
+  return column_allocate(call, column, BUFFER_VALIDITY, bitmap_bytes(job->rows), &job->validity);
+}
+
+/* Appends a model's program to code that has room, and turns its loads to the request's columns. */
+static void copy_program(const request *model, int64_t inputs_later, program_code *code,
+                         program_job *job) {
+  const int64_t words_later = code->count - job->first_word;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a model with a job has code. */
+  memcpy(code->words + code->count, code->words + job->first_word, (size_t)job->words * 8);
+  job->first_word = code->count;
+  code->count += job->words;
+  for (int64_t i = model->first_load; i < model->load_end; i++) {
+    column_view *view = (column_view *)(code->words + code->loads[i].word + words_later);
+    const uint8_t read_as = view->physical;
+    *view = column_view_of(code->loads[i].input[inputs_later].column);
+    view->physical = read_as;
   }
-  return emit_program(b, root, code, job);
+}
+
+/* Plans the requests that have a model, once the models have their programs. */
+static cln_status follow_models(builder *b, request *requests, int64_t count, program_code *code,
+                                program_job *jobs, int64_t *job_count) {
+  int64_t words = code->count;
+  for (const request *each = requests; each < requests + count; each++) {
+    const program_job *model = each->after_model ? each[-each->after_model].job : NULL;
+    if (!model) continue;
+    words += model->words;
+    TRY(count_instructions(b, each->value));
+  }
+  if (code->words && words > code->count) {
+    const uint64_t *of_models = code->words;
+    CALL_ARRAY(b->call, code->words, words);
+    memcpy(code->words, of_models, (size_t)code->count * 8);
+  }
+  for (request *each = requests; each < requests + count; each++) {
+    if (!each->after_model) continue;
+    const request *model = each - each->after_model;
+    const int64_t later = each->after_model * b->inputs.count;
+    const term *root = each->value;
+    if (!model->job) {
+      *each->out =
+          root->loads_input ? ((const expression_input *)root->column)[later].column : *model->out;
+      continue;
+    }
+    program_job *job = &jobs[(*job_count)++];
+    *job = *model->job;
+    TRY(add_result(b->call, each, root, job));
+    copy_program(model, later, code, job);
+  }
+  return CLN_OK;
 }
 
 /* Stops early if a request gets a fault, and gives its number in `*faulty`. */
@@ -143,9 +198,14 @@ static cln_status run_requests(builder *b, request *requests, int64_t count, int
   for (int64_t i = 0; i < count; i++) {
     const term *root = NULL;
     requests[i].fault = -1;
-    TRY(plan_request(b, &requests[i], &root));
-    if (root) TRY(add_job(b, &requests[i], root, &code, &jobs[job_count++]));
+    if (!requests[i].after_model) TRY(plan_request(b, &requests[i], &root));
+    if (!root) continue;
+    TRY(add_result(call, &requests[i], root, &jobs[job_count]));
+    requests[i].first_load = code.load_count;
+    TRY(emit_program(b, root, &code, &jobs[job_count++]));
+    requests[i].load_end = code.load_count;
   }
+  TRY(follow_models(b, requests, count, &code, jobs, &job_count));
   if (job_count) TRY(call->backend->expression->run(call, code.words, code.count, jobs, job_count));
   TRY(call_wait(call));
   for (*faulty = 0; *faulty < count; ++*faulty)
@@ -221,8 +281,15 @@ cln_status run_terms(builder *b, const term *const *terms, int64_t count, const 
   for (int64_t i = 0; i < stage_count; i++) TRY(prepare(b, stages[i]));
   request *requests = NULL;
   CALL_ARRAY(b->call, requests, count);
-  for (int64_t i = 0; i < count; i++)
-    requests[i] = (request){.value = terms[i], .rows = b->inputs.rows, .out = &out[i]};
+  char *destination = b->destination;
+  for (int64_t i = 0; i < count; i++) {
+    requests[i] = (request){.value = terms[i],
+                            .rows = b->inputs.rows,
+                            .out = &out[i],
+                            .after_model = b->after_model ? b->after_model[i] : 0,
+                            .destination = destination};
+    if (destination) destination += b->inputs.rows * physical_width(terms[i]->type->physical);
+  }
   TRY(run_requests(b, requests, count, &fault->expression));
   if (fault->expression >= 0) fault->row = requests[fault->expression].fault;
   return CLN_OK;

@@ -36,6 +36,7 @@ typedef struct term {
   uint8_t width; /* In words: 0 for booleans, and for values that are not loaded. */
   uint8_t need;  /* Orders the operands, so that few slots are in use at once. */
   bool may_be_null, may_fail;
+  bool loads_input; /* `column` is that of an expression_input. */
 } term;
 
 typedef enum prepared_kind {
@@ -60,7 +61,10 @@ typedef struct builder {
   expression_inputs inputs;
   prepared *prepared;
   const leading_bits *powers; /* On the device, once a program needs them. */
-  int64_t instructions;
+  int64_t
+      *after_model;  /* May be NULL. How far each term comes after its model, or 0: see each.c. */
+  char *destination; /* May be NULL. See evaluate_each. */
+  int64_t nodes, instructions;
   cln_status status;
 } builder;
 
@@ -109,9 +113,10 @@ static inline bool is_load(const term *value) {
 }
 static inline bool type_is_float(const cln_type *type) { return is_float(type->physical); }
 static inline bool type_is_text(const cln_type *type) { return type->physical == PHYSICAL_BYTES; }
-/* Whether its results are gathered from their sources, because a program cannot store them. */
-static inline bool type_is_gathered(const cln_type *type) {
-  return type->physical >= PHYSICAL_BYTES;
+/* Whether its result is gathered from its sources, because a program cannot store it. */
+static inline bool is_gathered(const term *value) {
+  return value->dictionary || value->type->physical >= PHYSICAL_BYTES ||
+         type_is(value->type, CLN_NULL);
 }
 static inline bool fits_in_word(bounds range) {
   return range.low >= INT64_MIN && range.high <= INT64_MAX;
@@ -166,11 +171,20 @@ cln_status bind_expressions(builder *b, const cln_expression *const *expressions
 
 /* ---- emit.c ---- */
 
+/* Where a program holds the view of an input. */
+typedef struct input_load {
+  const expression_input *input;
+  int64_t word;
+} input_load;
+
 typedef struct program_code {
   uint64_t *words;
-  int64_t count;
+  input_load *loads;
+  int64_t count, load_count;
 } program_code;
 
+/* Fails once a call's programs are too long. */
+cln_status count_instructions(builder *b, const term *root);
 /* Appends a term's program, and describes it in `job`. */
 cln_status emit_program(builder *b, const term *root, program_code *code, program_job *job);
 

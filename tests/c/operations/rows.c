@@ -22,6 +22,12 @@ BATCHED_OPERATION(split) {
   return status;
 }
 
+OPERATION(stack) {
+  SELECT(alike, TEXT, TEXT, TEXT);
+  LET(column, stack, cln_stack_columns, on, alike);
+  return cln_unstack_column(on, stack, 3, NEW(table));
+}
+
 OPERATION(count_nulls) {
   const cln_range ranges[] = {{0, 70}, {5, 199}};
   STEP(cln_count_nulls(on, OF(KEY), ranges, 2, made->numbers));

@@ -42,6 +42,17 @@ OPERATION(evaluate) {
   return cln_evaluate(on, sample, (const cln_expression *[]){&sum, &choice, &text}, 3, NEW(table));
 }
 
+OPERATION(evaluate_each) {
+  SELECT(numbers, KEY, NUMBER, KEY, NUMBER);
+  LET(table, first, cln_slice, on, numbers, &((cln_range){0, 1}), 1);
+  const cln_expression own = {.op = CLN_OP_COLUMN}, other = {.op = CLN_OP_COLUMN, .column = 1};
+  const cln_expression less = {.op = CLN_OP_LESS, .operands = {&own, &other}};
+  STEP(cln_evaluate_each(on, (const cln_table *[]){numbers, first}, 2,
+                         (const cln_expression *[]){&less, &less, &less, &less}, NEW(table)));
+  const cln_scalar missing = {cln_type_of(CLN_FLOAT64), true, .value.f64 = -1};
+  return cln_table_to_host(on, first, &missing, made->numbers);
+}
+
 OPERATION(times) {
   static const cln_time_parse_options lenient = {.clock = {CLN_CLOCK_EARLIER, CLN_CLOCK_LATER}};
   LET(type, stamp, cln_type_create, &((cln_type_info){.id = CLN_TIMESTAMP}));
