@@ -11,9 +11,10 @@ from typing import Any
 
 import colonnade as cl
 from colonnade import _files
-from colonnade._csv_values import TITLE_ADVICE, Parser, after_rows, is_text
+from colonnade._csv_rows import after_rows
+from colonnade._csv_values import TITLE_ADVICE, Parser, is_text
 from colonnade._host import is_scalar
-from colonnade._labels import as_list
+from colonnade._labels import Labels, as_list
 from colonnade._unsupported import refuse_others, unsupported
 
 _SAMPLE_ROWS = 6
@@ -100,19 +101,22 @@ def read_csv(
             skips_long_rows=on_bad_lines == "skip",
             decimal=decimal,
             thousands=thousands,
+            drops_trailing_separators=index_col is False,
         )
         skip = partial(skip, separators=separator)
         start = skip(start, int(has_header))
         end = len(data) if nrows is None else skip(start, nrows)
         cuts = _files.line_cuts(data, start, end, parser.leaves_quote_open)
         frame = _files.upload_text(source, cuts, parser.parse)
-        frame.columns = [labels[i] for i in kept]
+        frame = frame._make(frame._table, frame._axis, Labels.infer([labels[i] for i in kept]))
         for label in [labels[i] for i in dates]:
             form = date_format.get(label) if isinstance(date_format, Mapping) else date_format
             with suppress(ValueError):  # pandas leaves the text as it is.
                 frame[label] = cl.to_datetime(frame[label], format=form, dayfirst=dayfirst)
         if dtypes:
-            frame = frame.astype({labels[i]: to for i, to in dtypes.items() if i not in dates})
+            frame = frame._constructed_as(
+                {labels[i]: to for i, to in dtypes.items() if i not in dates}
+            )
         if not levels:
             return frame
         keys = [_position(labels, kept, key) for key in levels]
@@ -161,7 +165,13 @@ def _first_row(sample: str, sep: str | None, quote: str, guessing: bool) -> tupl
     first = next(records, [])
     if not first:
         raise ValueError("No columns to parse from file")
-    if guessing and _may_be_title(first, next(records, [])):
+    second = next(filter(None, records), [])
+    if guessing and 0 < len(second) < len(first) and second[0].strip():
+        raise ValueError(
+            f"the first line, {sep.join(first)!r:.80}, has more fields than the next. "
+            f"{TITLE_ADVICE}; if it is the header, pass header=0"
+        )
+    if guessing and _may_be_title(first, second):
         raise ValueError(
             f"the first line, {sep.join(first)!r:.80}, leaves columns unnamed. "
             f"{TITLE_ADVICE}; if it is the header, pass header=0"
@@ -170,8 +180,11 @@ def _first_row(sample: str, sep: str | None, quote: str, guessing: bool) -> tupl
 
 
 def _sniff(text: str, among: str = _SEPARATORS) -> str | None:
-    if not any(each in text for each in among):
+    present = [each for each in among if each in text]
+    if not present:
         return None
+    if len(present) == 1 and not any(each in text for each in "\"'\n"):
+        return present[0]  # The sniffer is slow, and has no choice here.
     try:
         return csv.Sniffer().sniff(text[:_SAMPLE_CHARACTERS], among).delimiter
     except csv.Error:

@@ -69,7 +69,12 @@ def test_untidy_files_give_the_clean_result(text, options):
         (CLEAN.encode("utf-16"), "encoding"),
         (CLEAN.encode("utf-16-le"), "encoding"),
         (b"a\n" + b"x\n" * 20000 + b"\xe9\n", "encoding"),
+        ("a;b;c\nx;1.200;1,5\n", "thousands='.'"),
         ('a,b\n1,"x\n2,y\n', "never closed"),
+        ('a,b\n0,w\n"1,x\n2,y\n', "Expected 2 columns"),
+        ("Prices, 2024\na;b\nx;1,5\n", "skiprows"),
+        ("a,b,c\n1,2\n3,4,5\n", "header=0"),
+        ("a,b\n1,2,\n3,4,\n", "index_col=False"),
         ("", "No columns"),
     ],
     ids=lambda value: repr(value[:12]),
@@ -93,6 +98,17 @@ def test_ambiguous_files_name_the_cause(text, advice):
         ("zip\n01234\n", {"dtype": {"zip": str}}),
         ("a,b\n1,x\n2.5,y\n", {"nrows": 1}),
         ("a,b\n", {}),
+        ('a,b,c\n1,"x,\ny",2.5\n\n2,"z,"\n  \n3,\r\n4,5" w\n5', {}),
+        ("a,b,c\n1.5,x,y\n,z\n,\nTotal", {}),
+        ("a\tb\tc\n1.5\tx\ty\n\t\n2\n", {"sep": "\t"}),
+        ("a,b,c\n1,2.5\n3,4,x\n", {"header": 0}),
+        ("a,b\n1,x\n2\n3,y,z\n", {"on_bad_lines": "skip"}),
+        ("a,b\n1,x\n2\n", {"keep_default_na": False}),
+        ("a,b\n1,2,\n3,4,\n", {"index_col": False}),
+        ("a;b\n1.200;0.5\n", {"sep": ";"}),
+        ('ids\n"1,2,3"\n"4,5"\n', {}),
+        ("a,b\n1.5,1.5\n2.5,2.5\n3.5,3.5\nx,Nan\n", {}),
+        ("a,b\n,\n,\n,\n2024-02-01,2024-02-01T10:00\n", {}),
         ('a\n"x;y"\n"z;w"\n', {"engine": "python"}),
         ("a,b\n1,2\n1,2,3\n", {"on_bad_lines": "skip"}),
         (
@@ -135,6 +151,11 @@ def test_a_quoted_newline_in_the_first_name_after_a_byte_order_mark(sep):
 def test_categories_are_typed_like_any_column():
     frame = read("n,s\n2,01\n1,x\n", dtype="category")
     assert [frame[label].cat.categories.tolist() for label in frame] == [[1, 2], ["01", "x"]]
+
+
+def test_a_dtype_does_not_cut_fractions():
+    with pytest.raises(ValueError, match="integers"):
+        read("n\n1.5\n", dtype={"n": int})
 
 
 def test_a_late_decimal_makes_the_column_float():
