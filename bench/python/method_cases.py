@@ -62,6 +62,12 @@ class Inputs:
     texts = cached_property(lambda self: self._frame("s"))
     categoricals = cached_property(lambda self: self._frame("c"))
     arrays = cached_property(lambda self: self._arrays("if"))
+    host = cached_property(lambda self: pd.DataFrame(self._arrays("ifst")))
+    arrow = cached_property(lambda self: pa.table(self.host))
+    short = cached_property(lambda self: pd.DataFrame(self.arrays).head(400_000 // self.columns))
+    lists = cached_property(lambda self: self.short.to_dict("list"))
+    records = cached_property(lambda self: self.short.to_dict("records"))
+    flags = cached_property(lambda self: self.numbers > 0.5)
     matrix = cached_property(lambda self: np.ones((self.rows, self.columns)))
     order = cached_property(lambda self: np.random.default_rng(0).permutation(self.rows))
     keyed = cached_property(lambda self: self.numbers.set_axis(self.order))
@@ -101,11 +107,20 @@ Cases = dict[str, Callable[[Inputs], Any]]
 FRAMES: Cases = {
     "DataFrame(dict)": lambda x: x.lib.DataFrame(x.arrays),
     "DataFrame(array)": lambda x: x.lib.DataFrame(x.matrix),
+    "DataFrame(lists)": lambda x: x.lib.DataFrame(x.lists),
+    "DataFrame(records)": lambda x: x.lib.DataFrame(x.records),
+    # pandas' side of these three is its exchange with Arrow.
+    "from_arrow": lambda x: cl.from_arrow(x.arrow) if x.lib is cl else x.arrow.to_pandas(),
+    "from_pandas": lambda x: cl.from_pandas(x.host) if x.lib is cl else pa.table(x.host),
+    "to_pandas": lambda x: (x.mixed if x.lib is cl else x.arrow).to_pandas(),
     "to_numpy": lambda x: x.numbers.to_numpy(),
     "to_dict": lambda x: x.numbers.head(10_000).to_dict("list"),
     "itertuples": lambda x: list(x.mixed.head(100).itertuples()),
     "iterrows": lambda x: list(x.mixed.head(100).iterrows()),
     "pickle": lambda x: pickle.loads(pickle.dumps(x.mixed, 5)),
+    "shape": lambda x: x.mixed.shape,
+    "columns": lambda x: x.mixed.columns,
+    "index": lambda x: x.mixed.index,
     "dtypes": lambda x: x.mixed.dtypes,
     "info": lambda x: x.mixed.info(buf=io.StringIO()),
     "memory_usage": lambda x: x.mixed.memory_usage(deep=True),
@@ -116,6 +131,7 @@ FRAMES: Cases = {
     "tail": lambda x: x.mixed.tail(),
     "sample": lambda x: x.mixed.sample(frac=0.1, random_state=0),
     "copy": lambda x: x.mixed.copy(),
+    "T": lambda x: x.numbers.head(1000).T,
     "equals": lambda x: x.numbers.equals(x.twin),
     "[label]": lambda x: x.mixed["f1"],
     "[labels]": lambda x: x.mixed[["f1", "i0"]],
@@ -172,6 +188,15 @@ FRAMES: Cases = {
     "frame + frame": lambda x: x.numbers + x.others,
     "frame * scalar": lambda x: x.numbers * 2,
     "frame == frame": lambda x: x.numbers == x.others,
+    "frame / frame": lambda x: x.numbers / x.others,
+    "frame > scalar": lambda x: x.numbers > 0.5,
+    "frame & frame": lambda x: x.flags & x.flags,
+    "frame + aligned": lambda x: x.numbers + x.keyed,
+    "text + text": lambda x: x.texts + x.texts,
+    "text == scalar": lambda x: x.texts == "word 7",
+    "abs": lambda x: x.numbers.abs(),
+    "eval": lambda x: x.numbers.eval("i0 * f1 + 1"),
+    "query": lambda x: x.numbers.query("i0 > 50 and f1 < 0.5"),
     "frame - series": lambda x: x.numbers - x.numbers.mean(),
     "categoricals[mask]": lambda x: x.categoricals[x.mask],
     "categoricals == scalar": lambda x: x.categoricals == "word 7",
@@ -193,8 +218,13 @@ FRAMES: Cases = {
     "nunique": lambda x: x.numbers.nunique(),
     "corr": lambda x: x.numbers.iloc[:, :200].corr(),
     "cumsum": lambda x: x.numbers.cumsum(),
+    "cummax": lambda x: x.numbers.cummax(),
+    "pct_change": lambda x: x.numbers.pct_change(),
     "diff": lambda x: x.numbers.diff(),
     "shift": lambda x: x.numbers.shift(),
+    "rolling.count": lambda x: x.numbers.rolling(20).count(),
+    "rolling.sum": lambda x: x.numbers.rolling(20).sum(),
+    "rolling.min": lambda x: x.numbers.rolling(20).min(),
     "rolling.mean": lambda x: x.numbers.rolling(20).mean(),
     "rolling.max": lambda x: x.numbers.rolling(20).max(),
     "rolling.std": lambda x: x.numbers.rolling(20).std(),
