@@ -1,6 +1,7 @@
 /* replace, find and upper, and `text`, which times every string function on three shapes of row.
  * Each function is written twice: as the call to time, and as plain code that checks one row. */
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "bench.h"
 
@@ -14,20 +15,53 @@ typedef struct text_input {
   const cln_column *column;
   const int64_t *offsets;
   int64_t rows;
+  bool accented; /* The offsets are still those of the ASCII text. */
 } text_input;
 
 static text_input even_text(int64_t rows, int64_t longest) {
-  return (text_input){text_column(rows, longest), text_offsets(rows, longest), rows};
+  return (text_input){text_column(rows, longest), text_offsets(rows, longest), rows, false};
 }
 
-static text_input skewed_text(int64_t rows) {
+static int64_t *skewed_offsets(int64_t rows) {
   int64_t *offsets = text_offsets(rows, SHORT_ROWS);
   for (int64_t i = rows - 1; i >= 0; i--)
     offsets[i + 1] = i % HUGE_ROW_EVERY ? offsets[i + 1] - offsets[i] : HUGE_ROW;
   sum_lengths(offsets, rows);
+  return offsets;
+}
+
+static text_input skewed_text(int64_t rows) {
+  const int64_t *offsets = skewed_offsets(rows);
   const cln_column *column = recall("skewed text %ld", rows);
   if (!column) column = remember(string_column(rows, offsets, text_bytes(offsets[rows])));
-  return (text_input){column, offsets, rows};
+  return (text_input){column, offsets, rows, false};
+}
+
+/* Copies ASCII text, with "è" to "ó" for "h" to "s" in either case: a quarter of its characters. No
+ * function's arguments have those letters. Gives the end of what it wrote. */
+static char *accent(const char *from, int64_t size, char *out) {
+  for (const char *end = from + size; from < end; from++) {
+    const bool changes = (*from | 0x20) >= 'h' && (*from | 0x20) <= 's';
+    if (changes) *out++ = (char)0xC3;
+    *out++ = (char)(*from + 0x40 * changes);
+  }
+  return out;
+}
+
+static text_input accented_text(text_input plain) {
+  plain.accented = true;
+  const int64_t size = plain.offsets[plain.rows];
+  plain.column = recall("accented text %ld %ld", plain.rows, size);
+  if (plain.column) return plain;
+  const char *ascii = text_bytes(size);
+  char *bytes = host_array(size + 1, 2);
+  int64_t *offsets = host_zeros(plain.rows + 1, sizeof *offsets);
+  for (int64_t i = 0; i < plain.rows; i++)
+    offsets[i + 1] = accent(ascii + plain.offsets[i], plain.offsets[i + 1] - plain.offsets[i],
+                            bytes + offsets[i]) -
+                     bytes;
+  plain.column = remember(string_column(plain.rows, offsets, bytes));
+  return plain;
 }
 
 static text_input read_text(void) {
@@ -164,7 +198,7 @@ static char *expected_text(text_function function, const char *row, int64_t size
 
 static int64_t expected_number(text_function function, const char *row, int64_t size) {
   int64_t alnum = 0, lower = 0, upper = 0, commas = 0, pluses = 0, words = 0, misplaced = 0;
-  for (int64_t i = 0; function >= ISALNUM && i < size; i++) {
+  for (int64_t i = 0; function >= ISALNUM && row[i]; i++) {
     alnum += isalnum(row[i]) != 0, lower += islower(row[i]) != 0, upper += isupper(row[i]) != 0;
     commas += row[i] == ',', pluses += row[i] == '+';
     misplaced += i && isalpha(row[i - 1]) ? isupper(row[i]) != 0 : islower(row[i]) != 0;
@@ -246,18 +280,22 @@ static double check_answers(text_function function, const text_input *input) {
     sum += number_in(&found, i);
   }
   char *row = host_array(longest + 1, 1), *expected = host_array(longest + 1, MOST_GROWTH);
+  char *accented = host_array(longest + 1, 2L * MOST_GROWTH);
   for (int64_t i = 0; i < input->rows; i += 1 + input->rows / CHECKED_ROWS) {
     int64_t size = input->offsets[i + 1] - input->offsets[i];
     for (int64_t at = 0; at < size; at++) row[at] = text_byte(input->offsets[i] + at);
     row[size] = 0;
     if (function == FILL_NULL && is_filled(i)) size = stpcpy(row, abc.data) - row;
+    if (function == BYTE_LENGTH && input->accented) size = accent(row, size, accented) - accented;
     if (!found.text.offsets) {
       expect_equal("a row's answer", number_in(&found, i), expected_number(function, row, size));
       continue;
     }
     size = expected_text(function, row, size, expected) - expected;
+    if (input->accented) size = accent(expected, size, accented) - accented;
     expect_equal("a row's size", found.text.offsets[i + 1] - found.text.offsets[i], size);
-    if (memcmp(found.text.bytes + found.text.offsets[i], expected, (size_t)size) != 0)
+    if (memcmp(found.text.bytes + found.text.offsets[i], input->accented ? accented : expected,
+               (size_t)size) != 0)
       fail("row %ld has the wrong text", i);
   }
   return (double)(found.text.offsets ? found.text.offsets[input->rows] : sum);
@@ -273,6 +311,57 @@ static double run_function(text_function function, text_input input) {
   }
   while (next_run()) must(apply(function, text, extra));
   return check_answers(function, &input);
+}
+
+/* ---- Casts ---- */
+
+typedef enum text_cast { PARSE_INT, PARSE_FLOAT, PRINT_INT, PRINT_FLOAT } text_cast;
+
+enum { INT_DIGITS = 18 };
+
+/* Each row becomes a numeral: an integer after zeros, or a float with one digit before its point.
+ */
+static char *numerals(const int64_t *offsets, int64_t rows, bool real) {
+  char *bytes = host_array(offsets[rows] + 1, 1);
+  PARALLEL
+  for (int64_t i = 0; i < rows; i++) {
+    for (int64_t at = offsets[i]; at < offsets[i + 1]; at++)
+      bytes[at] =
+          (char)('0' + (real || offsets[i + 1] - at <= INT_DIGITS ? random_below(3, at, 10) : 0));
+    if (real && offsets[i + 1] - offsets[i] > 1) bytes[offsets[i] + 1] = '.';
+  }
+  return bytes;
+}
+
+static cln_status convert(const cln_column *column, cln_type_id type, cln_column **out) {
+  return cln_cast(context, column, cln_type_of(type), &(cln_cast_options){.null_on_error = true},
+                  out);
+}
+
+/* What is printed is checked by parsing it again. Gives the number of nulls: the empty rows. */
+static double run_cast(text_cast cast, const int64_t *offsets, int64_t rows) {
+  const bool real = cast == PARSE_FLOAT || cast == PRINT_FLOAT, prints = cast >= PRINT_INT;
+  const cln_type_id type = real ? CLN_FLOAT64 : CLN_INT64;
+  char *bytes = numerals(offsets, rows, real);
+  const cln_column *input = keep_column(string_column(rows, offsets, bytes));
+  cln_column *parsed = NULL;
+  if (prints) {
+    must(convert(input, type, &parsed));
+    input = keep_column(parsed);
+  }
+  while (next_run()) must(convert(input, prints ? CLN_STRING : type, &result.column));
+  if (prints) must(convert(result.column, type, &parsed));
+  const uint8_t *valid = NULL;
+  const void *found = download_nullable(prints ? keep_column(parsed) : result.column, type, &valid);
+  for (int64_t i = 0; i < rows; i += 1 + rows / CHECKED_ROWS) {
+    const char *row = bytes + offsets[i], next = bytes[offsets[i + 1]];
+    bytes[offsets[i + 1]] = 0;
+    if (*row && (real ? ((const double *)found)[i] != strtod(row, NULL)
+                      : ((const int64_t *)found)[i] != strtoll(row, NULL, 10)))
+      fail("row %ld has the wrong number", i);
+    bytes[offsets[i + 1]] = next;
+  }
+  return (double)cln_column_null_count(result.column);
 }
 
 double bench_replace(void) {
@@ -292,13 +381,21 @@ double bench_upper(void) {
   return run_function(UPPER, read_text());
 }
 
-/* text/FUNCTION/SHAPE/BYTES. Each shape has about that many bytes, so times compare directly. */
+/* text/FUNCTION/SHAPE/BYTES, then perhaps /accented. Each shape has about that many bytes, so times
+ * compare directly. */
 double bench_text(void) {
   read_choice("text");
-  const text_function function = (text_function)read_choice(FUNCTION_NAMES);
+  const int function = read_choice(FUNCTION_NAMES "|parse_int|parse_float|print_int|print_float");
   const int64_t longest[] = {SHORT_ROWS, LONG_ROWS, 0}, shape = read_choice("short|long|skewed");
-  const int64_t bytes = read_number(0), short_mean = SHORT_ROWS / 2;
-  return run_function(
-      function, longest[shape] ? even_text(2 * bytes / longest[shape], longest[shape])
-                               : skewed_text(bytes / (short_mean + HUGE_ROW / HUGE_ROW_EVERY)));
+  const int64_t bytes = read_number(0), cast = function - SPLIT_COLUMNS - 1;
+  const bool accented = cast < 0 && read_if("accented");
+  const int64_t chars = accented ? bytes / 5 * 4 : bytes;
+  const int64_t rows = longest[shape] ? 2 * chars / longest[shape]
+                                      : chars / (SHORT_ROWS / 2 + HUGE_ROW / HUGE_ROW_EVERY);
+  if (cast >= 0)
+    return run_cast((text_cast)cast,
+                    longest[shape] ? text_offsets(rows, longest[shape]) : skewed_offsets(rows),
+                    rows);
+  const text_input input = longest[shape] ? even_text(rows, longest[shape]) : skewed_text(rows);
+  return run_function((text_function)function, accented ? accented_text(input) : input);
 }

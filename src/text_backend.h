@@ -10,14 +10,16 @@ CLN_BEGIN_C
 
 TEXT_KERNELS(DECLARE_ROW_KERNEL)
 
-/* Fills a new string column, whose offsets start at 0. A row without bytes may have any parts. */
-typedef struct parts_job {
-  const text_part *parts;
+/* Fills a new string column, whose offsets start at 0, from `parts` if it has any, or else from
+ * `splice`. */
+typedef struct assembly_job {
+  part_source parts;
+  splice_source splice;
   const void *offsets;
   uint8_t *out;
-  int64_t part_count, rows, bytes;
+  int64_t rows, bytes;
   int32_t offset_width;
-} parts_job;
+} assembly_job;
 
 typedef struct text_backend {
   /* Writes the job's marks, and their sums if those have memory. With sums, `total` (host; may be
@@ -25,7 +27,7 @@ typedef struct text_backend {
   cln_status (*mark)(call_scope *call, const mark_job *job, int64_t *total);
   /* Writes the edited text, from its `begin`. The edits must not overlap. */
   cln_status (*rewrite)(call_scope *call, const text_edits *edits, const edit_output *out);
-  cln_status (*write_parts)(call_scope *call, const parts_job *job);
+  cln_status (*assemble)(call_scope *call, const assembly_job *job);
   /* Copies bytes, changing the case of the 26 letters from `first`. `beyond_ascii` (host) gets more
    * than 0 if any byte is not ASCII, else 0. */
   cln_status (*flip_ascii)(call_scope *call, const uint8_t *bytes, int64_t size, uint8_t first,

@@ -1,5 +1,5 @@
 /* The passes over a string column's bytes. A thread takes a tile of whole words at a time. */
-#include "cpu/text_parts.h"
+#include "cpu/text_assemble.h"
 #include "text_backend.h"
 #include "unicode_data.h"
 
@@ -113,7 +113,7 @@ static cln_status unicode(const unicode_tables **out) {
 
 const text_backend cpu_text_backend = {.mark = mark,
                                        .rewrite = rewrite,
-                                       .write_parts = cpu_write_parts,
+                                       .assemble = cpu_assemble,
                                        .flip_ascii = flip_ascii,
                                        .unicode = unicode,
                                        .alignment = 1,

@@ -1,18 +1,19 @@
-/* Writes new text from pieces that lie anywhere. The work is measured in bytes plus ROW_WEIGHT for
- * each row, so a warp's stint takes about as long whatever the rows' lengths.
+/* Writes new text from pieces that lie anywhere, through a window of shared memory for each warp.
  *
- * A warp takes 32 pieces at a time, one to a lane, and writes their bytes through a window of
- * shared memory. If all are short, each lane copies its own. If not, each lane fills a vector of
- * the window from the piece that holds its first byte, and then adds the head of its own piece. */
+ * Rows are taken in groups of 32. Most warps own a few groups, and write those that are small. If
+ * a group's rows are all short, each lane copies its own. The other warps share the large groups by
+ * bytes, a stint each. There a lane fills a vector of the window from the piece that holds its
+ * first byte, and then adds the head of its own piece. */
 #ifndef CLN_CUDA_ASSEMBLE_CUH
 #define CLN_CUDA_ASSEMBLE_CUH
 
 #include "cuda/shares.cuh"
-#include "row/text/build_kernels.h"
+#include "cuda/text.cuh"
 
-constexpr int ASSEMBLE_THREADS = 256, ASSEMBLE_WARPS = ASSEMBLE_THREADS / WARP;
-constexpr int VECTOR_BYTES = 16, WINDOW_BYTES = WARP * VECTOR_BYTES, ROW_WEIGHT = 8;
-constexpr int SHORT_PIECE = 60;
+constexpr int ASSEMBLE_WARPS = TEXT_THREADS / WARP;
+constexpr int VECTOR_BYTES = 16, WINDOW_BYTES = WARP * VECTOR_BYTES;
+constexpr int SMALL_GROUP = 2048, SHORT_ROW = 128, SHORT_PIECE = SMALL_GROUP / WARP;
+static_assert(SHORT_ROW + VECTOR_BYTES <= REPEAT_SLACK);
 
 /* Offsets start at 0, and `bytes` is aligned to a vector. */
 struct new_text {
@@ -20,20 +21,23 @@ struct new_text {
   uint8_t *bytes;
   int64_t rows;
   int32_t offset_width;
-  int32_t stint;
+  int32_t stint;         /* Counted in bytes, and one for each row. */
+  unsigned stint_blocks; /* The first blocks. */
+  int32_t groups_each;   /* For each warp of the others. */
 };
 
-struct placed_piece {
-  part_bytes source;
-  int64_t row, start;
-};
-
-/* Sets the stint, and gives the number of blocks. Long stints spare searches. */
-static inline int64_t plan_stints(const call_scope *call, new_text *text, int64_t bytes) {
-  const int64_t work = bytes + ROW_WEIGHT * text->rows;
-  const int64_t even = work / (gpu_of(call)->processors * 256);
-  text->stint = call->context->forced.tiny_tiles ? 100 : (int)max_i64(768, min_i64(even, 16384));
-  return ceil_div(work, (int64_t)text->stint * ASSEMBLE_WARPS);
+/* Shares out the work, and gives the number of blocks. */
+static inline int64_t plan_assembly(const call_scope *call, new_text *text, int64_t bytes) {
+  const bool tiny = call->context->forced.tiny_tiles;
+  const int64_t work = bytes + text->rows, groups = ceil_div(text->rows, WARP);
+  const int64_t resident = gpu_of(call)->processors * 4 * ASSEMBLE_WARPS;
+  /* Among short rows most stints find nothing to do, so they are few. */
+  const int64_t even = ceil_div(work, bytes > 32 * text->rows ? 8 * resident : resident);
+  text->stint = tiny ? 100 : (int)max_i64(768, min_i64(even, 32768));
+  text->stint_blocks =
+      bytes > SMALL_GROUP ? (unsigned)ceil_div(work, (int64_t)text->stint * ASSEMBLE_WARPS) : 0;
+  text->groups_each = tiny || groups > ROWS_EACH * resident ? ROWS_EACH : 1;
+  return text->stint_blocks + ceil_div(groups, text->groups_each * ASSEMBLE_WARPS);
 }
 
 DEVICE_FN uint64_t bytes_below(int count) { return low_bits(8 * max(0, min(count, 8))); }
@@ -111,7 +115,7 @@ DEVICE_FN void store_window(const ulonglong2 *window, int base, int begin, int e
 }
 
 DEVICE_FN ulonglong2 *warp_window() {
-  __shared__ ulonglong2 windows[ASSEMBLE_WARPS][WARP * SHORT_PIECE / VECTOR_BYTES + 1];
+  __shared__ ulonglong2 windows[ASSEMBLE_WARPS][SMALL_GROUP / VECTOR_BYTES + 1];
   return windows[threadIdx.x / WARP];
 }
 
@@ -119,31 +123,30 @@ DEVICE_FN ulonglong2 *warp_window() {
 DEVICE_FN void store_short_pieces(uint8_t *out, int size) {
   const int begin = (int)((uintptr_t)out % VECTOR_BYTES);
   __syncwarp();
-#pragma unroll 1
-  for (int base = 0; base < begin + size; base += WINDOW_BYTES)
-    store_window(warp_window() + base / VECTOR_BYTES, base, begin, begin + size, out - begin);
+  flush_window((const uint8_t *)warp_window(), begin, begin + size, out - begin);
   __syncwarp();
 }
 
 /* Writes each lane's piece, less its first `skipped` bytes and cut to `size`, from `out` onwards.
- * Gives their total size. */
+ */
 template <bool REPEATS>
-DEVICE_FN int write_pieces(const part_bytes &source, int64_t skipped, int size, uint8_t *out) {
+DEVICE_FN void write_pieces(const text_piece &source, int64_t skipped, int size, uint8_t *out) {
   ulonglong2 *window = warp_window();
   const int lane = lane_id(), begin = (int)((uintptr_t)out % VECTOR_BYTES);
   const int own_end = begin + warp_running_sum(size), own_start = own_end - size;
   const int end = __shfl_sync(ALL_LANES, own_end, WARP - 1);
-  const uint8_t *from = REPEATS ? part_byte(&source, skipped) : source.data + skipped;
+  const uint8_t *from = REPEATS ? piece_byte(&source, skipped) : source.data + skipped;
   if (__all_sync(ALL_LANES, size <= SHORT_PIECE)) {
     copy_short(from, size, source.limit, (uint8_t *)window, own_start);
     store_short_pieces(out, end - begin);
-    return end - begin;
+    return;
   }
   out -= begin;
 
   const int head = min(size, -own_start & (VECTOR_BYTES - 1));
   const ulonglong2 own_head =
       head ? load_placed(from, own_start % VECTOR_BYTES, head, source.limit) : ulonglong2{};
+  const unsigned repeating = REPEATS ? __ballot_sync(ALL_LANES, source.repeats) : 0;
   for (int base = 0; base < end; base += WINDOW_BYTES) {
     const int at = base + lane * VECTOR_BYTES;
     int holder = 0;
@@ -153,11 +156,11 @@ DEVICE_FN int write_pieces(const part_bytes &source, int64_t skipped, int size, 
       return (decltype(value))__shfl_sync(ALL_LANES, (int64_t)value, holder);
     };
     const int count = min(VECTOR_BYTES, __shfl_sync(ALL_LANES, own_end, holder) - at);
-    const part_bytes piece = {held(source.data), REPEATS ? held(source.limit) : source.limit, 0,
-                              REPEATS ? held(source.period) : 0};
+    const text_piece piece = {held(source.data), REPEATS ? held(source.limit) : source.limit, 0,
+                              REPEATS && (repeating >> holder & 1)};
     const int64_t done = held(skipped - own_start) + at;
     window[lane] = at >= begin && count > 0
-                       ? load_placed(part_byte(&piece, done), 0, count, piece.limit)
+                       ? load_placed(piece_byte(&piece, done), 0, count, piece.limit)
                        : ulonglong2{};
     __syncwarp();
     if (head && (unsigned)(own_start - base) < WINDOW_BYTES) {
@@ -171,43 +174,112 @@ DEVICE_FN int write_pieces(const part_bytes &source, int64_t skipped, int size, 
     store_window(window, base, begin, end, out);
     __syncwarp();
   }
-  return end - begin;
 }
 
-/* A warp's work: the bytes whose position, plus ROW_WEIGHT times their row, is in a range. */
-struct text_stint {
-  int64_t first, last;
-  int64_t row;      /* The first. */
-  int64_t position; /* Of the next byte to write. */
+/* Where a row starts, or the text ends. */
+DEVICE_FN int64_t offset_of(const new_text &text, int64_t row) {
+  return load_index(text.offsets, text.offset_width, min_i64(row, text.rows));
+}
 
-  __device__ text_stint(const new_text &text, int64_t index)
-      : first(index * text.stint), last(first + text.stint) {
-    row =
-        warp_row_of_position(text.offsets, text.offset_width, 0, text.rows - 1, first, ROW_WEIGHT);
-    position =
-        min_i64(first - ROW_WEIGHT * row, load_index(text.offsets, text.offset_width, row + 1));
+/* Writes what the group of rows from `first` has of bytes `from` to `to`, which must be some. A
+ * lane takes a piece. Its own row lies from `start` to `end`. */
+template <int KIND, typename Source>
+DEVICE_FN void write_range(const new_text &text, const Source &source, int64_t first, int64_t start,
+                           int64_t end, int64_t from, int64_t to) {
+  const unsigned filled = __ballot_sync(ALL_LANES, max_i64(start, from) < min_i64(end, to));
+  const unsigned count = piece_count(KIND, &source), last = (WARP - __clz(filled)) * count;
+  int64_t next = __shfl_sync(ALL_LANES, start, __ffs(filled) - 1);
+#pragma unroll 1
+  for (unsigned base = (__ffs(filled) - 1) * count; base < last; base += WARP) {
+    const unsigned index = base + lane_id(), own = index / count;
+    const int64_t size = __shfl_sync(ALL_LANES, end - start, own % WARP);
+    text_piece piece = {};
+    if (index < last && filled >> own & 1) {
+      const row_plan plan = plan_row(KIND, &source, first + own, size);
+      piece = piece_of(KIND, &source, &plan, (int)(index - own * count));
+    }
+    if constexpr (KIND == SOURCE_SPANS) piece.limit = source.limit;
+    const int64_t piece_end = next + warp_running_sum(piece.size);
+    const int64_t skipped = max_i64(0, from - (piece_end - piece.size));
+    const int kept = (int)max_i64(0, piece.size - skipped - max_i64(0, piece_end - to));
+    uint8_t *out = text.bytes + max_i64(next, from);
+    next = __shfl_sync(ALL_LANES, piece_end, WARP - 1);
+    write_pieces<KIND != SOURCE_SPANS>(piece, skipped, kept, out);
+    if constexpr (KIND == SOURCE_SPANS) return;
   }
+}
 
-  /* How many of `size` bytes from `start` are the stint's, after the first `*skipped`. */
-  __device__ int clip(int64_t own_row, int64_t start, int64_t size, int64_t *skipped) const {
-    const int64_t place = start + ROW_WEIGHT * own_row;
-    *skipped = max_i64(0, first - place);
-    return (int)max_i64(0, min_i64(size, last - place) - *skipped);
-  }
+/* A lane copies its own row of `size` bytes to byte `at` of the window. */
+template <int KIND, typename Source>
+DEVICE_FN void copy_short_row(const Source &source, int64_t row, int size, int at) {
+  const row_plan plan = plan_row(KIND, &source, row, size);
+  const auto copy = [&](int index) {
+    const text_piece piece = piece_of(KIND, &source, &plan, index);
+    if ((int)piece.size)
+      copy_short(piece.data, (int)piece.size, piece.limit, (uint8_t *)warp_window(), at);
+    at += (int)piece.size;
+  };
+#pragma unroll(KIND == SOURCE_PARTS ? 1 : 4)
+  for (int index = 0; index < piece_count(KIND, &source); index++) copy(index);
+}
 
-  /* Whether work is left after the lanes' bytes, which end at `end`. */
-  __device__ bool goes_on(const new_text &text, int64_t own_row, int64_t end) const {
-    return __all_sync(ALL_LANES, own_row < text.rows && end + ROW_WEIGHT * own_row < last);
+template <int KIND, typename Source>
+DEVICE_FN void write_small_group(const new_text &text, const Source &source, int64_t first) {
+  const int64_t row = first + lane_id(), start = offset_of(text, row),
+                end = offset_of(text, row + 1);
+  const int64_t from = __shfl_sync(ALL_LANES, start, 0), to = __shfl_sync(ALL_LANES, end, WARP - 1);
+  if (from == to || to - from > SMALL_GROUP) return;
+  const int size = (int)(end - start);
+  if (__any_sync(ALL_LANES, size > SHORT_ROW)) {
+    write_range<KIND>(text, source, first, start, end, from, to);
+    return;
   }
+  if (size)
+    copy_short_row<KIND>(source, row, size, (int)(start - from) + (int)(from & (VECTOR_BYTES - 1)));
+  store_short_pieces(text.bytes + from, (int)(to - from));
+}
 
-  /* Writes what the stint has of each lane's piece, and says whether any later piece may count.
-   * Past the end, a piece has no bytes and a row of `rows` or more. */
-  template <bool REPEATS> __device__ bool write(const new_text &text, const placed_piece &piece) {
-    int64_t skipped;
-    const int size = clip(piece.row, piece.start, piece.source.size, &skipped);
-    position += write_pieces<REPEATS>(piece.source, skipped, size, text.bytes + position);
-    return goes_on(text, piece.row, piece.start + piece.source.size);
+/* A byte's place is its position plus the first row of its group. Writes those of large groups
+ * whose places are in the stint. A lane looks at a group. */
+template <int KIND, typename Source>
+DEVICE_FN void write_stint(const new_text &text, const Source &source, int64_t place) {
+  const int64_t holder =
+      warp_row_of_position(text.offsets, text.offset_width, 0, text.rows - 1, place, 1);
+#pragma unroll 1
+  for (int64_t first = holder & -WARP;; first += WARP) {
+    const int64_t own = first + lane_id() * WARP, start = offset_of(text, own),
+                  end = offset_of(text, own + WARP);
+    const bool reached = own < text.rows && start + own < place + text.stint;
+    const unsigned large =
+        __ballot_sync(ALL_LANES, reached && end - start > SMALL_GROUP && end + own > place);
+    if (!large && !__all_sync(ALL_LANES, reached)) return;
+    first += (large ? __ffs(large) - 1 : WARP - 1) * WARP;
+    if (large)
+      write_range<KIND>(text, source, first, offset_of(text, first + lane_id()),
+                        offset_of(text, first + lane_id() + 1), place - first,
+                        place - first + text.stint);
   }
-};
+}
+
+/* `block` counts from the text's first. `fetch(row)` asks for what a lane's rows will read. */
+template <int KIND, typename Source, typename Fetch>
+DEVICE_FN void assemble(const new_text &text, const Source &source, unsigned block, Fetch fetch) {
+  const int warp = (int)threadIdx.x / WARP;
+  if (block < text.stint_blocks) {
+    write_stint<KIND>(text, source, ((int64_t)block * ASSEMBLE_WARPS + warp) * text.stint);
+    return;
+  }
+  const int rows_each = text.groups_each * WARP;
+  const int64_t first = ((int64_t)(block - text.stint_blocks) * ASSEMBLE_WARPS + warp) * rows_each;
+  if (first >= text.rows) return;
+  if (text.groups_each > 1) {
+    prefetch((const char *)text.offsets +
+             min_i64(first + (lane_id() + 1) * ROWS_EACH, text.rows) * text.offset_width);
+    fetch(first + lane_id());
+  }
+#pragma unroll 1
+  for (int done = 0; done < rows_each; done += WARP)
+    write_small_group<KIND>(text, source, first + done);
+}
 
 #endif

@@ -3,25 +3,24 @@
 
 struct span_task {
   new_text text;
-  const uint8_t *source, *limit;
-  const int64_t *starts;
+  span_source source;
 };
 
-static __global__ void __launch_bounds__(ASSEMBLE_THREADS, 4)
+static __global__ void __launch_bounds__(TEXT_THREADS, 4)
     spans_kernel(IN_PLACE share_list<span_task> list) {
   const job_share<span_task> share = own_share(list);
-  const span_task &task = share.job;
-  const new_text &text = task.text;
-  text_stint stint(text, share_thread(share) / WARP);
-  for (int64_t row = stint.row + lane_id();; row += WARP) {
-    placed_piece piece = {{task.source, task.limit}, row};
-    if (row < text.rows) {
-      piece.source.data += task.starts[row];
-      piece.start = load_index(text.offsets, text.offset_width, row);
-      piece.source.size = load_index(text.offsets, text.offset_width, row + 1) - piece.start;
-    }
-    if (!stint.write<false>(text, piece)) return;
-  }
+  const new_text &text = share.job.text;
+  const span_source &source = share.job.source;
+  assemble<SOURCE_SPANS>(text, source, blockIdx.x - share.first_block, [&](int64_t first) {
+    int64_t starts[ROWS_EACH];
+#pragma unroll
+    for (int i = 0; i < ROWS_EACH; i++)
+      starts[i] = source.starts[min_i64(first + i * WARP, text.rows - 1)];
+#pragma unroll
+    for (int i = 0; i < ROWS_EACH; i++)
+      if ((uint64_t)starts[i] < (uint64_t)(source.limit - source.bytes))
+        prefetch(source.bytes + starts[i]);
+  });
 }
 
 cln_status gpu_copy_spans(call_scope *call, const span_copy_job *jobs, int64_t count) {
@@ -29,11 +28,9 @@ cln_status gpu_copy_spans(call_scope *call, const span_copy_job *jobs, int64_t c
   for (const span_copy_job *job = jobs; job < jobs + count; job++) {
     if (!job->bytes) continue;
     span_task task = {{job->offsets, job->out, job->rows, job->offset_width},
-                      job->source,
-                      job->source + job->source_size,
-                      job->starts};
-    const int64_t blocks = plan_stints(call, &task.text, job->bytes);
+                      {job->source, job->source + job->source_size, job->starts}};
+    const int64_t blocks = plan_assembly(call, &task.text, job->bytes);
     TRY(add_share(call, &plan, task, blocks));
   }
-  return launch_shares(call, spans_kernel, plan, ASSEMBLE_THREADS);
+  return launch_shares(call, spans_kernel, plan, TEXT_THREADS);
 }

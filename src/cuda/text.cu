@@ -122,5 +122,5 @@ static cln_status unicode(const unicode_tables **out) {
   return gpu_status(cudaGetSymbolAddress((void **)out, device_tables));
 }
 
-const text_backend cuda_text_backend = {
-    mark, gpu_rewrite, gpu_write_parts, flip_ascii, unicode, UNIT, 8, 32};
+const text_backend cuda_text_backend = {mark, gpu_rewrite, gpu_assemble, flip_ascii, unicode, UNIT,
+                                        8,    32};

@@ -86,16 +86,6 @@ DEVICE_FN void rewrite_unit(const text_edits &edits, const edit_group &group, co
   }
 }
 
-/* Copies bytes `from` to `to` of a window whose start is aligned as `out` is. */
-DEVICE_FN void flush_window(const uint8_t *window, int from, int to, uint8_t *out) {
-  const int first = min((from + UNIT - 1) / UNIT * UNIT, to), last = max(to / UNIT * UNIT, first);
-  for (int at = first + lane_id() * UNIT; at < last; at += WARP * UNIT)
-    *(uint4 *)(out + at) = *(const uint4 *)(window + at);
-  const bool head = lane_id() < UNIT;
-  const int edge = (head ? from : last) + lane_id() % UNIT;
-  if (edge < (head ? first : to)) out[edge] = window[edge];
-}
-
 /* Text that outgrows `window_room` is written directly, a word of the marks to a lane. */
 template <int KIND>
 DEVICE_FN void rewrite_stretch(const text_edits &edits, const edit_output &out, int64_t first,
@@ -141,7 +131,8 @@ DEVICE_FN void rewrite_stretch(const text_edits &edits, const edit_output &out, 
 
 template <int KIND>
 DEVICE_FN void write_offsets(const text_edits &edits, const edit_output &out, int64_t first) {
-  prefetch_rows(edits.text, first, edits.rows + 1, [&](int64_t word) {
+  prefetch_rows(edits.text, first, edits.rows + 1, [&](int64_t at) {
+    const int64_t word = at >> 6;
     prefetch_marks(edits.marks, word);
     if (has_plane(KIND, &edits, 0)) prefetch(plane_of(&edits, 0) + word);
     if (has_plane(KIND, &edits, 1)) prefetch(plane_of(&edits, 1) + word);

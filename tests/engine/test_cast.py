@@ -212,6 +212,17 @@ def test_text_parses_as_in_python(context, rng, type):
     check_cast(context, rng, pa.string(), ODD_TEXTS + texts, type, parsed)
 
 
+@pytest.mark.parametrize("type", [pa.int64(), pa.float64(), pa.decimal128(38, 9)], ids=str)
+def test_long_numerals_parse_as_in_python(context, rng, type):
+    def run():
+        return "".join(rng.choices(rng.choice(["0", "0", "0123456789"]), k=rng.randint(0, 300)))
+
+    marks = ["", "", "1", ".", "_", "/", ":", "é"]
+    texts = [run() + rng.choice(marks) + run() + rng.choice(marks) + run() for _ in range(300)]
+    texts += [f"{run()}.{run()}e{rng.randint(-300, 300)}" for _ in range(100)]
+    check_cast(context, rng, pa.string(), texts, type, parsed)
+
+
 @pytest.mark.sanitize
 @pytest.mark.parametrize("type", [pa.bool_(), pa.int8(), *data.FLOATS, data.DECIMALS[3]], ids=str)
 def test_text_to_numbers_and_back(context, rng, type):

@@ -1,48 +1,79 @@
-/* Building strings from parts: measure each row, sum the sizes, and write the bytes. */
+/* Building strings from pieces: measure each row, sum the sizes, and write the bytes. */
 #include "ops/text/text.h"
 
-text_part part_of_column(const call_scope *call, const cln_column *strings, part_kind kind) {
-  return (text_part){
-      .kind = kind, .text = flat_text_of(call, strings), .valid = valid_rows(strings)};
-}
-
-cln_status stage_constant(call_scope *call, cln_text text, text_part *part) {
+cln_status stage_filler(call_scope *call, cln_text text, text_filler *out) {
   char *repeated = NULL;
   CALL_ARRAY(call, repeated, text.size + REPEAT_SLACK);
   for (int64_t at = 0; text.size && at < text.size + REPEAT_SLACK; at++)
     repeated[at] = text.data[at % text.size];
-  part->constant_size = text.size;
+  out->size = text.size;
   return call->backend->stage(call, repeated, (size_t)text.size + REPEAT_SLACK,
-                              (const void **)&part->constant);
+                              (const void **)&out->bytes);
+}
+
+static cln_status lay_out_rows(call_scope *call, row_sizes sizes, cln_column *column) {
+  TRY(allocate_strings(call, column, column->span_end));
+  const scan_job offsets = {sizes.values, (void *)column->offsets, column->length, sizes.width,
+                            column->offset_width};
+  TRY(call->backend->scan(call, &offsets, 1));
+  call_free(call, sizes.values);
+  return CLN_OK;
+}
+
+cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts,
+                     cln_column *column) {
+  TRY(lay_out_rows(call, cuts->sizes, column));
+  const span_copy_job bytes = {.source = text->bytes,
+                               .source_size = text->end,
+                               .starts = cuts->starts,
+                               .offsets = column->offsets,
+                               .out = (uint8_t *)column->values,
+                               .rows = column->length,
+                               .bytes = column->span_end,
+                               .offset_width = column->offset_width};
+  return call->backend->copy_spans(call, &bytes, 1);
+}
+
+/* `job` has only its source. */
+static cln_status assemble(call_scope *call, assembly_job job, row_sizes sizes,
+                           cln_column *column) {
+  TRY(lay_out_rows(call, sizes, column));
+  job.offsets = column->offsets;
+  job.offset_width = column->offset_width;
+  job.out = (uint8_t *)column->values;
+  job.rows = column->length;
+  job.bytes = column->span_end;
+  return call->backend->text->assemble(call, &job);
+}
+
+cln_status write_splices(call_scope *call, const splice_source *splice, row_sizes sizes,
+                         cln_column *column) {
+  return assemble(call, (assembly_job){.splice = *splice}, sizes, column);
 }
 
 static cln_status stage_parts(call_scope *call, const text_part *parts, int64_t count,
-                              const text_part **out) {
+                              part_source *out) {
   text_part *lasting = NULL;
   CALL_ARRAY(call, lasting, count);
   memcpy(lasting, parts, (size_t)count * sizeof *parts);
-  return call->backend->stage(call, lasting, (size_t)count * sizeof *parts, (const void **)out);
+  out->count = (int32_t)count;
+  return call->backend->stage(call, lasting, (size_t)count * sizeof *parts,
+                              (const void **)&out->parts);
 }
 
 cln_status build_strings(call_scope *call, const cln_type *type, int64_t rows,
                          const text_part *parts, int64_t count, const cln_column **out) {
   cln_column *column = NULL;
   TRY(column_new(call, type, rows, &column));
-  measure_parts_args measure = {.job.total = &column->span_end, .part_count = count};
-  TRY(stage_parts(call, parts, count, &measure.parts));
+  measure_parts_args measure = {.job.total = &column->span_end};
+  TRY(stage_parts(call, parts, count, &measure.source));
   TRY(column_validity_job(call, column, &measure.job));
-  TRY(call_memory(call, rows, sizeof *measure.sizes, &measure.sizes));
+  int64_t largest = 0;
+  for (int64_t i = 0; i < count; i++) largest += parts[i].text.end + parts[i].constant.size;
+  TRY(allocate_sizes(call, rows, largest, &measure.sizes));
   TRY(EACH_ROW(call, measure_parts, &measure, 1));
   TRY(call_wait(call));
-
-  TRY(allocate_strings(call, column, column->span_end - (rows - column->null_count)));
-  const scan_job offsets = {measure.sizes, (void *)column->offsets, rows, sizeof *measure.sizes,
-                            column->offset_width};
-  TRY(call->backend->scan(call, &offsets, 1));
-  call_free(call, measure.sizes);
-
-  const parts_job write = {measure.parts, column->offsets,  (uint8_t *)column->values, count,
-                           rows,          column->span_end, column->offset_width};
+  column->span_end -= rows - column->null_count;
   *out = column;
-  return call->backend->text->write_parts(call, &write);
+  return assemble(call, (assembly_job){.parts = measure.source}, measure.sizes, column);
 }

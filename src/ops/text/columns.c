@@ -79,27 +79,12 @@ cln_status allocate_strings(call_scope *call, cln_column *column, int64_t size) 
   return column_allocate_offsets(call, column, size);
 }
 
-cln_status allocate_cuts(call_scope *call, const flat_text *text, int64_t count, text_cuts *out) {
-  TRY(call_memory(call, count, sizeof *out->starts, &out->starts));
-  return call_memory(call, count, (size_t)text->offset_width, &out->sizes);
+cln_status allocate_sizes(call_scope *call, int64_t count, int64_t largest, row_sizes *out) {
+  out->width = call_index_width(call, largest);
+  return call_memory(call, count, (size_t)out->width, &out->values);
 }
 
-cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts, int64_t size,
-                     cln_column *column) {
-  TRY(allocate_strings(call, column, size));
-  const scan_job offsets = {.lengths = cuts->sizes,
-                            .offsets = (void *)column->offsets,
-                            .rows = column->length,
-                            .length_width = text->offset_width,
-                            .offset_width = column->offset_width};
-  TRY(call->backend->scan(call, &offsets, 1));
-  const span_copy_job bytes = {.source = text->bytes,
-                               .source_size = text->end,
-                               .starts = cuts->starts,
-                               .offsets = column->offsets,
-                               .out = (uint8_t *)column->values,
-                               .rows = column->length,
-                               .bytes = size,
-                               .offset_width = column->offset_width};
-  return call->backend->copy_spans(call, &bytes, 1);
+cln_status allocate_cuts(call_scope *call, int64_t count, int64_t largest, text_cuts *out) {
+  TRY(call_memory(call, count, sizeof *out->starts, &out->starts));
+  return allocate_sizes(call, count, largest, &out->sizes);
 }

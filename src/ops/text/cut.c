@@ -22,35 +22,36 @@ static bool is_short_walk(const call_scope *call, const flat_text *text, int64_t
   return chars <= longest_walk(call) || (chars >= text->end && longest_walk(call) > 0);
 }
 
-/* Runs `job`, which has a row for each string, and gives its cuts. */
+/* Cuts each string for a new node. `inserted` is as in cut_slice_args. */
 static cln_status cut_slices(call_scope *call, const cln_column *strings,
-                             const slice_arguments *slice, row_job job, text_cuts *out) {
-  cut_slice_args args = {.job = job,
+                             const slice_arguments *slice, int64_t inserted, bool empty_is_null,
+                             cln_column **column, text_cuts *out) {
+  TRY(column_new(call, strings->type, strings->length, column));
+  cut_slice_args args = {.job = {.rows = strings->length, .total = &(*column)->span_end},
                          .text = flat_text_of(call, strings),
                          .valid = valid_rows(strings),
                          .start = slice->start,
-                         .stop = slice->stop};
+                         .stop = slice->stop,
+                         .inserted = inserted};
+  TRY(empty_is_null ? column_validity_job(call, *column, &args.job)
+                    : column_copy_nulls(call, *column, strings));
   if (!is_short_walk(call, &args.text, args.start) || !is_short_walk(call, &args.text, args.stop))
     TRY(mark_chars(call, &args.text, &args.chars));
-  TRY(allocate_cuts(call, &args.text, job.rows, &args.cuts));
+  TRY(allocate_cuts(call, strings->length, args.text.end + slice->replacement.size, &args.cuts));
   *out = args.cuts;
-  return EACH_ROW(call, cut_slice, &args, 1);
+  TRY(EACH_ROW(call, cut_slice, &args, 1));
+  return call_wait(call);
 }
 
 static cln_status copy_slices(call_scope *call, const cln_column *strings,
                               const slice_arguments *slice, bool empty_is_null,
                               const cln_column **out) {
   cln_column *column = NULL;
-  TRY(column_new(call, strings->type, strings->length, &column));
-  row_job job = {.rows = strings->length, .total = &column->span_end};
-  TRY(empty_is_null ? column_validity_job(call, column, &job)
-                    : column_copy_nulls(call, column, strings));
   text_cuts cuts;
-  TRY(cut_slices(call, strings, slice, job, &cuts));
-  TRY(call_wait(call));
+  TRY(cut_slices(call, strings, slice, -1, empty_is_null, &column, &cuts));
   const flat_text text = flat_text_of(call, strings);
   *out = column;
-  return copy_cuts(call, &text, &cuts, column->span_end, column);
+  return copy_cuts(call, &text, &cuts, column);
 }
 
 static cln_status slice_strings(call_scope *call, const cln_column *strings, const void *arguments,
@@ -70,13 +71,14 @@ static cln_status replace_slices(call_scope *call, const cln_column *strings, co
                                  const cln_column **out) {
   const slice_arguments *slice = arguments;
   TRY(check_text(slice->replacement, "the replacement"));
-  text_part parts[] = {part_of_column(call, strings, PART_BEFORE_CUT),
-                       {.kind = PART_CONSTANT},
-                       part_of_column(call, strings, PART_AFTER_CUT)};
-  TRY(stage_constant(call, slice->replacement, &parts[1]));
-  TRY(cut_slices(call, strings, slice, (row_job){.rows = strings->length}, &parts[0].cuts));
-  parts[2].cuts = parts[0].cuts;
-  return build_strings(call, strings->type, strings->length, parts, 3, out);
+  splice_source splice = {.text = flat_text_of(call, strings), .kind = SPLICE_AT_CUT};
+  TRY(stage_filler(call, slice->replacement, &splice.filler));
+  cln_column *column = NULL;
+  text_cuts cuts;
+  TRY(cut_slices(call, strings, slice, slice->replacement.size, false, &column, &cuts));
+  splice.cuts = cuts.starts;
+  *out = column;
+  return write_splices(call, &splice, cuts.sizes, column);
 }
 
 static int compare_codes(const void *left, const void *right) {
@@ -125,7 +127,7 @@ static cln_status strip_strings(call_scope *call, const cln_column *strings, con
       .right = given->side != CLN_LEFT};
   TRY(given->characters ? class_of_chars(call, *given->characters, &args.members)
                         : class_of_flags(call, CHAR_SPACE, &args.members));
-  TRY(allocate_cuts(call, &args.text, column->length, &args.cuts));
+  TRY(allocate_cuts(call, column->length, args.text.end, &args.cuts));
   TRY(EACH_ROW(call, cut_ends, &args, 1));
   TRY(call_wait(call));
   if (*gave_up >= 0) {
@@ -134,7 +136,7 @@ static cln_status strip_strings(call_scope *call, const cln_column *strings, con
     TRY(call_wait(call));
   }
   *out = column;
-  return copy_cuts(call, &args.text, &args.cuts, column->span_end, column);
+  return copy_cuts(call, &args.text, &args.cuts, column);
 }
 
 cln_status cln_text_slice(cln_context *context, const cln_column *column, int64_t start,

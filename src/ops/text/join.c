@@ -1,30 +1,29 @@
 /* Joining strings: across columns, and along lists. */
 #include "ops/text/text.h"
 
-/* Each chunk of a row passes over the parts before it, so more columns are joined in stages. */
+/* Each stretch of a long row passes over all its parts, so more columns are joined in stages. */
 enum { COLUMNS_AT_ONCE = 32 };
 
-/* The parts that every string and separator of a join start from. */
 typedef struct join_parts {
-  text_part separator, stand_in;
+  text_part separator;
+  text_filler stand_in; /* For a null. */
 } join_parts;
 
 static cln_status stage_join(call_scope *call, cln_text separator, const cln_text *null_text,
                              join_parts *out) {
-  *out = (join_parts){.separator.kind = PART_CONSTANT};
+  *out = (join_parts){0};
   TRY(check_text(separator, "the separator"));
-  TRY(stage_constant(call, separator, &out->separator));
+  TRY(stage_filler(call, separator, &out->separator.constant));
   if (!null_text) return CLN_OK;
   TRY(check_text(*null_text, "the text for nulls"));
-  return stage_constant(call, *null_text, &out->stand_in);
+  return stage_filler(call, *null_text, &out->stand_in);
 }
 
 static text_part joined_part(const call_scope *call, const join_parts *join,
                              const cln_column *strings) {
-  text_part part = part_of_column(call, strings, PART_ROW);
-  part.constant = join->stand_in.constant;
-  part.constant_size = join->stand_in.constant_size;
-  return part;
+  return (text_part){.text = flat_text_of(call, strings),
+                     .valid = valid_rows(strings),
+                     .constant = join->stand_in};
 }
 
 static cln_status join_columns(call_scope *call, const join_parts *join,
@@ -38,7 +37,7 @@ static cln_status join_columns(call_scope *call, const join_parts *join,
     const cln_column *strings = columns[first];
     if (group > 1)
       TRY(join_columns(call, join, columns + first, min_i64(group, count - first), rows, &strings));
-    if (first && join->separator.constant_size) CALL_PUSH(call, parts, part_count, join->separator);
+    if (first && join->separator.constant.size) CALL_PUSH(call, parts, part_count, join->separator);
     CALL_PUSH(call, parts, part_count, joined_part(call, join, strings));
     if (strings->type->info.large) type = strings->type;
   }

@@ -93,8 +93,8 @@ static cln_status replace_gaps(call_scope *call, const cln_column *strings, cons
   TRY(limit_matches(call, gaps, given->limit));
   const cln_column *spaced = NULL;
   TRY(apply_edits(call, strings, gaps, &spaced));
-  return pad_strings(call, spaced, strings, PAD_ONCE, given->limit < 0 ? INT64_MAX : given->limit,
-                     inserted, out);
+  const padding last = {inserted, given->limit < 0 ? INT64_MAX : given->limit, 1, SPLICE_RIGHT};
+  return pad_strings(call, spaced, strings, &last, out);
 }
 
 cln_status cln_text_replace(cln_context *context, const cln_column *column, cln_text target,

@@ -28,12 +28,10 @@ static cln_status byte_lengths(call_scope *call, const cln_column *strings, cons
   (void)arguments;
   cln_column *sizes = NULL;
   TRY(new_answers(call, strings, CLN_INT64, &sizes));
-  const measure_spans_args args = {.job.rows = strings->length,
-                                   .view = column_view_of(strings),
-                                   .lengths = (void *)sizes->values,
-                                   .length_width = 8};
+  const count_bytes_args args = {
+      {.rows = strings->length}, flat_text_of(call, strings), (int64_t *)sizes->values};
   *out = sizes;
-  return EACH_ROW(call, measure_spans, &args, 1);
+  return EACH_ROW(call, count_bytes, &args, 1);
 }
 
 static bool is_anchored(const cln_target *target) { return target->at_start || target->at_end; }
@@ -80,6 +78,14 @@ static cln_status match_pattern(call_scope *call, const cln_column *strings, con
   *out = answers;
   if (!at_ends.count) return match_anywhere(call, strings, &anywhere, job_of_booleans(answers));
   has_affix_args args = {.job = job_of_booleans(answers), .text = flat_text_of(call, strings)};
+  const int64_t size = anchored->text.size;
+  if (pattern->count == 1 && !pattern->ignore_case && size &&
+      size <= min_i64(HEAD_BYTES, args.text.end)) {
+    has_short_affix_args one = {args.job,      args.text,          0,
+                                (int32_t)size, anchored->at_start, anchored->at_end};
+    memcpy(&one.target, anchored->text.data, (size_t)size);
+    return EACH_ROW(call, has_short_affix, &one, 1);
+  }
   if (anywhere.count) {
     row_job job = {.rows = strings->length};
     TRY(call_memory(call, bitmap_bytes(job.rows), 1, &job.bits));

@@ -95,11 +95,11 @@ static cln_status split_at_spaces(call_scope *call, const cln_column *strings, i
 
   cln_column *pieces = NULL;
   TRY(column_new(call, strings->type, *count, &pieces));
-  TRY(allocate_cuts(call, &args.text, *count, &args.cuts));
+  TRY(allocate_cuts(call, *count, args.text.end, &args.cuts));
   args.job = (row_job){.rows = text_words(&args.text), .total = &pieces->span_end};
   TRY(EACH_ROW(call, cut_tokens, &args, 1));
   TRY(call_wait(call));
-  TRY(copy_cuts(call, &args.text, &args.cuts, pieces->span_end, pieces));
+  TRY(copy_cuts(call, &args.text, &args.cuts, pieces));
   return list_pieces(call, strings, &args.tokens, false, pieces, out);
 }
 

@@ -34,10 +34,9 @@ cln_status new_answers(call_scope *call, const cln_column *strings, cln_type_id 
                        cln_column **out);
 /* Gives a new node room for `size` bytes and their offsets. */
 cln_status allocate_strings(call_scope *call, cln_column *column, int64_t size);
-cln_status allocate_cuts(call_scope *call, const flat_text *text, int64_t count, text_cuts *out);
-/* Fills a new node with cuts of `size` bytes in all. */
-cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts, int64_t size,
-                     cln_column *column);
+/* Room for `count` sizes, of which none is over `largest`. */
+cln_status allocate_sizes(call_scope *call, int64_t count, int64_t largest, row_sizes *out);
+cln_status allocate_cuts(call_scope *call, int64_t count, int64_t largest, text_cuts *out);
 
 /* The job of a kernel that goes by a text's words. */
 static inline row_job job_of_words(const flat_text *text) {
@@ -113,16 +112,25 @@ cln_status apply_edits(call_scope *call, const cln_column *strings, text_matches
 
 /* ---- build.c ---- */
 
-text_part part_of_column(const call_scope *call, const cln_column *strings, part_kind kind);
-/* Gives a part its constant. */
-cln_status stage_constant(call_scope *call, cln_text text, text_part *part);
+cln_status stage_filler(call_scope *call, cln_text text, text_filler *out);
+/* These fill a new node, once its `span_end` has the sum of the sizes. */
+cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts,
+                     cln_column *column);
+cln_status write_splices(call_scope *call, const splice_source *splice, row_sizes sizes,
+                         cln_column *column);
 cln_status build_strings(call_scope *call, const cln_type *type, int64_t rows,
                          const text_part *parts, int64_t count, const cln_column **out);
 
 /* ---- pad.c ---- */
 
+typedef struct padding {
+  cln_text fill;
+  int64_t width, most; /* A row gets at most `most` fills. */
+  splice_kind kind;
+} padding;
+
 /* Pads `strings` as if its rows were as long as those of `measured`. */
 cln_status pad_strings(call_scope *call, const cln_column *strings, const cln_column *measured,
-                       padding_kind kind, int64_t width, cln_text fill, const cln_column **out);
+                       const padding *rule, const cln_column **out);
 
 #endif

@@ -11,7 +11,8 @@ enum {
   WORD_DIGITS = 19,      /* Any number of this many digits fits 64 bits. */
   WIDE_DIGITS = 38,      /* The same for 127 bits. */
   DECIDING_DIGITS = 768, /* No point halfway between two doubles has more. */
-  FLOAT_PLACES = 324     /* A double's first digit is at most this far from the point. */
+  DIGIT_BLOCK = 64,
+  FLOAT_PLACES = 324 /* A double's first digit is at most this far from the point. */
 };
 
 typedef enum parse_outcome { PARSED, PARSE_MALFORMED, PARSE_TOO_LARGE } parse_outcome;
@@ -61,12 +62,48 @@ ROW_FN bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *out) {
   return at > start;
 }
 
+/* Steps over whole blocks of digits up to `highest`, and gives how many bytes that is. `*nonzero`
+ * gets how many of them lead up to the last that is not 0. */
+ROW_COLD int64_t skip_digit_blocks(const uint8_t *at, const uint8_t *end, int highest,
+                                   int64_t *nonzero) {
+  const uint64_t each_byte = 0x0101010101010101ULL;
+  int64_t size = 0, last = 0;
+  for (; end - at - size >= DIGIT_BLOCK + 16; size += DIGIT_BLOCK) {
+#ifdef __CUDA_ARCH__
+    if (end - at - size > 1024) asm volatile("prefetch.global.L1 [%0];" ::"l"(at + size + 1024));
+#endif
+    word_cursor cursor = words_from(at + size);
+    uint64_t digits = 0, over = 0;
+    ROW_UNROLL
+    for (int i = 0; i < DIGIT_BLOCK / 8; i++) {
+      const uint64_t word = next_word(&cursor) ^ each_byte * '0';
+      digits |= word;
+      over |= word + each_byte * (uint64_t)(0x7F - highest);
+    }
+    if ((digits | over) & each_byte * 0x80) break;
+    if (digits) last = size + DIGIT_BLOCK;
+  }
+  while (last && at[last - 1] == '0') last--;
+  *nonzero = last;
+  return size;
+}
+
 ROW_FN bool read_numeral(const uint8_t *at, const uint8_t *end, numeral *out) {
   const uint8_t *start = at;
   numeral read = {at, 0, 0, 0, 0, false};
   int64_t significant = 0, exponent = 0;
   bool fractional = false;
   for (; at < end; at++) {
+    /* Leading zeros, and digits after the first word, need only be counted. */
+    if ((at - start) % DIGIT_BLOCK == DIGIT_BLOCK / 2 &&
+        (!significant || significant >= WORD_DIGITS)) {
+      int64_t nonzero = 0;
+      const int64_t size = skip_digit_blocks(at, end, significant ? 9 : 0, &nonzero);
+      if (nonzero) read.count = significant + nonzero;
+      read.point += size * (significant ? !fractional : -fractional);
+      significant += significant ? size : 0;
+      at += size;
+    }
     if (*at == '.' && !fractional) {
       fractional = true;
     } else if (!is_digit_byte(*at)) {

@@ -4,21 +4,29 @@
 
 #include "row/kernel.h"
 #include "row/text/marks.h"
+#include "row/text/pieces.h"
 #include "row/text/unicode.h"
+
+typedef struct row_sizes {
+  void *values;
+  int32_t width; /* 4 or 8 */
+} row_sizes;
+
+/* Gives the size, which kernels return so that the sizes are summed. */
+ROW_FN int64_t store_size(const row_sizes *sizes, int64_t row, int64_t size) {
+  store_integer(sizes->values, sizes->width == 4 ? 4 : 8, row, (uint64_t)size);
+  return size;
+}
 
 /* One stretch of a text for each row of a result. */
 typedef struct text_cuts {
   int64_t *starts;
-  void *sizes; /* As wide as the text's offsets. */
+  row_sizes sizes;
 } text_cuts;
 
-/* Gives the size, which kernels return so that the sizes are summed. */
-ROW_FN int64_t store_cut(const flat_text *text, const text_cuts *cuts, int64_t index, int64_t from,
-                         int64_t to) {
-  const int64_t size = max_i64(0, to - from);
+ROW_FN int64_t store_cut(const text_cuts *cuts, int64_t index, int64_t from, int64_t to) {
   cuts->starts[index] = from;
-  store_integer(cuts->sizes, text->offset_width, index, (uint64_t)size);
-  return size;
+  return store_size(&cuts->sizes, index, max_i64(0, to - from));
 }
 
 /* Cuts as Python's `row[start:stop]`. A null row gets an empty cut. */
@@ -29,12 +37,24 @@ typedef struct cut_slice_args {
   text_cuts cuts;
   row_mask valid;
   int64_t start, stop;
+  int64_t inserted; /* Unless negative, a size is the row's with this many bytes for its cut. */
 } cut_slice_args;
+
+/* Whether the text has eight bytes from `at`, and they are all ASCII. */
+ROW_FN bool is_ascii_word(const flat_text *text, int64_t at) {
+  return at >= 0 && at + 8 <= text->end &&
+         !(load_bytes(text->bytes + at, 8, text->bytes + text->end) & TOP_BITS);
+}
 
 /* Where character `index` starts; it counts from the end if negative. Kept within the row. */
 ROW_FN int64_t char_position(const cut_slice_args *args, int64_t start, int64_t end,
                              int64_t index) {
-  if (!index || index <= start - end) return start;
+  if (!index) return start;
+  if (index >= args->text.end) return end;
+  /* Reading past the row's other end spares a branch that rows of mixed lengths would defeat. */
+  if (index > -8 && index < 8 && is_ascii_word(&args->text, index > 0 ? start : end - 8))
+    return index > 0 ? min_i64(start + index, end) : max_i64(end + index, start);
+  if (index <= start - end) return start;
   if (index >= end - start) return end;
   if (!args->chars.words)
     return index > 0 ? skip_chars(args->text.bytes, start, end, index)
@@ -46,15 +66,14 @@ ROW_FN int64_t char_position(const cut_slice_args *args, int64_t start, int64_t 
   return nth_mark(&args->chars, rank, start, end);
 }
 
-ROW_FN bool mask_has(const row_mask *valid, int64_t row) {
-  return !valid->validity || bit_at(valid->validity, valid->offset + row);
-}
-
 ROW_FN int64_t cut_slice_row(const cut_slice_args *args, int64_t row) {
-  const int64_t start = row_start(&args->text, row),
-                end = mask_has(&args->valid, row) ? row_start(&args->text, row + 1) : start;
-  return store_cut(&args->text, &args->cuts, row, char_position(args, start, end, args->start),
-                   char_position(args, start, end, args->stop));
+  if (!mask_has(&args->valid, row)) return store_cut(&args->cuts, row, 0, 0);
+  const int64_t start = row_start(&args->text, row), end = row_start(&args->text, row + 1);
+  const int64_t from = char_position(args, start, end, args->start),
+                size = max_i64(0, char_position(args, start, end, args->stop) - from);
+  args->cuts.starts[row] = from;
+  return store_size(&args->cuts.sizes, row,
+                    args->inserted < 0 ? size : end - start - size + args->inserted);
 }
 
 /* Cuts members of a class from the ends of a row. With no marks it walks the row's characters, and
@@ -75,7 +94,7 @@ ROW_FN int64_t cut_ends_row(const cut_ends_args *args, int64_t row) {
   if (args->kept.words) {
     if (args->left) from = next_mark(&args->kept, start, end);
     if (args->right) to = previous_mark(&args->kept, from, end) + 1;
-    return store_cut(&args->text, &args->cuts, row, from, to);
+    return store_cut(&args->cuts, row, from, to);
   }
   while (args->left && from < end) {
     const text_char found = char_at(args->text.bytes, from, end);
@@ -89,7 +108,7 @@ ROW_FN int64_t cut_ends_row(const cut_ends_args *args, int64_t row) {
     to -= found.size;
     if (end - to > args->patience) return ROW_FAULT;
   }
-  return store_cut(&args->text, &args->cuts, row, from, to);
+  return store_cut(&args->cuts, row, from, to);
 }
 
 /* The offsets of the pieces between separators of `size` bytes, in the text without them. One job
@@ -167,8 +186,7 @@ ROW_FN int64_t cut_tokens_row(const cut_tokens_args *args, int64_t word) {
     const bool rest =
         args->limit >= 0 &&
         rank - marks_before(&args->tokens, row_start(&args->text, row)) == args->limit;
-    total += store_cut(&args->text, &args->cuts, rank, at,
-                       rest ? end : next_mark(&args->spaces, at, end));
+    total += store_cut(&args->cuts, rank, at, rest ? end : next_mark(&args->spaces, at, end));
   }
   return total;
 }

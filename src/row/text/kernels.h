@@ -8,17 +8,18 @@
 #include "row/text/search_kernels.h"
 
 /* clang-format off */
-/* These read the marks at each row's bounds. They run one job at a time, and count nothing. */
-#define MARK_READERS(X) X(clear_tails) X(fit_to_rows) X(list_offsets) X(has_mark) X(count_marks)
+/* These read the text, or its marks, at each row's bounds. The first kind count nothing. */
+#define BOUND_READERS(X)                                                                    \
+  X(clear_tails) X(fit_to_rows) X(list_offsets) X(has_mark) X(count_marks) X(count_bytes)   \
+  X(has_short_affix) X(find_mark) X(test_chars) X(like_step)
+#define ROW_MEASURERS(X) X(cut_slice) X(cut_ends) X(measure_padded) X(measure_parts)
 
 #define OTHER_TEXT_KERNELS(X)                                                               \
   X(scan_repetitive) X(segment_exits) X(chain_exits) X(drop_overlaps) X(sample_rows)        \
-  X(limit_marks) X(spread_reach)                                                            \
-  X(has_affix) X(find_mark) X(test_chars) X(break_title) X(confirm_like) X(like_step)       \
-  X(cut_slice) X(cut_ends) X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list)   \
-  X(measure_parts) X(count_padding) X(open_lists) X(close_lists)
+  X(limit_marks) X(spread_reach) X(has_affix) X(break_title) X(confirm_like)                \
+  X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list) X(open_lists) X(close_lists)
 
-#define TEXT_KERNELS(X) MARK_READERS(X) OTHER_TEXT_KERNELS(X)
+#define TEXT_KERNELS(X) BOUND_READERS(X) ROW_MEASURERS(X) OTHER_TEXT_KERNELS(X)
 /* clang-format on */
 
 #endif

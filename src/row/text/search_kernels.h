@@ -46,6 +46,34 @@ ROW_FN int64_t has_affix_row(const has_affix_args *args, int64_t row) {
   return 0;
 }
 
+/* The same for one exact target that fits a word, and is no longer than the text. */
+typedef struct has_short_affix_args {
+  row_job job;
+  flat_text text;
+  uint64_t target;
+  int32_t size;
+  bool at_start, at_end;
+} has_short_affix_args;
+
+ROW_FN int64_t has_short_affix_row(const has_short_affix_args *args, int64_t row) {
+  const flat_text *text = &args->text;
+  const int64_t start = row_start(text, row), last = row_start(text, row + 1) - args->size;
+  const int64_t at = args->at_start ? min_i64(start, text->end - args->size) : max_i64(last, 0);
+  return (args->at_start && args->at_end ? last == start : last >= start) &
+         (load_bytes(text->bytes + at, args->size, text->bytes + text->end) == args->target);
+}
+
+typedef struct count_bytes_args {
+  row_job job;
+  flat_text text;
+  int64_t *out;
+} count_bytes_args;
+
+ROW_FN int64_t count_bytes_row(const count_bytes_args *args, int64_t row) {
+  args->out[row] = row_start(&args->text, row + 1) - row_start(&args->text, row);
+  return 1;
+}
+
 typedef struct count_marks_args {
   row_job job;
   flat_text text;
