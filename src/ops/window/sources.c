@@ -97,6 +97,7 @@ static cln_status find_present(call_scope *call, const group_places *groups, boo
     if (!may_miss_values(&job.column) && !drops_rows) continue;
     TRY(call_memory(call, ceil_div(job.job.rows, 64), sizeof(uint64_t), &job.job.bits));
     each->present.bits = (const uint64_t *)job.job.bits;
+    each->present.by_row = drops_rows ? NULL : job.job.bits;
     each->present.words = ceil_div(groups->kept, 64);
     CALL_PUSH(call, jobs, job_count, job);
   }

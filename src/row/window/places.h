@@ -127,6 +127,7 @@ ROW_FN int64_t has_value_row(const has_value_args *args, int64_t row) {
 typedef struct present_places {
   const uint64_t *bits;
   const int64_t *edges;
+  const uint8_t *by_row; /* The same bits in the rows' order, if every row has a place. */
   int64_t words;
   bool backward;
 } present_places;
@@ -169,6 +170,11 @@ typedef struct source_in_group_args {
 } source_in_group_args;
 
 ROW_FN int64_t source_in_group_row(const source_in_group_args *args, int64_t row) {
+  const int width = args->groups.width == 4 ? 4 : 8;
+  if (args->present.by_row && bit_at(args->present.by_row, row)) {
+    store_integer(args->out, width, row, (uint64_t)row);
+    return 1;
+  }
   const row_place own = place_of_row(&args->groups, row);
   int64_t place = own.place - args->distance, source = -1;
   if (args->present.bits && own.place >= 0) {
@@ -177,7 +183,7 @@ ROW_FN int64_t source_in_group_row(const source_in_group_args *args, int64_t row
   }
   if (place >= own.begin && place < own.end)
     source = place == own.place ? row : row_in_place(&args->groups, place);
-  store_integer(args->out, args->groups.width == 4 ? 4 : 8, row, (uint64_t)source);
+  store_integer(args->out, width, row, (uint64_t)source);
   return 1;
 }
 
