@@ -29,7 +29,6 @@ _LABELLING = frozenset({"idxmin", "idxmax"})
 _LOCATING = _LABELLING | {"argmin", "argmax"}
 _PICKING = frozenset({"min", "max", "first", "last"})
 _ARITHMETIC = frozenset({"sum", "prod", "sum_of_squares", "mean", "var", "std", "median"})
-_PLAIN_KINDS = NUMBERS - {"float32"}
 
 
 @lru_cache(maxsize=256, typed=True)
@@ -83,8 +82,9 @@ class Plan:
         rules = {name: rule_for(name, **options) for name in {name for _, name in asked}}
         self.requests = [(width + position, rules[name]) for position, name in asked]
         kinds = source._data_kinds()
-        self._plain = _PLAIN_KINDS.issuperset(kinds) and _LOCATING.isdisjoint(rules)
-        if not self._plain:
+        are_numbers = NUMBERS.issuperset(kinds)
+        self._plain = are_numbers and "float32" not in kinds and _LOCATING.isdisjoint(rules)
+        if not are_numbers:
             self._prepare(kinds)
 
     @classmethod

@@ -136,7 +136,8 @@ def bins_of(
     numbers = take(upload(context, pa.array(table, mask=table < 0)), places)
     if categories is None:
         return numbers
-    return core.dictionary_create(context, numbers, upload(context, categories), ordered=ordered)
+    keys = upload(context, categories.array)
+    return core.dictionary_create(context, numbers, keys, ordered=ordered)
 
 
 def get_dummies(

@@ -1,6 +1,6 @@
 """Small steps on columns and tables, which the methods are built from."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from colonnade import _core as core
@@ -164,6 +164,16 @@ def side_by_side(*tables: Table) -> Table:
     return core.table_of_spans(
         tables[0].context, [(table, 0, table.column_count) for table in tables]
     )
+
+
+def edited(table: Table, changes: Mapping[int, Column | None]) -> Table:
+    """With other columns at some positions, or none. The rest cost no step each."""
+    spans, begin = [], 0
+    for position, column in sorted(changes.items()):
+        spans.append((table, begin, position))
+        spans += [] if column is None else [(alone(column), 0, 1)]
+        begin = position + 1
+    return core.table_of_spans(table.context, [*spans, (table, begin, table.column_count)])
 
 
 def map_columns(columns: Sequence[Column], function: Callable[[Column], Column]) -> list[Column]:

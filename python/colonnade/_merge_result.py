@@ -8,8 +8,8 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
-from colonnade._columns import table_of
-from colonnade._core import Column, Scalar
+from colonnade._columns import alone, edited, side_by_side, table_of
+from colonnade._core import Column, Scalar, Table
 from colonnade._dtypes import FLOATS, NESTED
 from colonnade._host import upload
 from colonnade._labels import NO_LABELS, Labels, RowAxis, numbered
@@ -23,32 +23,53 @@ class Merged:
         self.sides, self.keys, self.rows = (left, right), keys, rows
         self.count = len(left if rows.left is None else rows.left)
         self.context = left._table.context
-        shared = {b.position for a, b in keys.pairs if a.label == b.label and a.label is not None}
-        kept = [i for i in range(len(right._labels.values)) if i not in shared]
-        self.labels = _suffixed(left._labels.values, right._labels.take(kept).values, suffixes)
-        places = [(0, i) for i in range(len(left._labels.values))] + [(1, i) for i in kept]
-        self.columns = self._gathered(places)
+        named = [b.position for a, b in keys.pairs if a.label == b.label and a.label is not None]
+        shared = {position for position in named if position is not None}
+        kept = right._without_columns(shared)._labels
+        self.labels = _suffixed(left._labels.values, kept.values, suffixes)
+        self.table = self._gathered(shared)
         self.index = Base._make(
             table_of(self.context, (), self.count), numbered(self.count), NO_LABELS
         )
 
-    def _gathered(self, places: list[tuple[int, int]]) -> list[Column]:
-        data = [side._data() for side in self.sides]
+    def _gathered(self, shared: set[int]) -> Table:
+        """Takes the positions of the right columns that are left out."""
+        changes: list[dict[int, Column | None]] = [{}, {}]
         twins = {}
-        for pair in self.keys.pairs:
-            for side, key in enumerate(pair):
+        width = len(self.sides[0]._labels.values)
+        for mine, theirs in self.keys.pairs:
+            for side, key in enumerate((mine, theirs)):
                 if key.position is not None:
-                    data[side][key.position] = key.values
-            both = [(side, key.position) for side, key in enumerate(pair)]
-            if self._are_twins(*(key.values for key in pair)) and all(at in places for at in both):
-                spared, source = both if self.rows.right is None else reversed(both)
-                twins[spared] = source
-        gathered: dict[tuple[int, int | None], Column] = {}
-        for side, rows in enumerate(self.rows):
-            wanted = [place for place in places if place[0] == side and place not in twins]
-            columns = all_rows_of([data[side][i] for _, i in wanted], rows)
-            gathered.update(zip(wanted, columns, strict=True))
-        return [gathered[twins.get(place, place)] for place in places]
+                    changes[side][key.position] = key.values
+            if mine.position is None or theirs.position is None or theirs.position in shared:
+                continue
+            if self._are_twins(mine.values, theirs.values):
+                places = (
+                    mine.position,
+                    width + theirs.position - sum(i < theirs.position for i in shared),
+                )
+                spared = int(self.rows.right is not None)
+                twins[spared, (mine.position, theirs.position)[spared]] = (
+                    places[spared],
+                    places[1 - spared],
+                )
+        for side, position in twins:
+            changes[side][position] = core.column_from_scalar(
+                self.context, None, len(self.sides[side])
+            )
+        changes[1] |= dict.fromkeys(shared)
+        parts = []
+        for source, change, rows in zip(self.sides, changes, self.rows, strict=True):
+            table = edited(source._data_table(), change)
+            parts.append(table if rows is None else core.gather(self.context, table, rows))
+        both = side_by_side(*parts)
+        return edited(both, {spared: both.column(source) for spared, source in twins.values()})
+
+    def _insert(self, position: int, label: Hashable, column: Column) -> None:
+        table = self.table
+        spans = (table, 0, position), (alone(column), 0, 1), (table, position, table.column_count)
+        self.table = core.table_of_spans(self.context, spans)
+        self.labels.insert(position, label)
 
     def _are_twins(self, left: Column, right: Column) -> bool:
         """Whether the two sides of a key have the same values in every row of the result."""
@@ -73,9 +94,9 @@ class Merged:
             self.take_index_of(first)
             return
         mine, theirs = own._index_columns(), other._index_columns()
-        alone = [i for i in range(len(mine)) if i not in levels[first]]
+        extra = [i for i in range(len(mine)) if i not in levels[first]]
         found = dict(
-            zip(alone, all_rows_of([mine[i] for i in alone], self.rows[first]), strict=True)
+            zip(extra, all_rows_of([mine[i] for i in extra], self.rows[first]), strict=True)
         )
         found |= zip(levels[first], self.keys.merged(self.rows, None, bool(first)), strict=True)
         added = [i for i in range(len(theirs)) if i not in levels[1 - first]]
@@ -107,8 +128,8 @@ class Merged:
             ):
                 restored[name] = values
             else:
-                self.labels.insert(number - len(restored), name or f"key_{number}")
-                self.columns.insert(number - len(restored), values)
+                place = min(number - len(restored), len(self.labels))
+                self._insert(place, name or f"key_{number}", values)
         self._fill_keys(labelled)
         if restored:
             self.index = self._indexed(list(restored.values()), list(restored))
@@ -125,9 +146,10 @@ class Merged:
                     or differ_in_unit(*(key.values for key in self.keys.pairs[number]))
                 )
             ]
-            filled = self.keys.merged(self.rows, numbers, bool(side)) if numbers else []
-            for number, column in zip(numbers, filled, strict=True):
-                self.columns[self.labels.index(labels[number])] = column
+            if numbers:
+                places = [self.labels.index(labels[number]) for number in numbers]
+                filled = self.keys.merged(self.rows, numbers, bool(side))
+                self.table = edited(self.table, dict(zip(places, filled, strict=True)))
 
     def add_indicator(self, indicator: Any) -> None:
         if not isinstance(indicator, str | bool):
@@ -143,21 +165,21 @@ class Merged:
                 )
         codes = core.evaluate_column(self.context, self.index._table, code)
         names = upload(self.context, ["left_only", "right_only", "both"])
-        self.labels.append(name)
-        self.columns.append(core.dictionary_create(self.context, codes, names))
+        self._insert(len(self.labels), name, core.dictionary_create(self.context, codes, names))
 
     def frame(self) -> cl.DataFrame:
         mine, theirs = (side._labels.names for side in self.sides)
         names = tuple(a if a == b else None for a, b in zip(mine, theirs, strict=True))
         labels = Labels(self.labels, names)
-        labels = Labels(map(labels.padded, self.labels), names)
-        return cl.DataFrame._on_index_of(self.index, self.columns, labels)
+        if len(names) > 1:
+            labels = Labels(map(labels.padded, self.labels), names)
+        return cl.DataFrame._beside_index(self.index, self.table, labels)
 
 
 def _suffixed(left: Sequence[Hashable], right: Sequence[Hashable], suffixes: Any) -> list[Hashable]:
     if not isinstance(suffixes, list | tuple):
         raise TypeError(f"Passing 'suffixes' as a {type(suffixes)} is not supported: use a tuple")
-    overlap = set(left) & set(right)
+    overlap = set(right).intersection(left)
     if not overlap:
         return [*left, *right]
     if not any(suffixes):

@@ -13,7 +13,7 @@ from colonnade._categories import codes_of
 from colonnade._columns import alone, converted, take
 from colonnade._core import Aggregate, Column, Type
 from colonnade._download import download, download_column
-from colonnade._dtypes import NUMBERS, TIMES
+from colonnade._dtypes import INTEGERS, NUMBERS, TIMES
 from colonnade._host import is_scalar, to_python, upload
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
@@ -23,7 +23,8 @@ from colonnade.index import index_of_labels
 
 Summary = dict[Hashable, Any]  # One column's results, by title.
 
-_GIVING_FLOATS = {"count", "sum", "prod", "mean", "median", "var", "std", "min", "max"}
+_ALWAYS_FLOATS = {"mean", "median", "var", "std"}
+_GIVING_FLOATS = _ALWAYS_FLOATS | {"count", "sum", "prod", "min", "max"}
 _MEASURED = (NUMBERS - {"bool"}) | TIMES
 
 
@@ -210,9 +211,11 @@ def _results(source: Any, asked: Sequence[tuple[int, Any]]) -> list[Any]:
 
 
 def _of_like_columns(frame: Base, funcs: list[Any]) -> Any:
-    """Spares a wide frame of floats the work for each column. None if it is not one."""
+    """Spares a wide frame the work for each column. None unless every result is a float."""
     names = {each for each in funcs if isinstance(each, str)} & _GIVING_FLOATS
-    if set(frame._data_kinds()) != {"float64"} or len(names) < len(funcs) or names <= {"count"}:
+    allowed = {"float64"} if names.isdisjoint(_ALWAYS_FLOATS) else INTEGERS | {"float64"}
+    kinds = set(frame._data_kinds())
+    if not kinds or not kinds <= allowed or len(names) < len(funcs) or names <= {"count"}:
         return None
     context, count = frame._table.context, len(frame._labels.values)
     results = Plan(frame, [(i, name) for i in range(count) for name in funcs], {}).reduce()
