@@ -6,7 +6,7 @@ from typing import Any
 from colonnade._lazy import pd
 
 SHARED = frozenset(
-    """NA NaT Timestamp Timedelta Interval DateOffset IndexSlice Categorical offsets errors
+    """NA NaT Timestamp Timedelta Interval DateOffset IndexSlice Grouper Categorical offsets errors
     CategoricalDtype DatetimeTZDtype ArrowDtype StringDtype BooleanDtype Float32Dtype Float64Dtype
     Int8Dtype Int16Dtype Int32Dtype Int64Dtype UInt8Dtype UInt16Dtype UInt32Dtype UInt64Dtype
     options get_option set_option reset_option option_context api""".split()  # noqa: SIM905

@@ -8,7 +8,7 @@ from typing import Any, Self
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import all_from_codes, codes_of, from_codes
-from colonnade._columns import alone, converted, positions_by, table_of, take
+from colonnade._columns import alone, converted, decoded, positions_by, table_of, take
 from colonnade._core import Column, Context, Expression, Table, Type
 from colonnade._download import download_column
 from colonnade._dtypes import TIMES
@@ -18,7 +18,7 @@ from colonnade._lazy import np, pd
 from colonnade._lookup import sortable
 from colonnade._ranking import Ranking
 from colonnade._stacking import cut_evenly, keyed_by_column
-from colonnade._unsupported import is_column_axis, only_defaults, unsupported
+from colonnade._unsupported import is_column_axis, unsupported
 from colonnade.index import Index
 
 
@@ -211,7 +211,13 @@ class SeriesDistinct(Distinct):
         bins: Any = None,
         dropna: bool = True,
     ) -> cl.Series:
-        only_defaults("Series.value_counts", bins=(bins, None))
+        if bins is not None:
+            counts = cl.cut(self, bins, include_lowest=True).value_counts(sort=False)
+            counts.index = cl.Index._make(
+                alone(decoded(counts._index_columns()[0])), RowAxis((None,)), Labels(())
+            )
+            counts = _sorted_counts(counts, False, sort, ascending)
+            return (counts / len(self)).rename("proportion") if normalize else counts
         if self._data_kinds() == ["dictionary"]:
             groups = self.groupby(self, dropna=dropna, observed=False)
             return _sorted_counts(groups.size(), normalize, sort, ascending)

@@ -92,8 +92,7 @@ class GroupBase(Partial):
 
     def _under_keys(self, values: Frame, rows: Column) -> Any:
         """Some rows of an object on the source's index, with their keys as its first levels."""
-        context = rows.context
-        keys = core.gather(context, core.table_create(context, self._grouping.keys), rows)
+        keys = self._grouping.keys_of(core.gather(rows.context, self._grouping.codes, rows))
         table = side_by_side(keys, values._gather_rows(rows)._table)
         axis = RowAxis((*self._grouping.names, *values._axis.names))
         return values._make(table, axis, values._labels)

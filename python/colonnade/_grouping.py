@@ -10,11 +10,12 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._aggregates import Plan
 from colonnade._categories import all_from_codes, codes_of
-from colonnade._columns import alone, chain, converted, nulls
+from colonnade._columns import alone, chain, converted, decoded, nulls
 from colonnade._construct import column_on
 from colonnade._core import Column, Table
 from colonnade._host import is_scalar, upload
 from colonnade._lazy import np
+from colonnade._resampling import grouped_column, is_grouper, stretches_of
 from colonnade._unsupported import unsupported
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Grouping:
         "observed",
         "positions",
         "sort",
+        "spans_time",
     )
 
     def __init__(
@@ -52,13 +54,17 @@ class Grouping:
         self.names: list[Hashable] = []
         self.positions: set[int] = set()  # The source's columns that are keys.
         self.by_list = isinstance(level, list)  # Then even one key names a group by a tuple.
+        self.spans_time = False  # Whether the one key is stretches of time, empty ones included.
         if by is None and level is None:
             raise TypeError("You have to supply one of 'by' and 'level'")
         if level is None:
             keys = _keys_in(source, by)
             self.by_list = keys is by
             for key in keys:
-                self._add(source, key)
+                if is_grouper(key):
+                    self._add_grouper(source, key, is_alone=len(keys) == 1)
+                else:
+                    self._add(source, key)
         elif by is None:
             levels = source._index_columns()
             for each in level if isinstance(level, list | tuple) else [level]:
@@ -88,9 +94,7 @@ class Grouping:
         if hasattr(key, "__dask_tokenize__"):  # Dask tries its lazy keys on an empty frame.
             key = getattr(key, "_meta", key)
         is_label = type(key) is str or is_scalar(key) or isinstance(key, tuple)
-        if type(key) is not str and (
-            callable(key) or isinstance(key, Mapping) or type(key).__name__.endswith("Grouper")
-        ):
+        if type(key) is not str and (callable(key) or isinstance(key, Mapping)):
             raise unsupported(f"groupby(by={type(key).__name__})")
         name = key if is_label else getattr(key, "name", None)
         column = source._key_column(key) if is_label else column_on(source, key)
@@ -101,6 +105,20 @@ class Grouping:
             for i in source._labels.find(name):
                 if is_label or source._data_at(i).buffers == column.buffers:
                     self.positions.add(i)
+
+    def _add_grouper(self, source: Frame, grouper: Any, is_alone: bool) -> None:
+        if grouper.freq is None:
+            raise unsupported("Grouper(freq=None), in place of a label or a level,")
+        name, times = grouped_column(source, grouper)
+        key = stretches_of(times, grouper)
+        if is_alone:
+            self.sort, self.observed, self.dropna, self.spans_time = True, False, True, True
+        elif not (self.sort and self.observed) or (key.null_count and not self.dropna):
+            raise unsupported("a Grouper among other keys, with sort, observed or dropna False,")
+        self.keys.append(key if is_alone else decoded(key))
+        self.names.append(name)
+        if grouper.key is not None and source.ndim == 2:
+            self.positions.update(source._labels.find(name))
 
     @property
     def order(self) -> str:
@@ -142,7 +160,8 @@ class Grouping:
     def keys_of(self, codes: Table) -> Table:
         if not self.categorical:
             return codes
-        return core.table_create(codes.context, all_from_codes(codes.columns, self.keys))
+        keys = all_from_codes(codes.columns, self.keys)
+        return core.table_create(codes.context, map(decoded, keys) if self.spans_time else keys)
 
     def run(self, plan: Plan) -> tuple[Table, Table]:
         """The groups' keys, and their aggregates."""

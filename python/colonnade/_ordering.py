@@ -17,9 +17,21 @@ from colonnade._host import download, is_scalar, upload
 from colonnade._inplace import with_inplace
 from colonnade._labels import Labels, as_list
 from colonnade._ranking import Ranking
-from colonnade._unsupported import only_defaults, require_row_axis
+from colonnade._unsupported import only_defaults, require_row_axis, unsupported
 
-__all__: list[str] = []
+__all__ = ["factorize", "unique"]
+
+
+def unique(values: Any) -> Any:
+    if not isinstance(values, cl.Series | cl.Index):
+        raise unsupported(f"unique(values={type(values).__name__})")
+    return values.unique()
+
+
+def factorize(values: Any, sort: bool = False, use_na_sentinel: bool = True) -> tuple[Any, Any]:
+    if not isinstance(values, cl.Series):
+        raise unsupported(f"factorize(values={type(values).__name__})")
+    return values.factorize(sort, use_na_sentinel)
 
 
 def _check_kind(kind: str | None) -> None:

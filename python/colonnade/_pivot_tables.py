@@ -16,6 +16,7 @@ from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, as_list, numbered
 from colonnade._lazy import np, pd
 from colonnade._lookup import positions_of
+from colonnade._resampling import is_grouper
 from colonnade._summaries import on_host
 from colonnade._unsupported import refuse_others, unsupported
 from colonnade._wide import (
@@ -74,7 +75,10 @@ def pivot_table(
         raise ValueError("No group keys passed!")
     if margins and not down:
         raise unsupported("pivot_table(margins=True) without index")
-    key_labels = [key for key in down + across if is_scalar(key) and key in frame]
+    if (margins or not sort) and any(map(is_grouper, down + across)):
+        raise unsupported("pivot_table with a Grouper, and with margins or sort=False,")
+    named = [key.key if is_grouper(key) else key for key in down + across]
+    key_labels = [key for key in named if is_scalar(key) and key in frame]
     chosen = (
         [label for label in frame if label not in key_labels] if values is None else as_list(values)
     )

@@ -16,6 +16,7 @@ from colonnade._grouping import Grouping
 from colonnade._host import is_scalar, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import np, pd
+from colonnade._resampling import in_time_order
 from colonnade._summaries import on_host
 from colonnade._unsupported import is_column_axis, require_row_axis, unsupported
 from colonnade.groupby import DataFrameGroupBy, SeriesGroupBy
@@ -158,11 +159,12 @@ class FrameAggregates(Aggregates):
         dropna: bool = True,
     ) -> DataFrameGroupBy:
         """`group_keys` concerns only `apply`, as in pandas."""
-        grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
+        source = in_time_order(self, by)
+        grouping = Grouping(source, by, level, as_index, sort, observed, dropna)
         values = list(range(len(self._labels.values)))
         for position in sorted(grouping.positions, reverse=True):
             del values[position]
-        return DataFrameGroupBy(self._copy(), grouping, values)
+        return DataFrameGroupBy(source, grouping, values)
 
 
 class SeriesAggregates(Aggregates):
@@ -204,5 +206,6 @@ class SeriesAggregates(Aggregates):
         """`group_keys` concerns only `apply`, as in pandas."""
         if not as_index:
             raise TypeError("as_index=False only valid with DataFrame")
-        grouping = Grouping(self, by, level, as_index, sort, observed, dropna)
-        return SeriesGroupBy(self._copy(), grouping, [0])
+        source = in_time_order(self, by)
+        grouping = Grouping(source, by, level, as_index, sort, observed, dropna)
+        return SeriesGroupBy(source, grouping, [0])

@@ -8,6 +8,7 @@ import colonnade as cl
 from colonnade import _correlation, _long, _plotting, _resampling, _summaries, _wide
 from colonnade._binning import cut, get_dummies, qcut
 from colonnade._combine import concat
+from colonnade._lazy import pd
 from colonnade._long import melt
 from colonnade._moments import Moments
 from colonnade._pivot_tables import crosstab, pivot_table
@@ -50,8 +51,10 @@ class Reshaping(Moments):
         **others: Any,
     ) -> _resampling.Resampler:
         refuse_others("resample", others)
-        anchor = {"origin": origin, "offset": offset}
-        return _resampling.resample(self, rule, on, closed, label, anchor)
+        grouper = pd.Grouper(
+            key=on, freq=rule, closed=closed, label=label, origin=origin, offset=offset
+        )
+        return _resampling.Resampler(self.groupby(grouper))
 
     @property
     def plot(self) -> _plotting.PlotAccessor:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import product
 from typing import Any
 
 import colonnade as cl
@@ -18,6 +21,7 @@ from colonnade._lazy import pa, pd
 from colonnade._unsupported import refuse_others, unsupported
 
 _NULL_TEXTS = ["", "NaT", "nat", "NAT", "NaN", "nan", "NAN"]
+_CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _ANCHORED = {"BusinessDay", "Week"} | {
     f"{span}{side}" for span in ("Month", "Quarter", "Year") for side in ("Begin", "End")
 }
@@ -92,16 +96,29 @@ def _parsed(
     return (times if times.null_count < len(times) else in_unit(times, "s")), spelling
 
 
-def _guessed_format(texts: cl.Series, dayfirst: bool) -> str:
-    """As in pandas, the first text decides for all."""
+def _first_text(texts: cl.Series) -> str | None:
     for head in (texts.head(100), texts):
         known = head[head.notna() & ~head.isin(_NULL_TEXTS)]
         if len(known):
-            first = cell(known._column, 0)
-            if guess := pd.tseries.api.guess_datetime_format(first, dayfirst=dayfirst):
-                return str(guess)
-            raise unsupported(f"to_datetime without `format` on text like {first!r:.80}")
-    return ""
+            return str(cell(known._column, 0))
+    return None
+
+
+def _loosely_spelled(texts: Column, first: str, dayfirst: bool) -> Column:
+    """pandas reads these one by one, which gives the same if one format fits them all."""
+    order = ("%d", "%m") if dayfirst else ("%m", "%d")
+    dates = [mark.join((*order, year)) for mark in "/-." for year in ("%y", "%Y")]
+    dates += [mark.join(("%d", "%b", year)) for mark in "- " for year in ("%y", "%Y")]
+    for format in map("".join, product(dates, _CLOCKS)):
+        with suppress(ValueError):
+            datetime.strptime(first, format)
+            times = _parsed(texts, format, pa.timestamp, False)[0]
+            years = core.time_get(times.context, times, "year")
+            # pandas puts two digits within 50 years of today, and %y between 1969 and 2068.
+            ends = core.reduce(years.context, alone(years), [(0, "min"), (0, "max")])
+            if "%Y" in format or all(-50 <= end.value - date.today().year < 50 for end in ends):
+                return times
+    raise unsupported(f"to_datetime without `format` on text like {first!r:.80}")
 
 
 def _from_text(
@@ -109,7 +126,11 @@ def _from_text(
 ) -> Column:
     if format == "mixed":
         raise unsupported("to_datetime(format='mixed')")
-    format = "" if format == "ISO8601" else format or _guessed_format(texts, dayfirst)
+    if not format and (first := _first_text(texts)):  # As in pandas, that decides for all.
+        format = pd.tseries.api.guess_datetime_format(first, dayfirst=dayfirst)
+        if not format:
+            return _loosely_spelled(texts._column, first, dayfirst)
+    format = "" if format in (None, "ISO8601") else str(format)
     times, spelling = _parsed(texts._column, format, pa.timestamp, coerce)
     if utc or not spelling.with_offset:
         return times
@@ -170,6 +191,8 @@ def to_datetime(
 
     def convert(series: cl.Series) -> Column:
         kind = value_type(series._column).kind
+        if kind in INTEGERS and format is not None and unit is None:
+            series, kind = series.astype("str"), "string"
         if kind in INTEGERS | FLOATS and format is None and origin != "julian":
             start = pd.Timestamp(0, unit="s") if origin == "unix" else pd.Timestamp(origin)
             lengths = series._with_column(_lengths(series, unit, coerce))

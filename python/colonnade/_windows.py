@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 from colonnade._along import Along
 from colonnade._frame import Frame
 from colonnade._inplace import with_inplace
+from colonnade._interpolating import interpolated
 from colonnade._reducing import FrameAggregates, SeriesAggregates
 from colonnade._rolling import Expanding, Rolling
 from colonnade._unsupported import refuse_others, require_row_axis
@@ -78,6 +79,21 @@ class Windows(Frame):
     @with_inplace
     def bfill(self, *, axis: Any = None, limit: int | None = None, **others: Any) -> Self:
         return self._fill("bfill", "backward", axis, limit, others)
+
+    @with_inplace
+    def interpolate(
+        self,
+        method: str = "linear",
+        *,
+        axis: Any = 0,
+        limit: int | None = None,
+        limit_direction: str | None = None,
+        limit_area: str | None = None,
+        **others: Any,
+    ) -> Self:
+        refuse_others("interpolate", others)
+        require_row_axis("interpolate", axis)
+        return self._with_data(interpolated(self, method, limit, limit_direction, limit_area))
 
     def rolling(self, window: int, *args: Any, **kwargs: Any) -> Rolling:
         """Takes `min_periods`, `center` and `closed`."""

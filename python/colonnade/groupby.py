@@ -45,6 +45,8 @@ def _name_of(func: Any, method: str = "agg") -> str:
     called = getattr(func, "__name__", func)
     if callable(func) and (name := _FUNCTIONS.get((getattr(func, "__module__", ""), called))):
         return name
+    if callable(func) and called in _METHODS and func is getattr(cl.Series, called, None):
+        return str(called)
     raise unsupported(f"{method}(func={called!r})")
 
 

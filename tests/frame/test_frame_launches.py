@@ -87,6 +87,7 @@ CALLS = [
     d.groupby(k).head(2)
     d.groupby(k).rolling(2).sum()
     d.set_axis(pd.date_range("2024", periods=24, freq="h")).resample("6h").max()
+    d.interpolate()
     d.rolling(3).mean()
     d.expanding().max()
     d.shift(fill_value=v)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from beside_pandas import assert_same, check, each_call, sample, since_pandas_3_1
+from beside_pandas import assert_same, check, each_call, library, sample, since_pandas_3_1
 
 import colonnade as cl
 
@@ -120,8 +120,18 @@ def test_call(call):
     lambda f: f.rank(axis=1),
     lambda f: f.mode(axis=1),
     lambda f: f.sort_values(100, axis=1),
-    lambda f: f["f"].value_counts(bins=3),
 )
 def test_refusals(call):
     with pytest.raises(NotImplementedError, match=r"axis|bins"):
         call(cl.from_pandas(FRAME))
+
+
+@each_call(
+    lambda d: d["f"].value_counts(bins=3, sort=False),
+    lambda d: d["f"].value_counts(bins=[-1, 0, 0.25, 9], normalize=True),
+    lambda d: library(d).unique(d["i"]),
+    lambda d: library(d).factorize(d["s"], sort=True),
+    lambda d: d.groupby("b").agg(n=("s", library(d).Series.nunique)),
+)
+def test_other_spellings(call):
+    check(call, FRAME)
