@@ -14,6 +14,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from itertools import product
 from typing import Any
 
 from colonnade._csv_rows import after_rows, evened
@@ -31,7 +32,9 @@ _SPACES_ALONE = re.compile(rb"\n[ \t]+(?=[\r\n]|\Z)")
 _INTEGER = r"^\s*[+-]?\d+\s*$"
 _NUMBER_WITH_MARKS = r"^\s*[+-]?(\d+|\d{1,3}([.,'\pZ]\d{2,3})+)([.,]\d*)?([eE][+-]?\d+)?\s*$"
 _SHORT_INTEGER, _FRACTION = re.compile(r"-?\d{1,18}"), re.compile(r"-?\d+\.\d+")
-_TRUTHS = ["True", "TRUE", "true"], ["False", "FALSE", "false"]
+_TRUE, _FALSE = (  # pandas takes any mix of cases.
+    list(map("".join, product(*zip(word, word.upper(), strict=True)))) for word in ("true", "false")
+)
 
 
 @cache
@@ -193,7 +196,7 @@ class Parser:
             rows = [row for row in records if len(row) == width]
         except csv.Error:  # A field passes that module's limit.
             rows = []
-        words = {*self._missing, *_TRUTHS[0], *_TRUTHS[1], *self.true_values, *self.false_values}
+        words = {*self._missing, *_TRUE, *_FALSE, *self.true_values, *self.false_values}
         marks = re.escape(f".,'{self.decimal or ''}{self.thousands or ''}")
         number = re.compile(rf"(?i)\s*[+-]?([\d\s{marks}]*(e[+-]?\d+)?|inf|infinity)\s*")
         texts, numbers = set(self.as_text), {}
@@ -249,8 +252,8 @@ class Parser:
                 column_types={names[i]: to for i, to in types.items()},
                 null_values=self._missing,
                 strings_can_be_null=True,
-                true_values=[*_TRUTHS[0], *self.true_values],
-                false_values=[*_TRUTHS[1], *self.false_values],
+                true_values=[*_TRUE, *self.true_values],
+                false_values=[*_FALSE, *self.false_values],
                 decimal_point=self.decimal or ".",
             ),
         )

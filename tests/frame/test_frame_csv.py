@@ -98,6 +98,7 @@ def test_ambiguous_files_name_the_cause(text, advice):
         ("zip\n01234\n", {"dtype": {"zip": str}}),
         ("a,b\n1,x\n2.5,y\n", {"nrows": 1}),
         ("a,b\n", {}),
+        ("a\ntRUE\nFalse\n", {}),
         ('a,b,c\n1,"x,\ny",2.5\n\n2,"z,"\n  \n3,\r\n4,5" w\n5', {}),
         ("a,b,c\n1.5,x,y\n,z\n,\nTotal", {}),
         ("a\tb\tc\n1.5\tx\ty\n\t\n2\n", {"sep": "\t"}),
