@@ -1,40 +1,18 @@
 /* The passes over a string column's bytes. A thread takes a tile of whole words at a time. */
 #include "cpu/text_assemble.h"
-#include "text_backend.h"
+#include "cpu/text_marks.h"
 #include "unicode_data.h"
-
-ROW_FN void mark_tile(int rule, const mark_job *shared, int64_t tile) {
-  const mark_job job = *shared;
-  const word_sums *sums = &job.edits.marks.sums;
-  const int64_t last = min_i64((tile + 1) << sums->shift, text_words(&job.edits.text));
-  int64_t weight = 0;
-  uint64_t summary = 0;
-  for (int64_t word = tile << sums->shift; word < last; word++) {
-    if (sums->within) store_integer(sums->within, sums->width, word, (uint64_t)weight);
-    const int64_t own = mark_word(rule, &job, word);
-    weight += own;
-    if (!job.summary) continue;
-    summary = (word & 63 ? summary : 0) | (uint64_t)(own > 0) << (word & 63);
-    job.summary[word >> 6] = summary;
-  }
-  if (sums->within) sums->tiles[tile] = weight;
-}
-
-CPU_CLONES static void mark_tile_by_rule(const void *shared, cpu_tile tile) {
-  const mark_job *job = shared;
-  switch (job->rule) {
-#define RULE_CASE(name) \
-  case name: mark_tile(name, job, tile.begin); break;
-    MARK_RULES(RULE_CASE)
-#undef RULE_CASE
-  }
-}
 
 static cln_status mark(call_scope *call, const mark_job *job, int64_t *total) {
   call_count_launch(call);
   const word_sums *sums = &job->edits.marks.sums;
   const int64_t tiles = ceil_div(text_words(&job->edits.text), 1LL << sums->shift);
-  cpu_for_tiles(call, tiles, 1, mark_tile_by_rule, job);
+#if CPU_DISPATCHES
+  cpu_for_tiles(call, tiles, 1,
+                __builtin_cpu_supports("x86-64-v3") ? cpu_mark_with_avx2 : mark_any_tile, job);
+#else
+  cpu_for_tiles(call, tiles, 1, mark_any_tile, job);
+#endif
   if (!sums->within) return CLN_OK;
   const int64_t weight = cpu_counts_to_starts(sums->tiles, tiles);
   if (total) *total = weight;
@@ -50,8 +28,12 @@ typedef struct rewrite_job {
 ROW_FN void rewrite_tile(int kind, const rewrite_job *job, cpu_tile tile) {
   if (tile.job == 0)
     rewrite_words(kind, &job->edits, tile.begin / BLOCK_BYTES, ceil_div(tile.end, BLOCK_BYTES),
-                  job->out.bytes);
-  else
+                  job->out.bytes, cursor_at(kind, &job->edits, tile.end).write);
+  else if (job->out.offset_width == 4 && job->edits.text.offset_width == 4 &&
+           job->edits.marks.sums.width == 4)
+    for (int64_t row = tile.begin; row < tile.end; row++)
+      write_offset(kind, &job->edits, &job->out, row);
+  else /* The same loop, which above is compiled for the usual widths. */
     for (int64_t row = tile.begin; row < tile.end; row++)
       write_offset(kind, &job->edits, &job->out, row);
 }

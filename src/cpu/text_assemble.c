@@ -1,5 +1,9 @@
 #include "cpu/text_assemble.h"
 
+#include "cpu/constants.h"
+
+enum { SHORT_COPY = 32, SHORT_PIECE = 4 * SHORT_COPY };
+
 /* Writes bytes `done` to `end - 1` of a piece. */
 ROW_COLD void write_exactly(text_piece piece, int64_t done, int64_t end, uint8_t *to) {
   while (done < end) {
@@ -10,32 +14,67 @@ ROW_COLD void write_exactly(text_piece piece, int64_t done, int64_t end, uint8_t
   }
 }
 
-ROW_FN void write_rows(int kind, const void *source, const assembly_job *job, cpu_tile tile) {
-  int64_t row = row_of_position(job->offsets, job->offset_width, 0, job->rows - 1, tile.begin);
-  for (int64_t at = load_index(job->offsets, job->offset_width, row); at < tile.end; row++) {
-    const int64_t end = load_index(job->offsets, job->offset_width, row + 1);
+/* Fixed sizes need no call, and later pieces replace the excess. */
+ROW_FN void write_with_excess(text_piece piece, uint8_t *to) {
+  if (__builtin_constant_p(piece.size) && !piece.size) return;
+  if (piece.size > SHORT_PIECE || piece.limit - piece.data < SHORT_PIECE) {
+    write_exactly(piece, 0, piece.size, to);
+    return;
+  }
+  int64_t done = 0;
+  do memcpy(to + done, piece.data + done, SHORT_COPY);
+  while ((done += SHORT_COPY) < piece.size);
+}
+
+/* Writes what a tile has of a row that lies from `at` to `end`. */
+ROW_COLD void write_clipped(const assembly_job *job, int64_t row, int64_t at, int64_t end,
+                            cpu_tile tile) {
+  const int kind = job->parts.count ? SOURCE_PARTS : SOURCE_SPLICE;
+  const void *source = job->parts.count ? (const void *)&job->parts : &job->splice;
+  const row_plan plan = plan_row(kind, source, row, end - at);
+  for (int i = 0; i < piece_count(kind, source); i++) {
+    const text_piece piece = piece_of(kind, source, &plan, i);
+    const int64_t first = max_i64(at, tile.begin);
+    write_exactly(piece, first - at, min_i64(piece.size, tile.end - at), job->out + first);
+    at += piece.size;
+  }
+}
+
+ROW_FN void write_rows(int kind, const void *source, const assembly_job *job, int width,
+                       cpu_tile tile) {
+  const void *offsets = job->offsets;
+  uint8_t *out = job->out;
+  int64_t row = row_of_position(offsets, width, 0, job->rows - 1, tile.begin);
+  for (int64_t at = load_index(offsets, width, row), end = 0; at < tile.end; row++, at = end) {
+    end = load_index(offsets, width, row + 1);
     if (end == at) continue;
+    if (at < tile.begin || end > tile.end - SHORT_COPY) {
+      write_clipped(job, row, at, end, tile);
+      continue;
+    }
     const row_plan plan = plan_row(kind, source, row, end - at);
-    const bool inside = at >= tile.begin && end + SHORT_COPY <= tile.end;
+#pragma GCC unroll 4
     for (int i = 0; i < piece_count(kind, source); i++) {
       const text_piece piece = piece_of(kind, source, &plan, i);
-      const int64_t first = max_i64(at, tile.begin);
-      /* A fixed size needs no call, and what it writes too many is written over. */
-      if (inside && piece.size <= SHORT_COPY && piece.limit - piece.data >= SHORT_COPY)
-        memcpy(job->out + at, piece.data, SHORT_COPY);
-      else
-        write_exactly(piece, first - at, min_i64(piece.size, tile.end - at), job->out + first);
+      write_with_excess(piece, out + at);
       at += piece.size;
     }
   }
 }
 
 CPU_CLONES static void write_tile(const void *shared, cpu_tile tile) {
-  const assembly_job job = *(const assembly_job *)shared;
-  if (job.parts.count)
-    write_rows(SOURCE_PARTS, &job.parts, &job, tile);
-  else
-    write_rows(SOURCE_SPLICE, &job.splice, &job, tile);
+  const assembly_job *job = shared;
+  const part_source parts = job->parts;
+  splice_source splice = job->splice;
+  if (parts.count) {
+    write_rows(SOURCE_PARTS, &parts, job, job->offset_width, tile);
+    return;
+  }
+  if (job->offset_width == 4 && splice.text.offset_width == 4)
+    IF_AMONG(splice.kind, SPLICE_LEFT, SPLICE_RIGHT, SPLICE_AT_CUT,
+             write_rows(SOURCE_SPLICE, &splice, job, 4, tile);
+             return );
+  write_rows(SOURCE_SPLICE, &splice, job, job->offset_width, tile);
 }
 
 cln_status cpu_assemble(call_scope *call, const assembly_job *job) {

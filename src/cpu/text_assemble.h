@@ -5,8 +5,6 @@
 #include "cpu/parallel.h"
 #include "text_backend.h"
 
-enum { SHORT_COPY = 32 };
-
 cln_status cpu_assemble(call_scope *call, const assembly_job *job);
 
 #endif

@@ -1,5 +1,5 @@
-/* Upper and lower case. One pass changes the ASCII letters, and the offsets stay as they are. Only
- * if it meets other characters, whose size may change, are those then replaced as edits. */
+/* Upper and lower case. One pass changes the ASCII letters, and the offsets stay as they are. If it
+ * meets other characters, a second changes those that keep their size. Any left are then edits. */
 #include "ops/text/text.h"
 #include "unicode_data.h"
 
@@ -29,21 +29,31 @@ static cln_status copy_offsets(call_scope *call, const cln_column *strings, cln_
   return call->backend->copy_pieces(call, &piece, 1);
 }
 
+/* `column` has the text of `strings`, with its ASCII letters changed. */
 static cln_status change_beyond_ascii(call_scope *call, const cln_column *strings, bool upper,
-                                      const cln_column **out) {
-  mark_job job = {.rule = MARK_CASE,
-                  .edits = {.kind = EDIT_CASE,
-                            .text = flat_text_of(call, strings),
-                            .rows = strings->length,
-                            .longest = LONGEST_CHAR,
-                            .upper = upper}};
-  TRY(call->backend->text->unicode(&job.edits.tables));
+                                      const cln_column *column, const cln_column **out) {
+  recase_args recase = {.edits = {.kind = EDIT_CASE,
+                                  .text = flat_text_of(call, strings),
+                                  .rows = strings->length,
+                                  .longest = LONGEST_CHAR,
+                                  .upper = upper},
+                        .out = (uint8_t *)column->values};
+  TRY(call->backend->text->unicode(&recase.edits.tables));
+  recase.job = job_of_words(&recase.edits.text);
+  CALL_ARRAY(call, recase.job.total, 1);
+  TRY(EACH_ROW(call, recase, &recase, 1));
+  TRY(call_wait(call));
+  if (!*recase.job.total) return CLN_OK;
+
+  /* No mapping changes what it has made. */
+  mark_job job = {.rule = MARK_CASE, .edits = recase.edits};
+  job.edits.text = flat_text_of(call, column);
   TRY(run_marks(call, &job, (mark_request){.without_sums = true}));
   text_matches *letters = NULL;
   CALL_ARRAY(call, letters, 1);
   *letters = (text_matches){.edits = job.edits, .most_growth = MOST_CASE_GROWTH};
   TRY(fit_matches_to_rows(call, letters));
-  return apply_edits(call, strings, letters, out);
+  return apply_edits(call, column, letters, out);
 }
 
 static cln_status change_case(call_scope *call, const cln_column *strings, const void *arguments,
@@ -61,7 +71,7 @@ static cln_status change_case(call_scope *call, const cln_column *strings, const
                                       column->span_end, upper ? 'a' : 'A', bytes, beyond_ascii));
   TRY(call_wait(call));
   *out = column;
-  return *beyond_ascii ? change_beyond_ascii(call, column, upper, out) : CLN_OK;
+  return *beyond_ascii ? change_beyond_ascii(call, strings, upper, column, out) : CLN_OK;
 }
 
 cln_status cln_text_upper(cln_context *context, const cln_column *column, cln_column **out) {

@@ -6,10 +6,10 @@
 #define CLN_ROW_NUMBER_PARSE_H
 
 #include "row/number/cast.h"
+#include "row/number/digits.h"
 
 enum {
-  WORD_DIGITS = 19,      /* Any number of this many digits fits 64 bits. */
-  WIDE_DIGITS = 38,      /* The same for 127 bits. */
+  WIDE_DIGITS = 38,      /* Any number of this many digits fits 127 bits. */
   DECIDING_DIGITS = 768, /* No point halfway between two doubles has more. */
   DIGIT_BLOCK = 64,
   FLOAT_PLACES = 324 /* A double's first digit is at most this far from the point. */
@@ -66,7 +66,6 @@ ROW_FN bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *out) {
  * gets how many of them lead up to the last that is not 0. */
 ROW_COLD int64_t skip_digit_blocks(const uint8_t *at, const uint8_t *end, int highest,
                                    int64_t *nonzero) {
-  const uint64_t each_byte = 0x0101010101010101ULL;
   int64_t size = 0, last = 0;
   for (; end - at - size >= DIGIT_BLOCK + 16; size += DIGIT_BLOCK) {
 #ifdef __CUDA_ARCH__
@@ -76,11 +75,11 @@ ROW_COLD int64_t skip_digit_blocks(const uint8_t *at, const uint8_t *end, int hi
     uint64_t digits = 0, over = 0;
     ROW_UNROLL
     for (int i = 0; i < DIGIT_BLOCK / 8; i++) {
-      const uint64_t word = next_word(&cursor) ^ each_byte * '0';
+      const uint64_t word = next_word(&cursor) ^ BYTE_ONES * '0';
       digits |= word;
-      over |= word + each_byte * (uint64_t)(0x7F - highest);
+      over |= digits_over(word, highest);
     }
-    if ((digits | over) & each_byte * 0x80) break;
+    if (over) break;
     if (digits) last = size + DIGIT_BLOCK;
   }
   while (last && at[last - 1] == '0') last--;
@@ -192,8 +191,60 @@ ROW_FN parse_outcome parse_float(const uint8_t *at, const uint8_t *end, const ca
   return PARSED;
 }
 
+/* Up to eight bytes before `end`, in two loads that may overlap. */
+ROW_FN uint64_t load_until(const uint8_t *at, const uint8_t *end) {
+  const int count = (int)min_i64(end - at, 8), middle = count / 2;
+  if (count < 4)
+    return count ? at[0] | (uint64_t)at[middle] << 8 * middle | (uint64_t)end[-1] << 8 * (count - 1)
+                 : 0;
+  uint32_t first, last;
+  memcpy(&first, at, 4);
+  memcpy(&last, at + count - 4, 4);
+  return first | (uint64_t)last << 8 * (count - 4);
+}
+
+/* Appends the digits from `at` to a number, and gives their end. */
+ROW_FN const uint8_t *read_digits(const uint8_t *at, const uint8_t *end, uint64_t *number) {
+  int count = 0;
+  do {
+    const uint64_t digits = load_until(at, end) ^ BYTE_ONES * '0';
+    const uint64_t over = digits_over(digits, 9);
+    count = over ? trailing_zeros(over) / 8 : 8;
+    const int half = 32 - 4 * count; /* Two shifts, since one cannot be by 64. */
+    *number = *number * word_power_of_ten(count) + number_of_digits(digits << half << half);
+    at += count;
+  } while (count == 8 && at < end);
+  return at;
+}
+
+/* Most text is a sign and a word of digits, perhaps with a point. Gives false for any other. */
+ROW_FN bool parse_plain(const uint8_t *at, int64_t size, const cast_rule *rule, int128 *out) {
+  if (!size || size > WORD_DIGITS + 1 || rule->to.physical == PHYSICAL_BIT) return false;
+  const bool negative = *at == '-', real = is_float(rule->to.physical);
+  const uint8_t *first = at + negative, *end = at + size;
+  uint64_t number = 0;
+  const uint8_t *point = read_digits(first, end, &number);
+  if (point == first || point - first > WORD_DIGITS) return false;
+  if (point < end &&
+      (*point != '.' || !(real || rule->to.decimal) || read_digits(point + 1, end, &number) != end))
+    return false;
+  const int places = (int)max_i64(end - point - 1, 0), zeros = rule->to.scale - places;
+  if (!real)
+    return zeros >= 0 && zeros <= WORD_DIGITS &&
+           fit_magnitude((uint128)number * word_power_of_ten(zeros), negative, &rule->to, out);
+  const bool single = rule->to.physical == PHYSICAL_F32;
+  const exact_number exact = {number, -places, -places, false};
+  /* A double holds both sides of the division, which then rounds once. */
+  const double value = size <= 16 + negative && !single
+                           ? (double)(int64_t)number / (double)(int64_t)word_power_of_ten(places)
+                           : nearest_float(exact, single, rule->powers);
+  *out = bits_of_double(value) | (uint64_t)negative << 63;
+  return true;
+}
+
 ROW_FN parse_outcome parse_text(const uint8_t *at, int64_t size, const cast_rule *rule,
                                 int128 *out) {
+  if (parse_plain(at, size, rule, out)) return PARSED;
   const uint8_t *end = at + size;
   while (at < end && is_space_byte(*at)) at++;
   while (at < end && is_space_byte(end[-1])) end--;

@@ -5,6 +5,7 @@
 #define CLN_ROW_NUMBER_PRINT_H
 
 #include "row/number/cast.h"
+#include "row/number/digits.h"
 
 /* Every function here writes at `out` and gives the number of bytes. A NULL `out` only measures. */
 ROW_FN uint8_t *past(uint8_t *out, int size) { return out ? out + size : NULL; }
@@ -17,22 +18,34 @@ ROW_FN int print_word(uint8_t *out, const char *word) {
 }
 
 ROW_FN int digit_count(uint128 value) {
+  if (!(value >> 64)) return word_digit_count((uint64_t)value);
   int count = 1;
-  if (value >> 64) {
-    for (uint128 power = 10; count < 39 && power <= value; power *= 10) count++;
-    return count;
-  }
-  for (uint64_t power = 10; count < 20 && power <= (uint64_t)value; power *= 10) count++;
+  for (uint128 power = 10; count < 39 && power <= value; power *= 10) count++;
   return count;
+}
+
+/* The last `count` digits of a number, which has no more. */
+ROW_FN void put_digits(uint8_t *out, uint64_t value, int count) {
+  for (; count > 8; count -= 8, value /= EIGHT_DIGITS) {
+    const uint64_t digits = digits_of_number((uint32_t)(value % EIGHT_DIGITS)) | BYTE_ONES * '0';
+    memcpy(out + count - 8, &digits, 8);
+  }
+  const uint64_t digits = (digits_of_number((uint32_t)value) | BYTE_ONES * '0') >> (64 - 8 * count);
+  /* Stores that may overlap need no loop. */
+  if (count >= 4) {
+    const uint32_t first = (uint32_t)digits, last = (uint32_t)(digits >> 8 * (count - 4));
+    memcpy(out, &first, 4);
+    memcpy(out + count - 4, &last, 4);
+    return;
+  }
+  out[0] = (uint8_t)digits;
+  out[count / 2] = (uint8_t)(digits >> 8 * (count / 2));
+  out[count - 1] = (uint8_t)(digits >> 8 * (count - 1));
 }
 
 /* Divides by 10 in 32-bit steps, which spares both devices a 128-bit division. */
 ROW_FN uint32_t take_last_digit(uint128 *value) {
   const uint64_t high = (uint64_t)(*value >> 64), low = (uint64_t)*value;
-  if (!high) {
-    *value = low / 10;
-    return (uint32_t)(low % 10);
-  }
   const uint64_t upper = (high % 10) << 32 | low >> 32, lower = (upper % 10) << 32 | (uint32_t)low;
   *value = (uint128)(high / 10) << 64 | (upper / 10) << 32 | lower / 10;
   return (uint32_t)(lower % 10);
@@ -42,8 +55,18 @@ ROW_FN uint32_t take_last_digit(uint128 *value) {
 ROW_FN int print_digits(uint8_t *out, uint128 value, int count, int places) {
   const int size = places ? (int)max_i64(count, places + 1) + 1 : count;
   const int point = places ? size - 1 - places : -1;
-  for (int at = size - 1; out && at >= 0; at--)
+  if (!out) return size;
+  int at = size - 1;
+  for (; value >> 64 || places > WORD_DIGITS; at--, places--)
     out[at] = at == point ? '.' : (uint8_t)('0' + take_last_digit(&value));
+  uint64_t whole = (uint64_t)value;
+  if (point >= 0 && point <= at) {
+    const uint64_t unit = word_power_of_ten(places);
+    if (places) put_digits(out + point + 1, whole % unit, places);
+    out[point] = '.';
+    whole /= unit, at = point - 1;
+  }
+  put_digits(out, whole, at + 1);
   return size;
 }
 
@@ -70,6 +93,13 @@ ROW_FN int print_decimal(uint8_t *out, int128 value, int scale) {
  * compares with even numbers as the exact value would. */
 ROW_FN uint64_t decimal_quarters(uint64_t quarters, int twos, int tens,
                                  const leading_bits *powers) {
+  /* This is floor_of, where the shift is known to be small. */
+  const leading_bits power = powers[-tens - LEAST_POWER];
+  const uint64_t factor = quarters << (twos - tens + log2_of_fives(-tens) + 1);
+  const uint128 product = (uint128)factor * power.high + multiply_high(factor, power.low);
+  const bool inexact =
+      ((uint64_t)product | factor * power.low) != 0 || tens > 0 || -tens > GREATEST_WIDE_POWER;
+  if (~(uint64_t)product) return (uint64_t)(product >> 64) | inexact;
   const floored scaled = floor_of(quarters, twos - tens, -tens, powers);
   return (uint64_t)scaled.whole | scaled.inexact;
 }
@@ -90,11 +120,12 @@ ROW_FN uint64_t shortest_digits(exact_number number, bool single, const leading_
   const uint64_t middle = decimal_quarters(4 * significand, number.twos, *tens, powers);
   const uint64_t high = decimal_quarters(4 * significand + 2, number.twos, *tens, powers) - open;
   const uint64_t below = middle / 4, round = below / 10 * 10;
-  if (below >= 10 && low <= 4 * round) return round;
-  if (below >= 10 && 4 * (round + 10) <= high) return round + 10;
-  if (low > 4 * below) return below + 1;
-  if (4 * (below + 1) > high) return below;
-  return below + (middle + (below & 1) > 4 * below + 2);
+  const bool down = low <= 4 * round, up = 4 * (round + 10) <= high;
+  const bool above =
+      (low > 4 * below) | ((4 * (below + 1) <= high) & (middle + (below & 1) > 4 * below + 2));
+  /* Which it is cannot be predicted, so no branch asks. */
+  const uint64_t shorter = -(uint64_t)((below >= 10) & (down | up));
+  return ((round + 10ULL * !down) & shorter) | ((below + above) & ~shorter);
 }
 
 ROW_FN int print_float(uint8_t *out, double value, bool single, const leading_bits *powers) {

@@ -5,7 +5,7 @@
 #include "row/kernel.h"
 #include "row/text/marks.h"
 #include "row/text/pieces.h"
-#include "row/text/unicode.h"
+#include "row/text/walk.h"
 
 typedef struct row_sizes {
   void *values;
@@ -40,25 +40,17 @@ typedef struct cut_slice_args {
   int64_t inserted; /* Unless negative, a size is the row's with this many bytes for its cut. */
 } cut_slice_args;
 
-/* Whether the text has eight bytes from `at`, and they are all ASCII. */
-ROW_FN bool is_ascii_word(const flat_text *text, int64_t at) {
-  return at >= 0 && at + 8 <= text->end &&
-         !(load_bytes(text->bytes + at, 8, text->bytes + text->end) & TOP_BITS);
-}
-
 /* Where character `index` starts; it counts from the end if negative. Kept within the row. */
 ROW_FN int64_t char_position(const cut_slice_args *args, int64_t start, int64_t end,
                              int64_t index) {
   if (!index) return start;
   if (index >= args->text.end) return end;
-  /* Reading past the row's other end spares a branch that rows of mixed lengths would defeat. */
-  if (index > -8 && index < 8 && is_ascii_word(&args->text, index > 0 ? start : end - 8))
-    return index > 0 ? min_i64(start + index, end) : max_i64(end + index, start);
+  if (index <= -args->text.end) return start;
+  if (!args->chars.words)
+    return index > 0 ? skip_chars(&args->text, start, end, index)
+                     : unskip_chars(&args->text, start, end, -index);
   if (index <= start - end) return start;
   if (index >= end - start) return end;
-  if (!args->chars.words)
-    return index > 0 ? skip_chars(args->text.bytes, start, end, index)
-                     : unskip_chars(args->text.bytes, start, end, -index);
   const int64_t first = marks_before(&args->chars, start), last = marks_before(&args->chars, end),
                 rank = index + (index > 0 ? first : last);
   if (rank < first || rank >= last) return rank < first ? start : end;

@@ -6,8 +6,12 @@
 #include "row/view.h"
 
 #if defined(__SSE2__) && !defined(__CUDACC__)
+#define TEXT_VECTORS
+#ifdef __AVX2__
+#include <immintrin.h>
+#else
 #include <emmintrin.h>
-#define TEXT_SSE2
+#endif
 #endif
 
 enum {
@@ -76,7 +80,23 @@ ROW_FN uint32_t quad_flip_case(uint32_t quad, uint8_t first) {
   return quad ^ quad_between(quad, first, (uint8_t)(first + 25)) >> 2;
 }
 
-#ifdef TEXT_SSE2
+#ifdef TEXT_VECTORS
+
+#ifdef __AVX2__
+typedef int8_t byte_vector __attribute__((vector_size(32)));
+ROW_FN uint32_t top_bits(byte_vector bytes) {
+  return (uint32_t)_mm256_movemask_epi8((__m256i)bytes);
+}
+#else
+typedef int8_t byte_vector __attribute__((vector_size(16)));
+ROW_FN uint32_t top_bits(byte_vector bytes) { return (uint32_t)_mm_movemask_epi8((__m128i)bytes); }
+#endif
+
+ROW_FN byte_vector load_vector(const uint8_t *from) {
+  byte_vector bytes;
+  memcpy(&bytes, from, sizeof bytes);
+  return bytes;
+}
 
 typedef struct text_block {
   const uint8_t *bytes; /* The text itself, or near its end `padded`. */
@@ -93,20 +113,18 @@ ROW_FN void load_block(const flat_text *text, int64_t word, text_block *block) {
 }
 
 /* Returns the top bit of each byte of `test`, an expression of the vector `part` at `from`. */
-#define RETURN_TOP_BITS(block, test)                                  \
-  uint64_t bits = 0;                                                  \
-  _Pragma("GCC unroll 4") for (int i = 0; i < BLOCK_BYTES; i += 16) { \
-    const uint8_t *from = (block)->bytes + i;                         \
-    const __m128i part = _mm_loadu_si128((const __m128i *)from);      \
-    bits |= (uint64_t)(uint32_t)_mm_movemask_epi8(test) << i;         \
-  }                                                                   \
+#define RETURN_TOP_BITS(block, test)                                                      \
+  uint64_t bits = 0;                                                                      \
+  _Pragma("GCC unroll 4") for (size_t i = 0; i < BLOCK_BYTES; i += sizeof(byte_vector)) { \
+    const uint8_t *from = (block)->bytes + i;                                             \
+    const byte_vector part = load_vector(from);                                           \
+    bits |= (uint64_t)top_bits(test) << i;                                                \
+  }                                                                                       \
   return bits
 
-ROW_FN __m128i vector_starts(__m128i part, const uint8_t *from, uint32_t head, int count) {
-  __m128i equal = _mm_cmpeq_epi8(part, _mm_set1_epi8((char)head));
-  for (int i = 1; i < count; i++)
-    equal &= _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(from + i)),
-                            _mm_set1_epi8((char)(head >> (8 * i))));
+ROW_FN byte_vector vector_starts(byte_vector part, const uint8_t *from, uint32_t head, int count) {
+  byte_vector equal = part == (int8_t)head;
+  for (int i = 1; i < count; i++) equal &= load_vector(from + i) == (int8_t)(head >> (8 * i));
   return equal;
 }
 
@@ -115,17 +133,14 @@ ROW_FN uint64_t block_starts(const text_block *block, uint32_t head, int count) 
 }
 
 ROW_FN uint64_t block_between(const text_block *block, uint8_t low, uint8_t high) {
-  RETURN_TOP_BITS(block, _mm_andnot_si128(_mm_cmpgt_epi8(part, _mm_set1_epi8((char)high)),
-                                          _mm_cmpgt_epi8(part, _mm_set1_epi8((char)(low - 1)))));
+  RETURN_TOP_BITS(block, (part > (int8_t)(low - 1)) & ~(part > (int8_t)high));
 }
 
 ROW_FN uint64_t block_leading(const text_block *block) {
-  RETURN_TOP_BITS(block, _mm_and_si128(part, _mm_add_epi8(part, part)));
+  RETURN_TOP_BITS(block, part & (part > -65));
 }
 
-ROW_FN uint64_t block_continuing(const text_block *block) {
-  RETURN_TOP_BITS(block, _mm_andnot_si128(_mm_add_epi8(part, part), part));
-}
+ROW_FN uint64_t block_continuing(const text_block *block) { RETURN_TOP_BITS(block, part < -64); }
 
 #else
 

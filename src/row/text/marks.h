@@ -33,21 +33,23 @@ ROW_FN int64_t marks_before(const text_marks *marks, int64_t at) {
   return sum_before(&marks->sums, at >> 6) + count_ones(marks_below(marks->words, at));
 }
 
+/* A short stretch has its marks in one word. Reading them needs no sums, and no branch. */
+ROW_FN bool is_short_stretch(int64_t from, int64_t to) { return (uint64_t)(to - from) < 64; }
+
+ROW_FN uint64_t short_marks(const uint64_t *words, int64_t from, int64_t to) {
+  const int skew = (int)from & 63;
+  const uint64_t window = words[from >> 6] >> skew | words[to >> 6] << 1 << (63 - skew);
+  return window & ~(~0ULL << (to - from));
+}
+
 ROW_FN int64_t marks_between(const text_marks *marks, int64_t from, int64_t to) {
+  if (is_short_stretch(from, to)) return count_ones(short_marks(marks->words, from, to));
   return marks_before(marks, to) - marks_before(marks, from);
 }
 
-/* Whether a stretch of 1 to 64 bytes has a mark. It needs no sums. */
-ROW_FN bool any_mark_near(const uint64_t *words, int64_t from, int64_t to) {
-  const int skew = (int)from & 63;
-  const uint64_t window = words[from >> 6] >> skew | words[to >> 6] << 1 << (63 - skew);
-  return window << (64 - (int)(to - from));
-}
-
 ROW_FN bool any_mark(const text_marks *marks, int64_t from, int64_t to) {
-  if (from >= to) return false;
-  return to - from > 64 ? marks_between(marks, from, to) > 0
-                        : any_mark_near(marks->words, from, to);
+  if (is_short_stretch(from, to)) return short_marks(marks->words, from, to);
+  return from < to && marks_between(marks, from, to) > 0;
 }
 
 /* The place of the set bit that has `rank` set bits below it. */
@@ -76,11 +78,12 @@ ROW_FN int64_t nth_mark(const text_marks *marks, int64_t rank, int64_t from, int
 
 /* The first mark from `from` and before `to`. With none, the greater of the two. */
 ROW_FN int64_t next_mark(const text_marks *marks, int64_t from, int64_t to) {
-  if (from >= to) return from;
+  if (is_short_stretch(from, to))
+    return from + trailing_zeros(short_marks(marks->words, from, to) | 1ULL << (to - from));
+  if (from > to) return from;
   const int64_t word = from >> 6;
   const uint64_t ahead = marks->words[word] >> (from & 63);
   if (ahead) return min_i64(from + trailing_zeros(ahead), to);
-  if (word == to >> 6) return to;
   if (marks->words[word + 1]) return min_i64(lowest_position(word + 1, marks->words[word + 1]), to);
   const int64_t rank = sum_before(&marks->sums, word + 1);
   return rank == marks_before(marks, to) ? to : nth_mark(marks, rank, from, to);
@@ -88,7 +91,8 @@ ROW_FN int64_t next_mark(const text_marks *marks, int64_t from, int64_t to) {
 
 /* The last mark from `from` and before `to`. With none, `from - 1`. */
 ROW_FN int64_t previous_mark(const text_marks *marks, int64_t from, int64_t to) {
-  if (from >= to) return from - 1;
+  if (is_short_stretch(from, to)) return from - 1 + bit_length(short_marks(marks->words, from, to));
+  if (from > to) return from - 1;
   const uint64_t behind = marks_below(marks->words, to);
   if (behind) return max_i64(highest_position(to >> 6, behind), from - 1);
   const int64_t rank = sum_before(&marks->sums, to >> 6);

@@ -34,7 +34,7 @@ ROW_FN int64_t scan_repetitive_row(const scan_repetitive_args *args, int64_t row
 
 /* A quick test that nearly every row passes. */
 ROW_FN bool surely_unmarked(const uint64_t *words, int64_t from, int64_t to) {
-  return from >= to || (to - from <= 64 && !any_mark_near(words, from, to));
+  return is_short_stretch(from, to) ? !short_marks(words, from, to) : from > to;
 }
 
 /* Clears the marks in each row's last `tail` bytes, whose target would end in the next row. */

@@ -81,7 +81,7 @@ ROW_FN uint64_t mark_class(const flat_text *text, const char_class *members,
     found |= member_bytes(text, members, word, lowest_position(word, leads));
   const int64_t first = word * BLOCK_BYTES;
   if (!word || !inside || !continues_char(text->bytes[first])) return found;
-  return found | member_bytes(text, members, word, unskip_chars(text->bytes, first - 3, first, 1));
+  return found | member_bytes(text, members, word, unskip_chars(text, first - 3, first, 1));
 }
 
 ROW_FN uint64_t mark_case(const text_edits *edits, int64_t word, uint64_t leads) {

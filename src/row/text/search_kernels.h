@@ -105,7 +105,8 @@ ROW_FN int64_t find_mark_row(const find_mark_args *args, int64_t row) {
   if (args->size)
     at = args->last ? previous_mark(&args->marks, start, stop)
                     : next_mark(&args->marks, start, stop);
-  args->out[row] = at >= start && at < stop ? marks_between(&args->chars, start, at) : -1;
+  const int64_t found = -(int64_t)((at >= start) & (at < stop));
+  args->out[row] = marks_between(&args->chars, start, start + ((at - start) & found)) | ~found;
   return 1;
 }
 
@@ -122,8 +123,9 @@ ROW_FN int64_t test_chars_row(const test_chars_args *args, int64_t row) {
   const int64_t start = row_start(&args->text, row), end = row_start(&args->text, row + 1);
   if (start == end) return args->empty_passes;
   if (args->forbidden_first && is_marked(args->forbidden_first, start)) return 0;
-  return !any_mark(&args->forbidden, start + (args->forbidden_first != NULL), end) &&
-         (!args->required.words || any_mark(&args->required, start, end));
+  const bool forbidden = any_mark(&args->forbidden, start + (args->forbidden_first != NULL), end),
+             required = !args->required.words || any_mark(&args->required, start, end);
+  return required > forbidden;
 }
 
 /* Narrows a word of the marks of characters to those that break title case: a capital after a
@@ -199,7 +201,7 @@ ROW_FN int64_t like_step_row(const like_step_args *args, int64_t row) {
     at = like_match_end(text, args->middle, next_mark(&args->marks, at, end), end);
   if (!args->last) args->cursors[row] = at;
   if (!args->last || at == NO_MATCH) return 0;
-  if (args->has_gap) at = unskip_chars(text->bytes, at, end, args->suffix_chars);
+  if (args->has_gap) at = unskip_chars(text, at, end, args->suffix_chars);
   return like_match_end(text, args->suffix, at, end) == end;
 }
 

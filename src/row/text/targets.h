@@ -4,6 +4,7 @@
 
 #include "row/text/marks.h"
 #include "row/text/unicode.h"
+#include "row/text/walk.h"
 
 enum { HEAD_BYTES = 8, FEW_TARGETS = 4, NO_MATCH = -1 };
 
@@ -74,7 +75,7 @@ ROW_FN int64_t anchor_position(const flat_text *text, const unicode_tables *fold
                                const text_target *target, int64_t start, int64_t end) {
   if (target->at_start) return start;
   if (!folding) return end - target->text.size;
-  return unskip_chars(text->bytes, start, end, count_chars(target->text.bytes, target->text.size));
+  return unskip_chars(text, start, end, count_chars(target->text.bytes, target->text.size));
 }
 
 /* Where a target occurs in a block, whatever the rows. Only the bits of `open` are tried. */
@@ -93,14 +94,24 @@ ROW_FN uint64_t occurrences(const flat_text *text, const text_target *target,
   return found;
 }
 
+/* Where a character may start that folds to `code`. Of ASCII, only two letters have other forms. */
+ROW_FN uint64_t block_folding_to(const text_block *block, uint32_t code) {
+  uint64_t found = code >= ASCII_CODES || code == 'k' || code == 's' ? block_leading(block) : 0;
+  if (code < ASCII_CODES) found |= block_equal(block, (uint8_t)code);
+  if (code - 'a' < 26) found |= block_equal(block, (uint8_t)(code ^ 0x20));
+  return found;
+}
+
 ROW_FN uint64_t folded_occurrences(const flat_text *text, const unicode_tables *folding,
                                    const text_constant *wanted, const text_block *block,
                                    int64_t word, uint64_t open) {
-  const uint32_t first = fold_case(folding, char_at(wanted->bytes, 0, wanted->size).code);
-  uint64_t found = block_leading(block);
-  if (first < ASCII_CODES) found |= block_equal(block, (uint8_t)first);
-  if (first - 'a' < 26) found |= block_equal(block, (uint8_t)(first ^ 0x20));
-  found &= open;
+  const text_char first = char_at(wanted->bytes, 0, wanted->size);
+  uint64_t found = block_folding_to(block, fold_case(folding, first.code)) & open;
+  if (first.size < wanted->size) {
+    const uint32_t second = char_at(wanted->bytes, first.size, wanted->size).code;
+    found &= (block_folding_to(block, fold_case(folding, second)) | block_continuing(block)) >> 1 |
+             SIGN_BIT;
+  }
   for (uint64_t left = found; left; left &= left - 1)
     if (folded_match_end(text, folding, wanted, lowest_position(word, left)) == NO_MATCH)
       found ^= left & -left;

@@ -3,7 +3,7 @@
 #ifndef CLN_ROW_TEXT_UNICODE_H
 #define CLN_ROW_TEXT_UNICODE_H
 
-#include "row/bits.h"
+#include "row/base.h"
 
 enum {
   CHAR_ALPHA = 1 << 0,
@@ -82,31 +82,6 @@ ROW_FN int64_t count_chars(const uint8_t *bytes, int64_t size) {
   int64_t count = 0;
   for (int64_t at = 0; at < size; at++) count += !continues_char(bytes[at]);
   return count;
-}
-
-#define TOP_BITS 0x8080808080808080ULL
-
-/* How many characters start in the eight bytes from `at`. */
-ROW_FN int chars_in_word(const uint8_t *bytes, int64_t at, int64_t end) {
-  const uint64_t word = load_bytes(bytes + at, 8, bytes + end);
-  return count_ones((~word | word << 1) & TOP_BITS);
-}
-
-/* The position `count` characters after `at`, or `end`. */
-ROW_FN int64_t skip_chars(const uint8_t *bytes, int64_t at, int64_t end, int64_t count) {
-  if (count >= end - at) return end;
-  for (; count >= 8 && end - at >= 8; at += 8) count -= chars_in_word(bytes, at, end);
-  while (count && at < end && (continues_char(bytes[at]) || count--)) at++;
-  while (at < end && continues_char(bytes[at])) at++;
-  return at;
-}
-
-/* The position `count` characters before `at`, or `begin`. */
-ROW_FN int64_t unskip_chars(const uint8_t *bytes, int64_t begin, int64_t at, int64_t count) {
-  for (const int64_t end = at; count > 8 && at - begin >= 8; at -= 8)
-    count -= chars_in_word(bytes, at - 8, end);
-  while (count && at > begin) count -= !continues_char(bytes[--at]);
-  return at;
 }
 
 /* Characters that have one of `flags`, or are listed. */
