@@ -29,6 +29,8 @@ typedef struct window_backend {
   /* Walks columns of one length. It writes their `totals`, or with `writes` their results. */
   cln_status (*accumulate)(call_scope *call, const accumulate_job *jobs, int64_t count,
                            bool writes);
+  /* Whether the kernel `slide` needs no `middles` for these arguments. May be NULL, for never. */
+  bool (*slides_alone)(const slide_args *slide);
 } window_backend;
 
 extern const window_backend cpu_window_backend;

@@ -1,105 +1,12 @@
 #include "cpu/blocks.h"
 
-/* Asks for the block after the one at `first`, so that it arrives while this one is worked on. */
-ROW_FN void fetch_next_block(const column_view *view, int64_t first, int64_t end) {
-  const int64_t width = physical_width(view->physical),
-                last = min_i64(end, first + 2L * BLOCK_ROWS);
-  for (int64_t at = (first + BLOCK_ROWS) * width; at < last * width; at += CACHE_LINE)
-    __builtin_prefetch((const char *)view->values + view->offset * width + at);
-}
-
-ROW_FN void read_bitmap(const uint8_t *bits, int64_t first, int64_t count, uint64_t *out) {
-  for (int64_t at = 0; at < count; at += 64)
-    out[at / 64] = load_bits(bits, first + at, first + count);
-}
-
-/* The hashes are finished in a loop of their own, which vectors can run. */
-ROW_FN void hash_strings(const row_keys *keys, key_block *restrict block) {
-  column_view view = keys->few[0].view;
-  view.offset += block->first;
-  const int64_t count = block->count;
-  for (int64_t i = 0; i < count; i++) block->words[i] = hash_bytes(0, view_bytes(&view, i));
-  for (int64_t i = 0; i < count; i++) block->words[i] = key_finish_hash(keys, block->words[i]);
-}
-
-/* Only the bitmaps of the key can take a row's word away, so they are read a word at a time. */
-ROW_FN void read_plain_keys(const row_keys *keys, int form, key_block *restrict block) {
-  row_keys gapless = *keys;
-  gapless.few[0].view.validity = gapless.few[0].comparable = NULL;
-  const int64_t first = block->first, count = block->count;
-  if (form == KEYS_TEXT)
-    hash_strings(&gapless, block);
-  else
-    for (int64_t i = 0; i < count; i++) key_read(&gapless, form, first + i, &block->words[i]);
-  const key_node *node = &keys->few[0];
-  read_bitmap(node->view.validity, node->view.offset + first, count, block->present);
-  for (int64_t at = 0; at < count; at += 64) {
-    block->nulls[at / 64] =
-        keys->keep_nulls ? load_bits(NULL, at, count) & ~block->present[at / 64] : 0;
-    block->present[at / 64] &= load_bits(node->comparable, first + at, first + count);
-  }
-}
-
-/* Adds one column to the block's words. */
-ROW_FN void add_column(const row_keys *keys, int form, const key_node *node, int root,
-                       key_block *restrict block) {
-  for (int64_t at = 0; at < block->count; at += 64) {
-    const int64_t first = block->first + at, count = min_i64(64, block->count - at);
-    uint64_t present = 0, nulls = 0;
-    for (int64_t i = 0; i < count; i++) {
-      uint64_t *word = &block->words[at + i];
-      const key_class kind = form == KEYS_PACKED
-                                 ? key_pack_digit(keys, node, first + i, word)
-                                 : key_hash_column(keys, node, root, first + i, word);
-      present |= bit_if(kind == KEY_PRESENT, i);
-      nulls |= bit_if(kind == KEY_NULL, i);
-    }
-    block->present[at / 64] &= present;
-    block->nulls[at / 64] |= nulls;
-  }
-}
-
-ROW_FN void read_by_column(const row_keys *given, int form, key_block *restrict block) {
-  const row_keys keys = *given;
-  memset(block->words, 0, (size_t)block->count * sizeof *block->words);
-  memset(block->nulls, 0, sizeof block->nulls);
-  read_bitmap(NULL, 0, block->count, block->present);
-  for (int i = 0; i < keys.node_count; i = key_nodes(given)[i].end) {
-    key_node node = key_nodes(given)[i];
-    if (node.view.validity || node.comparable) {
-      WITH_LAYOUT(node.view.physical, add_column(&keys, form, &node, i, block));
-    } else {
-      node.view.validity = node.comparable = NULL;
-      WITH_LAYOUT(node.view.physical, add_column(&keys, form, &node, i, block));
-    }
-  }
-  for (int64_t i = 0; form == KEYS_HASHED && i < block->count; i++)
-    block->words[i] = key_finish_hash(&keys, block->words[i]);
-}
-
-CPU_CLONES static void read_keys(const row_keys *keys, key_block *block) {
-  switch (keys->form) {
-  case KEYS_WORD32: read_plain_keys(keys, KEYS_WORD32, block); break;
-  case KEYS_WORD64: read_plain_keys(keys, KEYS_WORD64, block); break;
-  case KEYS_TEXT: read_plain_keys(keys, KEYS_TEXT, block); break;
-  case KEYS_HASHED: read_by_column(keys, KEYS_HASHED, block); break;
-  default: read_by_column(keys, KEYS_PACKED, block);
-  }
-}
-
-void cpu_read_keys(const row_keys *keys, int64_t first, int64_t end, key_block *block) {
-  block->first = first;
-  block->count = min_i64(BLOCK_ROWS, end - first);
-  read_keys(keys, block);
-  for (int64_t i = block->count; i % 64; i++) block->words[i] = 0;
-  fetch_next_block(&keys->few[0].view, first, end);
-}
-
 ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t count,
                              uint64_t *restrict room) {
   const void *values = view->values;
   first += view->offset;
-  if (physical_width(view->physical) == 8) return (const uint64_t *)values + first;
+  if (physical_width(view->physical) == 8 && count % 64 == 0)
+    return (const uint64_t *)values + first;
+  for (int64_t i = count; i & 63; i++) room[i] = 0;
   switch (view->physical) {
 #define WIDEN_CASE(physical, type)                                                        \
   case physical:                                                                          \
@@ -107,6 +14,7 @@ ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t cou
     break;
     INTEGER_PHYSICALS(WIDEN_CASE)
     WIDEN_CASE(PHYSICAL_F32, float)
+    WIDEN_CASE(PHYSICAL_F64, double)
 #undef WIDEN_CASE
   case PHYSICAL_BIT:
     for (int64_t at = 0; at < count; at += 64) {
@@ -117,6 +25,32 @@ ROW_FN const uint64_t *widen(const column_view *view, int64_t first, int64_t cou
   default: memset(room, 0, (size_t)count * sizeof *room);
   }
   return room;
+}
+
+CPU_CLONES static const uint64_t *widen_rows(const column_view *view, int64_t first, int64_t count,
+                                             uint64_t *room) {
+  return widen(view, first, count, room);
+}
+
+const uint64_t *cpu_widen(const column_view *view, int64_t first, int64_t count, uint64_t *room) {
+  return widen_rows(view, first, count, room);
+}
+
+CPU_CLONES static void read_groups(const group_ids ids, int64_t first, int64_t count,
+                                   int64_t *restrict out) {
+  uint64_t room[BLOCK_ROWS];
+  const uint64_t *words = widen(&ids.view, first, count, room);
+  for (int64_t i = 0; i < count; i++) out[i] = group_of_word(&ids, words[i]);
+  first += ids.view.offset;
+  for (int64_t at = 0; ids.view.validity && at < count; at += 64) {
+    const uint64_t valid = load_bits(ids.view.validity, first + at, first + count);
+    for (int64_t i = 0; i < min_i64(64, count - at); i++)
+      out[at + i] = has_bit(valid, i) ? out[at + i] : ids.null_group;
+  }
+}
+
+void cpu_read_groups(const group_ids *ids, int64_t first, int64_t count, int64_t *out) {
+  read_groups(*ids, first, count, out);
 }
 
 ROW_FN void read_coded_values(const fold_job *given, value_block *restrict block) {
@@ -133,21 +67,6 @@ ROW_FN void read_coded_values(const fold_job *given, value_block *restrict block
   block->words = block->room;
 }
 
-ROW_FN void drop_nans(value_block *block) {
-  uint64_t largest = 0;
-  for (int64_t i = 0; i < block->count; i++) {
-    const uint64_t magnitude = block->words[i] & ~SIGN_BIT;
-    largest = magnitude > largest ? magnitude : largest;
-  }
-  if (!word_is_nan(largest)) return;
-  for (int64_t at = 0; at < block->count; at += 64) {
-    const int64_t count = min_i64(64, block->count - at);
-    uint64_t nans = 0;
-    for (int64_t i = 0; i < count; i++) nans |= bit_if(word_is_nan(block->words[at + i]), i);
-    block->present[at / 64] &= ~nans;
-  }
-}
-
 ROW_FN bool narrow_decimals(const column_view *view, int64_t first, int64_t count,
                             uint64_t *restrict room) {
   const uint64_t *halves = (const uint64_t *)view->values + 2 * (view->offset + first);
@@ -160,9 +79,8 @@ ROW_FN bool narrow_decimals(const column_view *view, int64_t first, int64_t coun
 }
 
 CPU_CLONES static void read_values(const fold_job *job, value_block *block) {
-  block->narrowed =
-      job_can_narrow(job) && narrow_decimals(&job->values, block->first, block->count, block->room);
-
+  block->narrowed = job->values.physical == PHYSICAL_I128 && !job_has_codes(job) &&
+                    narrow_decimals(&job->values, block->first, block->count, block->room);
   if (job_has_codes(job)) {
     read_coded_values(job, block);
     return;
@@ -172,12 +90,13 @@ CPU_CLONES static void read_values(const fold_job *job, value_block *block) {
       block->narrowed ? block->room : widen(view, block->first, block->count, block->room);
   read_bitmap(view->validity, view->offset + block->first, block->count, block->present);
   if (view->physical == PHYSICAL_NULL) memset(block->present, 0, sizeof block->present);
-  if (job->nan_is_null) drop_nans(block);
+  for (int64_t at = 0; job->nan_is_null && at < block->count; at += 64)
+    block->present[at / 64] &= ~find_nans(block->words + at);
 }
 
 void cpu_read_values(const fold_job *job, int64_t first, int64_t end, value_block *block) {
   block->first = first;
   block->count = min_i64(BLOCK_ROWS, end - first);
+  for (int64_t i = block->count; i % 64; i++) block->room[i] = 0;
   read_values(job, block);
-  fetch_next_block(job_has_codes(job) ? &job->codes : &job->values, first, end);
 }

@@ -9,16 +9,17 @@
     __VA_ARGS__;                         \
     break;
 
-/* For the common layouts of keys, and once more for all others. */
-#define WITH_LAYOUT(field, ...)                       \
-  switch (field) {                                    \
-    CONSTANT_CASE(field, PHYSICAL_I8, __VA_ARGS__)    \
-    CONSTANT_CASE(field, PHYSICAL_I16, __VA_ARGS__)   \
-    CONSTANT_CASE(field, PHYSICAL_I32, __VA_ARGS__)   \
-    CONSTANT_CASE(field, PHYSICAL_I64, __VA_ARGS__)   \
-    CONSTANT_CASE(field, PHYSICAL_F64, __VA_ARGS__)   \
-    CONSTANT_CASE(field, PHYSICAL_BYTES, __VA_ARGS__) \
-  default: __VA_ARGS__;                               \
+/* For the common layouts of fixed width, and once more for all others. */
+#define WITH_LAYOUT(field, ...)                      \
+  switch (field) {                                   \
+    CONSTANT_CASE(field, PHYSICAL_I8, __VA_ARGS__)   \
+    CONSTANT_CASE(field, PHYSICAL_I16, __VA_ARGS__)  \
+    CONSTANT_CASE(field, PHYSICAL_I32, __VA_ARGS__)  \
+    CONSTANT_CASE(field, PHYSICAL_I64, __VA_ARGS__)  \
+    CONSTANT_CASE(field, PHYSICAL_F32, __VA_ARGS__)  \
+    CONSTANT_CASE(field, PHYSICAL_F64, __VA_ARGS__)  \
+    CONSTANT_CASE(field, PHYSICAL_I128, __VA_ARGS__) \
+  default: __VA_ARGS__;                              \
   }
 
 /* Does nothing for any other value. */

@@ -5,38 +5,48 @@ typedef enum group_kernel { GROUP_KERNELS(KERNEL_ID) } group_kernel;
 
 GROUP_KERNELS(DEFINE_ROWS)
 
-ROW_FN void narrow_words(const key_block *block, int width, void *restrict out) {
-  for (int64_t i = 0; i < block->count; i++)
-    store_integer(out, width, block->first + i, block->words[i]);
-}
-
-/* Where every row of a block has a word, the words are the ids, and are packed column by column.
- * Nothing is gathered from what this kernel returns. */
-ROW_FN bool pack_whole_blocks(const direct_id_args *args, cpu_tile tile) {
-  if (args->keys.form != KEYS_PACKED) return false;
+/* The keys are packed column by column. Nothing is gathered from what this kernel returns. */
+ROW_FN bool pack_blocks(direct_id_args args, cpu_tile tile) {
+  args.keys.form = KEYS_PACKED;
   key_block block;
   for (; tile.begin < tile.end; tile.begin += BLOCK_ROWS) {
-    cpu_read_keys(&args->keys, tile.begin, tile.end, &block);
-    if (!all_set(block.present, block.count)) break;
-    switch (args->width) {
-    case 1: narrow_words(&block, 1, args->out); break;
-    case 2: narrow_words(&block, 2, args->out); break;
-    case 4: narrow_words(&block, 4, args->out); break;
-    default: narrow_words(&block, 8, args->out); break;
+    cpu_read_keys(&args.keys, tile.begin, tile.end, &block);
+    for (int64_t at = 0; at < block.count; at += 64) {
+      const uint64_t present = block.present[at / 64], nulls = block.nulls[at / 64];
+      for (int64_t i = 0; present != ~0ULL && i < 64; i++)
+        block.words[at + i] = direct_id_of(&args,
+                                           has_bit(present, i) ? KEY_PRESENT
+                                           : has_bit(nulls, i) ? KEY_NULL
+                                                               : KEY_ABSENT,
+                                           block.words[at + i]);
     }
+    store_words(block.words, block.count, args.width, (char *)args.out + block.first * args.width);
   }
-  if (tile.begin < tile.end) direct_id_rows(*args, tile);
   return true;
 }
 
-ROW_FN bool rank_full_ids(rank_of_group_args args, cpu_tile tile) {
-  if (args.ids.view.validity || args.width != 4 || args.rank_width != 8) return false;
-  args.ids.view.validity = NULL;
-  args.width = 4, args.rank_width = 8;
-  IF_AMONG(args.ids.view.physical, PHYSICAL_U8, PHYSICAL_U16, PHYSICAL_U32,
-           rank_of_group_rows(args, tile);
-           return true);
-  return false;
+/* A row without a group gets the number of the first, so that none branches. */
+ROW_FN bool rank_blocks(const rank_of_group_args args, cpu_tile tile) {
+  if (args.width != 4 || args.rank_width != 8 || !args.ids.groups) return false;
+  row_tally tally = {.fault = -1};
+  int64_t groups[BLOCK_ROWS] = {0};
+  for (int64_t first = tile.begin; first < tile.end; first += BLOCK_ROWS) {
+    const int64_t count = min_i64(BLOCK_ROWS, tile.end - first);
+    cpu_read_groups(&args.ids, first, count, groups);
+    for (int64_t at = 0; at < count; at += 64) {
+      uint64_t grouped = 0;
+      for (int64_t i = 0; i < 64; i++) {
+        grouped |= bit_if(groups[at + i] >= 0, i);
+        groups[at + i] = max_i64(0, groups[at + i]);
+      }
+      tally_word(&args.job, &tally, first + at, grouped & load_bits(NULL, at, count), 0);
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+      ((int32_t *)args.out)[first + i] = (int32_t)load_index(args.ranks, 8, groups[i]);
+  }
+  tally_report(&args.job, &tally, tile);
+  return true;
 }
 
 /* Counts, sums and means that come out as int64 or float64. */
@@ -66,8 +76,8 @@ ROW_FN bool finish_plain_totals(finish_group_args args, cpu_tile tile) {
 }
 
 ROW_FN bool run_common_cases(group_kernel kernel, const void *args, cpu_tile tile) {
-  if (kernel == KERNEL_direct_id) return pack_whole_blocks(args, tile);
-  if (kernel == KERNEL_rank_of_group) return rank_full_ids(*(const rank_of_group_args *)args, tile);
+  if (kernel == KERNEL_direct_id) return pack_blocks(*(const direct_id_args *)args, tile);
+  if (kernel == KERNEL_rank_of_group) return rank_blocks(*(const rank_of_group_args *)args, tile);
   return kernel == KERNEL_finish_group &&
          finish_plain_totals(*(const finish_group_args *)args, tile);
 }

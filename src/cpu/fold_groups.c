@@ -3,15 +3,21 @@
  * Threads split the rows while private copies of the states cost little beside them, and the copies
  * are merged at the end. Threads left over split the columns, and then the groups. A thread that
  * owns some of the groups reads every id and skips the rows of others.
+ *
+ * With few groups, each row would wait for the update of one just before it. Neighbouring rows then
+ * go to different replicas of the states.
  */
 #include "cpu/blocks.h"
 #include "cpu/primitives.h"
-
 enum {
   STRIP_BLOCKS = 16, /* Ids are resolved for a strip, and then serve each column in turn. */
   ROWS_PER_COPIED_GROUP = 4,
   COLUMNS_PER_THREAD = 8, /* With as many, splitting the columns alone is even enough. */
-  MOST_OWNED_GROUPS = 1 << 30
+  MOST_OWNED_GROUPS = 1 << 30,
+  NEAR_CELLS = 1 << 17, /* More states than this are fetched before a block updates them. */
+  REPLICAS = 4,
+  MOST_REPLICATED_GROUPS = 32,
+  LEAST_REPLICATED_ROWS = 4096
 };
 
 typedef struct group_fold_work {
@@ -21,7 +27,9 @@ typedef struct group_fold_work {
   int64_t row_shares, share_rows;
   int64_t job_shares;
   int64_t group_shares, share_groups;
-  /* The states of each row share but the first: every job's, then the sizes. Then `seen`. */
+  int64_t replicas;     /* 1 or REPLICAS. They lie end to end, as if there were more groups. */
+  int64_t first_copied; /* A row share before this one updates the results themselves. */
+  /* The states of each other row share: every job's, then the sizes. Then `seen`. */
   uint64_t *copies;
   int64_t *job_starts;
   int64_t sizes_start, seen_cells, copy_cells;
@@ -35,7 +43,7 @@ typedef struct id_block {
 } id_block;
 
 static uint64_t *copy_of(const group_fold_work *work, int64_t row_share) {
-  return work->copies + (row_share - 1) * work->copy_cells;
+  return work->copies + (row_share - work->first_copied) * work->copy_cells;
 }
 
 /* Gives whether a row that is not null was left out of every group. */
@@ -87,14 +95,18 @@ CPU_CLONES static bool resolve_ids(const group_ids *ids, int64_t first_group, in
   }
 }
 
-ROW_FN void count_rows(const id_block *block, uint64_t *restrict sizes, uint8_t *restrict seen) {
-  const uint32_t *ids = block->ids;
+/* Also deals the rows to the replicas, which lie `replica_stride` groups apart. */
+CPU_CLONES static void count_rows(id_block *block, uint32_t replica_stride,
+                                  uint64_t *restrict sizes, uint8_t *restrict seen) {
+  uint32_t *ids = block->ids;
   const int64_t count = block->count;
-  if (sizes) {
-    FOR_ROWS(i, block->all_kept, block->kept, count, sizes[ids[i]]++);
-  }
   if (seen) {
     FOR_ROWS(i, block->all_kept, block->kept, count, seen[ids[i]] = 1);
+  }
+  for (uint32_t i = 0; replica_stride && i < (uint32_t)count; i++)
+    ids[i] += i % REPLICAS * replica_stride;
+  if (sizes) {
+    FOR_ROWS(i, block->all_kept, block->kept, count, sizes[ids[i]]++);
   }
 }
 
@@ -121,10 +133,16 @@ ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
 }
 
 CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, int64_t end,
-                                  uint64_t *states) {
+                                  bool far, uint64_t *states) {
   const fold_job job = *given;
   value_block values;
   cpu_read_values(given, block->first, end, &values);
+  fetch_rows(job_rows(given), block->first + BLOCK_ROWS,
+             min_i64(end, block->first + 2L * BLOCK_ROWS));
+  if (far) {
+    FOR_SET_BITS(i, block->kept, block->count)
+    __builtin_prefetch(states + (size_t)block->ids[i] * job.cells, 1);
+  }
   bool all = block->all_kept;
   for (int64_t at = 0; at < block->count; at += 64) {
     uint64_t missing = block->kept[at / 64] & ~values.present[at / 64];
@@ -134,7 +152,8 @@ CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, 
       states[(size_t)block->ids[at + trailing_zeros(missing)] * job.cells +
              job.first_cell[FOLD_MISSING]]++;
   }
-  if (values.narrowed) update_fold(&job, FOLD_SUM, VALUE_NARROWED, block, &values, all, states);
+  if (values.narrowed && job_wants(&job, FOLD_SUM))
+    update_fold(&job, FOLD_SUM, VALUE_NARROWED, block, &values, all, states);
   switch (job.kind) {
   case VALUE_FLOAT: update_folds(&job, VALUE_FLOAT, block, &values, all, states); break;
   case VALUE_INTEGER: update_folds(&job, VALUE_INTEGER, block, &values, all, states); break;
@@ -144,7 +163,7 @@ CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, 
 
 /* What one thread owns. */
 typedef struct fold_share {
-  uint64_t *copy; /* NULL for the first row share, which updates the results themselves. */
+  uint64_t *copy; /* NULL to update the results themselves. */
   int64_t first_job, end_job, first_group, groups;
   uint64_t *sizes;
   uint8_t *seen;
@@ -159,21 +178,22 @@ static void fold_strip(const group_fold_work *work, const fold_share *share, int
     blocks[i].count = min_i64(BLOCK_ROWS, end - blocks[i].first);
     if (resolve_ids(&work->plan->ids, share->first_group, share->groups, &blocks[i]))
       cpu_add(work->plan->strays, 1);
-    count_rows(&blocks[i], share->sizes, share->seen);
+    count_rows(&blocks[i], work->replicas > 1 ? (uint32_t)share->groups : 0, share->sizes,
+               share->seen);
   }
   for (int64_t j = share->first_job; j < share->end_job; j++) {
     const fold_job *job = &work->jobs[j];
     uint64_t *states = share->copy ? share->copy + work->job_starts[j] : job->states;
     for (int64_t i = 0; i < count; i++)
       if (blocks[i].any_kept)
-        fold_block(job, &blocks[i], end, states + share->first_group * job->cells);
+        fold_block(job, &blocks[i], end, share->groups * job->cells > NEAR_CELLS,
+                   states + share->first_group * job->cells);
   }
 }
 
 /* `seen` is kept as a byte for each group, which a row can set without reading it. */
 static uint8_t *seen_bytes(const group_fold_work *work, int64_t row_share) {
-  return (uint8_t *)(work->copies + (work->row_shares - 1) * work->copy_cells +
-                     row_share * work->seen_cells);
+  return (uint8_t *)(copy_of(work, work->row_shares) + row_share * work->seen_cells);
 }
 
 static void fold_share_tile(const void *shared, cpu_tile tile) {
@@ -182,7 +202,7 @@ static void fold_share_tile(const void *shared, cpu_tile tile) {
   const int64_t row_share = tile.index % work->row_shares,
                 job_share = tile.index / work->row_shares % work->job_shares,
                 group_share = tile.index / work->row_shares / work->job_shares;
-  fold_share share = {.copy = row_share ? copy_of(work, row_share) : NULL,
+  fold_share share = {.copy = row_share >= work->first_copied ? copy_of(work, row_share) : NULL,
                       .first_job = work->count * job_share / work->job_shares,
                       .end_job = work->count * (job_share + 1) / work->job_shares,
                       .first_group = group_share * work->share_groups};
@@ -196,6 +216,13 @@ static void fold_share_tile(const void *shared, cpu_tile tile) {
     fold_strip(work, &share, first, min_i64(end, first + strip));
 }
 
+/* Numbers the replicas of all row shares. They are of the states at `start` in a copy. */
+static const uint64_t *replica_of(const group_fold_work *work, int64_t number, int64_t start,
+                                  int64_t cells) {
+  return copy_of(work, number / work->replicas) + start +
+         number % work->replicas * work->plan->ids.groups * cells;
+}
+
 ROW_FN void merge_fold(const fold_job *job, int fold, int kind, const uint64_t *from,
                        cpu_tile tile) {
   for (int64_t group = tile.begin; group < tile.end; group++) {
@@ -207,8 +234,8 @@ ROW_FN void merge_fold(const fold_job *job, int fold, int kind, const uint64_t *
 static void merge_tile(const void *shared, cpu_tile tile) {
   const group_fold_work *work = shared;
   const fold_job job = work->jobs[tile.job];
-  for (int64_t share = 1; share < work->row_shares; share++) {
-    const uint64_t *from = copy_of(work, share) + work->job_starts[tile.job];
+  for (int64_t i = work->first_copied; i < work->row_shares * work->replicas; i++) {
+    const uint64_t *from = replica_of(work, i, work->job_starts[tile.job], job.cells);
 #define MERGE_IF_WANTED(fold) \
   if (job_wants(&job, fold)) merge_fold(&job, fold, job.kind, from, tile);
     MERGE_IF_WANTED(FOLD_MISSING)
@@ -220,8 +247,8 @@ static void merge_tile(const void *shared, cpu_tile tile) {
 static void merge_counts_tile(const void *shared, cpu_tile tile) {
   const group_fold_work *work = shared;
   uint64_t *sizes = work->plan->sizes;
-  for (int64_t share = 1; sizes && share < work->row_shares; share++) {
-    const uint64_t *from = copy_of(work, share) + work->sizes_start;
+  for (int64_t i = work->first_copied; sizes && i < work->row_shares * work->replicas; i++) {
+    const uint64_t *from = replica_of(work, i, work->sizes_start, 1);
     for (int64_t group = tile.begin; group < tile.end; group++) sizes[group] += from[group];
   }
   uint8_t *seen = work->plan->seen;
@@ -248,18 +275,22 @@ static void divide_work(const call_scope *call, group_fold_work *work) {
   work->share_rows = ceil_div(ids->rows, work->row_shares);
   work->share_groups = min_i64(MOST_OWNED_GROUPS, max_i64(1, ceil_div(ids->groups, group_shares)));
   work->group_shares = max_i64(1, ceil_div(ids->groups, work->share_groups));
+  const bool replicates = work->group_shares == 1 && ids->groups <= MOST_REPLICATED_GROUPS &&
+                          work->share_rows >= cpu_tile_size(call, LEAST_REPLICATED_ROWS);
+  work->replicas = replicates ? REPLICAS : 1;
+  work->first_copied = !replicates;
 }
 
 static cln_status make_copies(call_scope *call, group_fold_work *work) {
-  const int64_t groups = work->plan->ids.groups, line = CACHE_LINE / 8;
+  const int64_t groups = work->plan->ids.groups * work->replicas, line = CACHE_LINE / 8;
   CALL_ARRAY(call, work->job_starts, work->count);
   for (int64_t i = 0; i < work->count; i++)
     work->job_starts[i] = round_up(groups * work->jobs[i].cells, line);
   work->sizes_start = cpu_counts_to_starts(work->job_starts, work->count);
   work->copy_cells = work->sizes_start + (work->plan->sizes ? round_up(groups, line) : 0);
   work->seen_cells = work->plan->seen ? round_up(groups, CACHE_LINE) / 8 : 0;
-  const int64_t cells =
-      (work->row_shares - 1) * work->copy_cells + work->row_shares * work->seen_cells;
+  const int64_t cells = (work->row_shares - work->first_copied) * work->copy_cells +
+                        work->row_shares * work->seen_cells;
   TRY(call_memory(call, cells, sizeof(uint64_t), &work->copies));
   cpu_set_bytes(call, work->copies, 0, (size_t)cells * sizeof(uint64_t));
   return CLN_OK;
@@ -275,7 +306,7 @@ cln_status cpu_fold_groups(call_scope *call, const fold_plan *plan, const fold_j
   cpu_for_tiles(call, work.row_shares * work.job_shares * work.group_shares, 1, fold_share_tile,
                 &work);
   const int64_t size = cpu_tile_size(call, round_up(TILE_ROWS / work.row_shares + 1, 64));
-  if (work.row_shares > 1)
+  if (work.row_shares > work.first_copied)
     TRY(cpu_for_jobs(call, &plan->ids.groups, 0, count, size, merge_tile, &work));
   if (plan->sizes || plan->seen)
     cpu_for_tiles(call, plan->ids.groups, size, merge_counts_tile, &work);

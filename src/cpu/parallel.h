@@ -19,7 +19,8 @@ enum {
   TILE_ROWS = 1 << 15, /* Enough cheap rows to be worth waking a thread for. */
   TILE_BYTES = 1 << 18,
   TINY_TILE = 64,
-  CACHE_LINE = 64
+  CACHE_LINE = 64,
+  BYTES_AHEAD = 2048 /* How far before its reads a loop that walks through memory fetches. */
 };
 
 /* Units `begin` to `end` of one job. `begin` is a multiple of 64, so a tile owns whole words of a

@@ -14,14 +14,23 @@ CPU_CLONES static void sum_tile(const void *shared, cpu_tile tile) {
   work->starts[tile.index] = total;
 }
 
+ROW_FN void write_offsets(const scan_job job, int length_width, int offset_width, int64_t total,
+                          cpu_tile tile) {
+#pragma GCC unroll 4
+  for (int64_t row = tile.begin; row < tile.end; row++) {
+    total += load_index(job.lengths, length_width, row);
+    store_integer(job.offsets, offset_width, row + 1, (uint64_t)total);
+  }
+}
+
 static void write_tile(const void *shared, cpu_tile tile) {
   const scan_work *work = shared;
   const scan_job job = work->job;
-  int64_t total = work->starts[tile.index];
-  for (int64_t row = tile.begin; row < tile.end; row++) {
-    total += load_index(job.lengths, job.length_width, row);
-    store_integer(job.offsets, job.offset_width == 4 ? 4 : 8, row + 1, (uint64_t)total);
-  }
+  if (job.length_width == 4 && job.offset_width == 4)
+    write_offsets(job, 4, 4, work->starts[tile.index], tile);
+  else
+    write_offsets(job, job.length_width, job.offset_width == 4 ? 4 : 8, work->starts[tile.index],
+                  tile);
 }
 
 cln_status cpu_scan(call_scope *call, const scan_job *jobs, int64_t count) {

@@ -202,7 +202,8 @@ cln_status cpu_build_for(call_scope *call, const row_keys *keys, set_use use, ob
                      .with_leaders = use.leaders};
   if (exact && plan <= PLAN_DIRECT && work.widest) TRY(measure_range(call, &work));
   if (set->span) return build_bitmap(call, &work);
-  TRY(cpu_table_create(call, keys->rows, keys->rows, work.with_leaders && exact, &set->table));
+  TRY(cpu_table_create(call, keys, keys->rows, keys->rows, work.with_leaders && exact,
+                       &set->table));
   set->memory = object_retain(&set->table.buffer->header);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), insert_tile, &work);
   return CLN_OK;

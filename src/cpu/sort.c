@@ -11,11 +11,12 @@ enum {
   SPLIT_BITS = 11,       /* For a pass that is not the last, whose writes may miss the cache. */
   LAST_PASS_ROWS = 6000, /* Up to this, one pass leaves few rows to a digit. */
   INSERTION_ROWS = 24,
-  LARGE_ROWS = 1 << 17
+  LARGE_ROWS = 1 << 17,
+  RANGES_PER_THREAD = 4 /* A range that is a smaller part of the input is one thread's. */
 };
 
 typedef struct share_counts {
-  uint64_t lowest, highest;
+  uint64_t lowest, highest, varying; /* The last has the bits in which some words differ. */
   int64_t next[DIGITS];
 } share_counts;
 
@@ -43,6 +44,7 @@ typedef struct radix_pass {
   const int64_t *ends; /* Of each digit's rows, once they have moved. */
   uint64_t lowest;
   int shift, digits;
+  bool is_last; /* The words agree in all bits below the digit. */
 } radix_pass;
 
 /* Where a range's words and rows are read. `width` is 0 if a row's number is its position. */
@@ -105,12 +107,15 @@ static void insertion_tile(const void *shared, cpu_tile tile) {
 
 ROW_FN void span_rows(range_reader from, int width, const radix_pass *pass, cpu_tile tile) {
   (void)width;
-  uint64_t lowest = ~0ULL, highest = 0;
+  uint64_t lowest = ~0ULL, highest = 0, varying = 0;
+  const uint64_t model = word_at(&from, pass->range.begin);
   for (int64_t at = pass->range.begin + tile.begin; at < pass->range.begin + tile.end; at++) {
     const uint64_t word = word_at(&from, at);
     lowest = word < lowest ? word : lowest;
     highest = word > highest ? word : highest;
+    varying |= word ^ model;
   }
+  pass->shares[tile.index].varying = varying;
   pass->shares[tile.index].lowest = lowest;
   pass->shares[tile.index].highest = highest;
 }
@@ -154,20 +159,24 @@ CPU_CLONES static void scatter_tile(const void *shared, cpu_tile tile) {
 static bool choose_digit(radix_pass *pass, int64_t share_rows, int64_t shares) {
   const int64_t count = pass->range.count;
   cpu_for_tiles(pass->range.sorter->call, count, share_rows, span_tile, pass);
-  uint64_t highest = 0;
+  uint64_t highest = 0, varying = 0;
   pass->lowest = ~0ULL;
   for (const share_counts *share = pass->shares; share < pass->shares + shares; share++) {
     if (share->lowest < pass->lowest) pass->lowest = share->lowest;
     if (share->highest > highest) highest = share->highest;
+    varying |= share->varying;
   }
+  if (!varying) return false;
+  const int fixed_bits = trailing_zeros(varying), row_bits = bit_length((uint64_t)count);
   const uint64_t span = highest - pass->lowest;
-  const int row_bits = bit_length((uint64_t)count);
   int64_t bits = min_i64(DIGIT_BITS, row_bits + 1);
-  if (count > LAST_PASS_ROWS && bit_length(span) > SPLIT_BITS)
+  if (count > LAST_PASS_ROWS && bit_length(span) - fixed_bits > SPLIT_BITS)
     bits = min_i64(SPLIT_BITS, row_bits - 9);
-  pass->shift = (int)max_i64(0, bit_length(span) - bits);
+  pass->shift = (int)max_i64(fixed_bits, bit_length(span) - bits);
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the shift is 0 or more. */
   pass->digits = (int)(span >> pass->shift) + 1;
-  return span != 0;
+  pass->is_last = pass->shift == fixed_bits;
+  return true;
 }
 
 /* Turns the shares' counts into their places, and gives the most rows that a digit has. */
@@ -228,7 +237,7 @@ static void sort_words(sort_range range) {
   cpu_for_tiles(s->call, range.count, size, scatter_tile, &pass);
   if (shares > 1) memcpy(own.next, s->shares[shares - 1].next, sizeof own.next);
   const sort_range moved = digits_range(&pass, 0, pass.digits);
-  if (!pass.shift) {
+  if (pass.is_last) {
     if (moved.side) cpu_for_tiles(s->call, range.count, size, insertion_tile, &moved);
   } else if (most <= INSERTION_ROWS) {
     insertion_sort(moved);
@@ -246,7 +255,8 @@ cln_status cpu_sort_words(call_scope *call, const sort_job *job) {
   sorter s = {.call = call,
               .words[1] = (uint64_t *)job->source.values,
               .rows[0] = job->order,
-              .large = cpu_tile_size(call, LARGE_ROWS),
+              .large = cpu_tile_size(call, max_i64(LARGE_ROWS, job->rows / RANGES_PER_THREAD /
+                                                                   cpu_thread_count(call))),
               .width = job->width};
   TRY(call_memory(call, job->rows, sizeof(uint64_t), &s.words[0]));
   if (!job->consumes) TRY(call_memory(call, job->rows, sizeof(uint64_t), &s.words[1]));

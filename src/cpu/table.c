@@ -1,21 +1,33 @@
 #include "cpu/table.h"
 
+#include "cpu/key_bytes.h"
 #include "cpu/primitives.h"
 
 /* The emptier a table, the fewer rounds a search takes. It may be as empty as a cache allows. */
 enum { NEAR_BYTES = 1 << 19, NEAR_SLOTS_PER_KEY = 16, FAR_BYTES = 1 << 23, FAR_SLOTS_PER_KEY = 6 };
+enum { FEW_GAPS = 12 };
 
-cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int slot_shift,
-                            hash_table *out) {
+/* Whether the keys are short strings, and their spellings would not outweigh them. */
+static bool spelling_pays(const row_keys *keys, int64_t slots) {
+  const column_view *view = &keys->few[0].view;
+  return keys->form == KEYS_TEXT && view->span_end - view_start(view, 0) < keys->rows * SHORT_KEY &&
+         slots <= max_i64(keys->rows / 2, FAR_BYTES / sizeof(uint64_t));
+}
+
+cln_status cpu_table_create(call_scope *call, const row_keys *keys, int64_t count, int64_t most,
+                            int slot_shift, hash_table *out) {
   const int64_t slot_bytes = 8L << slot_shift;
-  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * keys, NEAR_BYTES / slot_bytes),
-                                min_i64(FAR_SLOTS_PER_KEY * keys, FAR_BYTES / slot_bytes));
+  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * count, NEAR_BYTES / slot_bytes),
+                                min_i64(FAR_SLOTS_PER_KEY * count, FAR_BYTES / slot_bytes));
   const int64_t slots = max_i64(
-      most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? keys : max_i64(2 * keys, roomy));
+      most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? count : max_i64(2 * count, roomy));
+  const int64_t cell_bytes = round_up((slots + 1) * slot_bytes, CACHE_LINE),
+                bytes = cell_bytes + (spelling_pays(keys, slots) ? slots * SHORT_KEY : 0);
   *out = (hash_table){.slots = (uint64_t)slots, .slot_shift = slot_shift};
-  TRY(call_buffer(call, (slots + 1) * slot_bytes, &out->buffer));
+  TRY(call_buffer(call, bytes, &out->buffer));
   out->cells = out->buffer->data;
-  cpu_set_bytes(call, out->cells, 0, (size_t)((slots + 1) * slot_bytes));
+  if (bytes > cell_bytes) out->spelled = (word_pair *)((char *)out->cells + cell_bytes);
+  cpu_set_bytes(call, out->cells, 0, (size_t)bytes);
   return CLN_OK;
 }
 
@@ -45,8 +57,9 @@ ROW_FN bool may_match(const searcher *s, uint64_t entry, uint64_t word) {
   return key_may_match(s->keys, s->hashed ? KEYS_HASHED : KEYS_WORD64, word, entry);
 }
 
-ROW_FN void mark_found(const searcher *s, int64_t i, bool found) {
-  if (!s->inserts) s->search->found[i >> 6] |= (uint64_t)found << (i & 63);
+/* A row counts as found once its hash has matched, until its key proves to differ. */
+ROW_FN void flip_found(const searcher *s, int64_t i, bool found) {
+  if (!s->inserts) s->search->found[i >> 6] ^= (uint64_t)found << (i & 63);
 }
 
 ROW_FN void step_on(const searcher *s, int64_t i) {
@@ -55,13 +68,22 @@ ROW_FN void step_on(const searcher *s, int64_t i) {
   __builtin_prefetch(&s->table.cells[cell]);
 }
 
+ROW_FN uint64_t *spelling_of_slot(const searcher *s, int64_t i) {
+  return (uint64_t *)&s->table.spelled[s->search->cells[i] >> s->table.slot_shift];
+}
+
 /* Gives what another thread put in the slot first, or 0 if this row has it. */
 ROW_FN uint64_t claim(const searcher *s, int64_t i, uint64_t entry) {
   uint64_t seen = 0;
-  if (__atomic_compare_exchange_n(&s->table.cells[s->search->cells[i]], &seen, entry, false,
-                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-    s->search->added[s->search->added_count++] = (uint16_t)i;
-  return seen;
+  if (!__atomic_compare_exchange_n(&s->table.cells[s->search->cells[i]], &seen, entry, false,
+                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    return seen;
+  s->search->added[s->search->added_count++] = (uint16_t)i;
+  if (s->hashed && s->table.spelled) { /* Whoever sees the second word can trust the first. */
+    __atomic_store_n(spelling_of_slot(s, i), s->block->spelled[i][0], __ATOMIC_RELAXED);
+    __atomic_store_n(spelling_of_slot(s, i) + 1, s->block->spelled[i][1], __ATOMIC_RELEASE);
+  }
+  return 0;
 }
 
 /* Finds each row's home slot, and reads what is in it. */
@@ -91,10 +113,13 @@ ROW_FN void read_homes(const searcher *s, int64_t count, uint64_t *restrict entr
 
 ROW_FN void list_bits(uint64_t bits, int64_t first, row_list *list) {
   int64_t count = list->count;
-  if (bits == ~0ULL) {
+  if (count_ones(~bits) <= FEW_GAPS) { /* The order is free, so the last row fills each gap. */
 #pragma omp simd
     for (int i = 0; i < 64; i++) list->rows[count + i] = (uint16_t)(first + i);
+    uint16_t *own = list->rows + count;
     count += 64;
+    for (uint64_t gaps = ~bits; gaps; gaps &= low_bits(bit_length(gaps) - 1))
+      own[bit_length(gaps) - 1] = list->rows[--count];
   } else
     for (; bits; bits &= bits - 1) list->rows[count++] = (uint16_t)(first + trailing_zeros(bits));
   list->count = count;
@@ -120,7 +145,7 @@ ROW_FN void first_round(const searcher *s, row_list *pending, row_list *likely) 
       taken |= bit_if(entries[at + i] != 0, i);
     }
     const uint64_t present = s->block->present[at / 64];
-    s->search->found[at / 64] = s->hashed ? 0 : matches & present;
+    s->search->found[at / 64] = matches & present;
     if (s->hashed) list_bits(matches & present, at, likely);
     list_bits(present & (s->inserts ? ~0ULL : taken) & ~matches, at, pending);
   }
@@ -138,10 +163,8 @@ ROW_FN void next_round(const searcher *s, row_list *pending, row_list *likely) {
     if (s->inserts && !entry)
       entry = claim(s, i, key_entry(s->hashed ? KEYS_HASHED : KEYS_WORD64, word, first + i));
     const bool matches = may_match(s, entry, word);
-    if (s->hashed)
-      likely->rows[matched] = i;
-    else
-      mark_found(s, i, matches);
+    if (s->hashed) likely->rows[matched] = i;
+    flip_found(s, i, matches);
     matched += s->hashed && matches;
     pending->rows[kept] = i;
     kept += (entry != 0) & !matches;
@@ -151,14 +174,14 @@ ROW_FN void next_round(const searcher *s, row_list *pending, row_list *likely) {
   for (int64_t at = 0; at < kept; at++) step_on(s, pending->rows[at]);
 }
 
-ROW_FN void fetch_strings(const column_view *text, const int64_t *rows, int64_t count) {
-  for (int64_t at = 0; at < count; at++)
-    __builtin_prefetch((const char *)text->offsets +
-                       (text->offset + rows[at]) * text->offset_width);
+ROW_FN void fetch_spans(const key_bytes *key, const int64_t *rows, int64_t count) {
+  for (int64_t at = 0; key->view.offsets && at < count; at++)
+    __builtin_prefetch((const char *)key->view.offsets +
+                       (key->view.offset + rows[at]) * key->view.offset_width);
   for (int64_t at = 0; at < count; at++) {
-    const byte_span span = view_bytes(text, rows[at]);
+    const byte_span span = key_span(key, rows[at]);
     __builtin_prefetch(span.data);
-    __builtin_prefetch(span.data + span.size);
+    __builtin_prefetch(span.data + max_i64(span.size, SHORT_KEY) - 1);
   }
 }
 
@@ -176,48 +199,82 @@ ROW_FN void compare_flat(const key_node *own, key_node other, int64_t first, con
         nodes_equal(own, first + likely->rows[at], &other, pairs->others[at], false);
 }
 
-ROW_FN void compare_column(const searcher *s, int root, const row_list *likely, candidates *pairs) {
-  key_node own = key_nodes(s->keys)[root], other = key_nodes(s->owner)[root];
+ROW_FN void compare_spans(const key_bytes own, const key_bytes other, int64_t first,
+                          const row_list *likely, candidates *restrict pairs) {
+  const int64_t count = likely->count;
+  for (int64_t at = 0; at < count; at++)
+    if (!spans_equal(key_span(&own, first + likely->rows[at]), key_span(&other, pairs->others[at])))
+      pairs->equal[at] = false;
+}
+
+ROW_FN bool may_lack_values(const key_node *own, const key_node *other) {
+  return own->view.validity || other->view.validity || own->comparable;
+}
+
+/* Gives the next node to compare, which is the first field of a struct without nulls. */
+ROW_FN int compare_node(const searcher *s, int index, const row_list *likely, candidates *pairs) {
+  const key_node *own = &key_nodes(s->keys)[index], *other = &key_nodes(s->owner)[index];
   const int64_t first = s->block->first;
-  if (own.view.physical == PHYSICAL_BYTES && outgrows_cache(&s->table))
-    fetch_strings(&other.view, pairs->others, likely->count);
+  const bool alike = own->view.physical == other->view.physical;
+  const bool spans = alike && (own->view.physical == PHYSICAL_BYTES ||
+                               (is_integer_list(own) && !may_lack_values(own + 1, other + 1)));
+  key_bytes ours = {0}, theirs = {0};
+  if (spans) ours = bytes_of_key(own), theirs = bytes_of_key(other);
+  if (spans && outgrows_cache(&s->table)) fetch_spans(&theirs, pairs->others, likely->count);
   /* Rows with a word are null only beside other columns. Two NaNs are equal, null or not. */
-  const bool gaps = own.view.validity || other.view.validity || own.comparable;
-  if (node_is_nested(&own) || own.view.physical != other.view.physical ||
-      (gaps && s->keys->form != KEYS_TEXT)) {
+  const bool alone = !index && own->end == s->keys->node_count;
+  const bool whole = alike && (alone || !may_lack_values(own, other));
+  if (whole && own->view.physical == PHYSICAL_STRUCT) return index + 1;
+  if (whole && spans && is_plain_string(&ours) && is_plain_string(&theirs)) {
+    compare_spans(as_plain_string(ours), as_plain_string(theirs), first, likely, pairs);
+  } else if (whole && spans) {
+    compare_spans(ours, theirs, first, likely, pairs);
+  } else if (whole && own->view.physical <= PHYSICAL_I128) {
+    key_node ours_flat = *own, theirs_flat = *other;
+    ours_flat.view.validity = theirs_flat.view.validity = ours_flat.comparable = NULL;
+    WITH_LAYOUT(ours_flat.view.physical,
+                compare_flat(&ours_flat, theirs_flat, first, likely, pairs));
+  } else {
     for (int64_t at = 0; at < likely->count; at++)
       pairs->equal[at] &=
-          key_column_equal(s->keys, first + likely->rows[at], s->owner, pairs->others[at], root);
-    return;
+          key_column_equal(s->keys, first + likely->rows[at], s->owner, pairs->others[at], index);
   }
-  own.view.validity = other.view.validity = own.comparable = NULL;
-  if (own.view.physical == PHYSICAL_BYTES && own.view.offset_width == 4 &&
-      other.view.offset_width == 4) {
-    own.view.physical = PHYSICAL_BYTES;
-    own.view.offset_width = other.view.offset_width = 4;
-    compare_flat(&own, other, first, likely, pairs);
-    return;
+  return own->end;
+}
+
+/* Leaves in `likely` only the rows that are not seen to be spelled as their slots are. */
+ROW_FN void compare_spellings(const searcher *s, row_list *likely) {
+  const int64_t count = likely->count;
+  for (int64_t at = 0; outgrows_cache(&s->table) && at < count; at++)
+    __builtin_prefetch(spelling_of_slot(s, likely->rows[at]));
+  int64_t kept = 0;
+  for (int64_t at = 0; at < count; at++) {
+    const uint16_t i = likely->rows[at];
+    const uint64_t *own = (const uint64_t *)&s->block->spelled[i], *other = spelling_of_slot(s, i);
+    const uint64_t second = __atomic_load_n(other + 1, __ATOMIC_ACQUIRE);
+    if (!second || ((second ^ own[1]) | (__atomic_load_n(other, __ATOMIC_RELAXED) ^ own[0])))
+      likely->rows[kept++] = i;
   }
-  WITH_LAYOUT(own.view.physical, compare_flat(&own, other, first, likely, pairs));
+  likely->count = kept;
 }
 
 /* Compares the keys of rows whose hash matched, and puts those that differ back in `pending`. */
 ROW_FN void confirm(const searcher *s, row_list *likely, row_list *pending) {
+  if (s->table.spelled) compare_spellings(s, likely);
+  if (!likely->count) return;
   candidates pairs;
-  for (int64_t at = 0; at < likely->count; at++) {
-    pairs.others[at] =
-        (int64_t)(entry_at(s, s->search->cells[likely->rows[at]]) & s->keys->row_mask);
-    pairs.equal[at] = true;
-  }
-  for (int i = 0; i < s->keys->node_count; i = key_nodes(s->keys)[i].end)
-    compare_column(s, i, likely, &pairs);
-  if (!s->inserts || memchr(pairs.equal, false, (size_t)likely->count))
-    for (int64_t at = 0; at < likely->count; at++) {
-      const uint16_t i = likely->rows[at];
-      mark_found(s, i, pairs.equal[at]);
+  const int64_t count = likely->count;
+  const uint64_t row_bits = s->keys->row_mask, *cells = s->search->cells;
+  for (int64_t at = 0; at < count; at++)
+    pairs.others[at] = (int64_t)(entry_at(s, cells[likely->rows[at]]) & row_bits);
+  memset(pairs.equal, true, (size_t)count);
+  for (int i = 0; i < s->keys->node_count;) i = compare_node(s, i, likely, &pairs);
+  if (memchr(pairs.equal, false, (size_t)count))
+    for (int64_t at = 0; at < count; at++) {
       if (pairs.equal[at]) continue;
+      const uint16_t i = pending->rows[pending->count++] = likely->rows[at];
+      flip_found(s, i, true);
       step_on(s, i);
-      pending->rows[pending->count++] = i;
     }
   likely->count = 0;
 }

@@ -12,6 +12,8 @@
 typedef struct hash_table {
   device_buffer *buffer; /* Owned by the call. */
   uint64_t *cells; /* Each slot is an entry, then `1 << slot_shift` less one cells for the user. */
+  /* May be NULL. The spell_key of each slot's string, which spares a look at the string's row. */
+  word_pair *spelled;
   uint64_t slots;
   int slot_shift;
 } hash_table;
@@ -24,9 +26,9 @@ typedef struct table_search {
   int64_t added_count;
 } table_search;
 
-/* An empty table that is fast with `keys` keys, and never holds more than `most`. */
-cln_status cpu_table_create(call_scope *call, int64_t keys, int64_t most, int slot_shift,
-                            hash_table *out);
+/* An empty table that is fast with `count` of the keys, and never holds more than `most`. */
+cln_status cpu_table_create(call_scope *call, const row_keys *keys, int64_t count, int64_t most,
+                            int slot_shift, hash_table *out);
 /* `owner` is the keys that were inserted. */
 void cpu_table_insert(const hash_table *table, const row_keys *keys, const key_block *block,
                       table_search *search);

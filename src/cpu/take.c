@@ -1,14 +1,15 @@
 /* Gathers. A block of the map is resolved once, into row numbers that are safe to read, and then
  * serves every node from the L1 cache. */
+#include "cpu/compress.h"
 #include "cpu/primitives.h"
 #include "cpu/records.h"
-#include "cpu/select.h"
 #include "cpu/stream.h"
 
 enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
   LONG_RUN = 6,
+  LEAST_MASKED_NODES = 2,
   STAGED_BYTES = 512,
   TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
@@ -193,10 +194,14 @@ ROW_FN int64_t take_bits(const uint8_t *bits, int64_t offset, const map_block *b
   return ones;
 }
 
-ROW_FN void take_rows(const take_job *job, const map_block *block) {
-  for (int64_t i = 0; i < block->count; i++)
-    store_integer(job->out, job->width, block->first + i,
-                  block->present[i / 64] >> i % 64 & 1 ? (uint64_t)block->rows[i] : ~0ULL);
+ROW_FN void number_rows(const map_block *block, int width, void *restrict out) {
+  for (int64_t at = 0; at < block->count; at += 64) {
+    const uint64_t present = block->present[at / 64];
+    const int64_t count = min_i64(64, block->count - at);
+    for (int64_t i = 0; i < count; i++)
+      store_integer(out, width, block->first + at + i,
+                    (uint64_t)block->rows[at + i] | (has_bit(present, i) - 1));
+  }
 }
 
 ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *block) {
@@ -208,7 +213,12 @@ ROW_FN void take_node(const take_job *job, const row_map *map, const map_block *
       take_values(job, block);
     break;
   case TAKE_BITS: take_bits(job->values, job->offset, block, job->out); break;
-  case TAKE_ROWS: take_rows(job, block); break;
+  case TAKE_ROWS:
+    if (job->width == 4)
+      number_rows(block, 4, job->out);
+    else
+      number_rows(block, 8, job->out);
+    break;
   case TAKE_ELEMENTS: take_runs(job, TAKE_ELEMENTS, map, block); break;
   }
   if (job->out_validity)
@@ -221,17 +231,23 @@ typedef struct take_pass {
   mask_index index;
   int64_t row_bytes; /* Of output, in the whole batch. */
   size_t record_bytes;
+  bool compresses;
 } take_pass;
 
 CPU_CLONES static void take_tile(const void *passes, cpu_tile tile) {
   const take_pass *pass = (const take_pass *)passes + tile.job;
   const row_map map = pass->batch.map;
+  const bool streams = map.rows * pass->row_bytes > STREAMED_BYTES;
+  if (pass->compresses) {
+    cpu_compress(&pass->index, pass->batch.jobs, pass->batch.count, tile, streams);
+    return;
+  }
   mask_cursor cursor = map.mask ? cpu_seek_rank(&pass->index, tile.begin) : (mask_cursor){0};
   bool needs_rows = false;
   for (int64_t i = 0; i < pass->batch.count; i++)
     needs_rows |= !goes_by_runs(&pass->batch.jobs[i], &map) || pass->batch.jobs[i].validity;
   map_block block;
-  block.streams = map.rows * pass->row_bytes > STREAMED_BYTES;
+  block.streams = streams;
   block.cached = (map.mask ? map.mask->rows : map.source_rows) <= CACHED_SOURCE_ROWS;
   block.cold_rows =
       !map.mask && map.source_rows <= 4 * min_i64(map.rows, BLOCK_ROWS) ? map.source_rows : 0;
@@ -265,9 +281,19 @@ static cln_status start_pass(call_scope *call, take_pass *pass) {
   for (int64_t i = 0; i < pass->batch.count; i++)
     if (pass->batch.jobs[i].null_count) *pass->batch.jobs[i].null_count = 0;
   for (int64_t i = 0; i < pass->batch.count; i++) pass->row_bytes += pass->batch.jobs[i].width;
+  const bool filters = !map->mask && !map->repeats && pass->batch.count >= LEAST_MASKED_NODES &&
+                       map->rows >= cpu_tile_size(call, BLOCK_ROWS) &&
+                       cpu_can_compress(call, map->rows, map->source_rows);
+  if (filters) { /* Indices that rise, as those of many joins do, are a filter. */
+    row_mask *mask = NULL;
+    CALL_ARRAY(call, mask, 1);
+    TRY(cpu_mask_of_map(call, map, mask));
+    if (mask->bits) map->mask = mask;
+  }
   if (!map->mask) return CLN_OK;
   TRY(cpu_index_mask(call, map->mask, &pass->index));
   map->rows = pass->index.total;
+  pass->compresses = cpu_can_compress(call, map->rows, map->mask->rows);
   if (map->selected) *map->selected = map->rows;
   return CLN_OK;
 }
@@ -287,7 +313,7 @@ cln_status cpu_take(call_scope *call, const take_batch *batches, int64_t count) 
   for (const take_batch *batch = batches; batch < batches + count; batch++) {
     take_pass pass = {.batch = *batch};
     TRY(start_pass(call, &pass));
-    const bool by_node = goes_by_node(call, &batch->map);
+    const bool by_node = goes_by_node(call, &pass.batch.map);
     take_job *jobs = NULL;
     if (by_node) TRY(cpu_order_for_records(call, batch, &jobs));
     int64_t done = 0;

@@ -29,6 +29,13 @@ ROW_FN bool fill_gaps(source_in_group_args args, cpu_tile tile) {
   return true;
 }
 
+ROW_FN bool shift_ungrouped(source_in_group_args args, cpu_tile tile) {
+  if (args.groups.starts || args.present.bits || args.groups.width != 4) return false;
+  args.groups.starts = NULL, args.present.bits = NULL, args.groups.width = 4;
+  for (int64_t row = tile.begin; row < tile.end; row++) source_in_group_row(&args, row);
+  return true;
+}
+
 ROW_FN void number_as(group_number_args args, int physical, cpu_tile tile) {
   args.ids.view.physical = (uint8_t)physical, args.ids.view.validity = NULL;
   args.to = NULL, args.width = 4;
@@ -45,11 +52,15 @@ ROW_FN bool number_plain_ids(const group_number_args *args, cpu_tile tile) {
 ROW_FN bool by_words(window_kernel kernel, const void *job, cpu_tile tile) {
   if (kernel == KERNEL_group_number) return number_plain_ids(job, tile);
   if (kernel == KERNEL_has_value) return find_values(job, tile);
-  return kernel == KERNEL_source_in_group && fill_gaps(*(const source_in_group_args *)job, tile);
+  const source_in_group_args *sources = job;
+  return kernel == KERNEL_source_in_group &&
+         (fill_gaps(*sources, tile) || shift_ungrouped(*sources, tile));
 }
 
 #define DEFINE_WINDOW_TILE(name) DEFINE_TILE(name, by_words)
 WINDOW_KERNELS(DEFINE_WINDOW_TILE)
 
-const window_backend cpu_window_backend = {
-    .arrange = cpu_arrange, .pick_quantiles = cpu_pick_quantiles, .accumulate = cpu_accumulate};
+const window_backend cpu_window_backend = {.arrange = cpu_arrange,
+                                           .pick_quantiles = cpu_pick_quantiles,
+                                           .accumulate = cpu_accumulate,
+                                           .slides_alone = cpu_slides_alone};

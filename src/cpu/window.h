@@ -8,6 +8,9 @@
 __typeof__(*cpu_window_backend.arrange) cpu_arrange;
 __typeof__(*cpu_window_backend.pick_quantiles) cpu_pick_quantiles;
 __typeof__(*cpu_window_backend.accumulate) cpu_accumulate;
+__typeof__(*cpu_window_backend.slides_alone) cpu_slides_alone;
+/* Runs a tile of the kernel `slide`, where cpu_slides_alone holds. */
+void cpu_slide_alone(const slide_args *slide, cpu_tile chunks);
 
 /* A bit for each of up to 64 rows of a plain column that has a value. */
 ROW_FN uint64_t present_rows(const fold_job *fold, int64_t first, int64_t count) {

@@ -1,5 +1,6 @@
 /* A stable counting sort by group. Each thread counts its share of the rows, then gives them their
  * places a block at a time, so that the scattered stores of a block can all be in flight. */
+#include "cpu/blocks.h"
 #include "cpu/window.h"
 
 enum { ARRANGE_BLOCK = 512, STORE_AHEAD = 24 };
@@ -9,20 +10,9 @@ typedef struct arrange_work {
   const partition_job *jobs;
   int64_t count;
   int64_t *cursors; /* For each share, one for each group. */
+  int64_t shares;
+  int64_t *tile_starts; /* The rows before each tile of groups. */
 } arrange_work;
-
-ROW_FN void read_plain_groups(group_ids ids, int physical, int64_t first, int64_t count,
-                              int64_t *restrict out) {
-  ids.view.physical = (uint8_t)physical, ids.view.validity = NULL;
-  for (int64_t i = 0; i < count; i++) out[i] = group_of_row(&ids, first + i);
-}
-
-CPU_CLONES static void read_groups(const group_ids *ids, int64_t first, int64_t count,
-                                   int64_t *restrict out) {
-  WITH_ID_LAYOUT(ids->view.physical, read_plain_groups(*ids, ID_LAYOUT, first, count, out))
-  for (int64_t i = 0; ids->view.validity && i < count; i++)
-    out[i] = view_valid(&ids->view, first + i) ? out[i] : ids->null_group;
-}
 
 static void count_share(const void *shared, cpu_tile share) {
   const arrange_work *work = shared;
@@ -30,10 +20,45 @@ static void count_share(const void *shared, cpu_tile share) {
   memset(counts, 0, (size_t)work->plan.ids.groups * sizeof *counts);
   for (int64_t first = share.begin; first < share.end; first += ARRANGE_BLOCK) {
     const int64_t count = min_i64(ARRANGE_BLOCK, share.end - first);
-    read_groups(&work->plan.ids, first, count, groups);
+    cpu_read_groups(&work->plan.ids, first, count, groups);
     for (int64_t i = 0; i < count; i++)
       if (groups[i] >= 0) counts[groups[i]]++;
   }
+}
+
+static void sum_counts_tile(const void *shared, cpu_tile tile) {
+  const arrange_work work = *(const arrange_work *)shared;
+  int64_t total = 0;
+  for (int64_t share = 0; share < work.shares; share++)
+    for (int64_t group = tile.begin; group < tile.end; group++)
+      total += work.cursors[share * work.plan.ids.groups + group];
+  work.tile_starts[tile.index] = total;
+}
+
+static void start_cursors_tile(const void *shared, cpu_tile tile) {
+  const arrange_work work = *(const arrange_work *)shared;
+  int64_t total = work.tile_starts[tile.index];
+  for (int64_t group = tile.begin; group < tile.end; group++) {
+    store_integer(work.plan.starts, work.plan.width, group, (uint64_t)total);
+    for (int64_t share = 0; share < work.shares; share++) {
+      int64_t *cursor = &work.cursors[share * work.plan.ids.groups + group];
+      const int64_t own = *cursor;
+      *cursor = total;
+      total += own;
+    }
+  }
+}
+
+/* Turns the shares' counts into their first places. */
+static cln_status start_cursors(call_scope *call, arrange_work *work) {
+  const int64_t groups = work->plan.ids.groups,
+                size = cpu_tile_size(call, round_up(TILE_ROWS / max_i64(1, work->shares) + 1, 64));
+  CALL_ARRAY(call, work->tile_starts, ceil_div(groups, size));
+  cpu_for_tiles(call, groups, size, sum_counts_tile, work);
+  *work->plan.kept = cpu_counts_to_starts(work->tile_starts, ceil_div(groups, size));
+  cpu_for_tiles(call, groups, size, start_cursors_tile, work);
+  store_integer(work->plan.starts, work->plan.width, groups, (uint64_t)*work->plan.kept);
+  return CLN_OK;
 }
 
 ROW_FN void scatter_as(partition_job job, int width, int64_t first, int64_t count,
@@ -68,7 +93,7 @@ static void place_share(const void *shared, cpu_tile share) {
   int64_t *next = work->cursors + share.index * plan.ids.groups, places[ARRANGE_BLOCK];
   for (int64_t first = share.begin; first < share.end; first += ARRANGE_BLOCK) {
     const int64_t count = min_i64(ARRANGE_BLOCK, share.end - first);
-    read_groups(&plan.ids, first, count, places);
+    cpu_read_groups(&plan.ids, first, count, places);
     for (int64_t i = 0; i < count; i++)
       if (places[i] >= 0) places[i] = next[places[i]]++;
     for (int64_t i = 0; plan.places && i < count; i++)
@@ -98,22 +123,13 @@ cln_status cpu_arrange(call_scope *call, const arrange_plan *plan, const partiti
   CALL_ARRAY(call, moves, count + 1);
   for (int64_t i = 0; i < count; i++) moves[i] = jobs[i];
   moves[count] = (partition_job){NULL, plan->order, plan->width};
-  arrange_work work = {*plan, moves, count + (plan->order != NULL), NULL};
+  arrange_work work = {*plan, moves, count + (plan->order != NULL), NULL, shares, NULL};
   if (work.count > 1 && !plan->places)
     TRY(call_memory(call, rows, (size_t)plan->width, &work.plan.places));
   TRY(call_memory(call, shares * groups, sizeof *work.cursors, &work.cursors));
 
   cpu_for_tiles(call, rows, size, count_share, &work);
-  int64_t total = 0;
-  for (int64_t group = 0; group <= groups; group++) {
-    store_integer(plan->starts, plan->width, group, (uint64_t)total);
-    for (int64_t share = 0; group < groups && share < shares; share++) {
-      const int64_t own = work.cursors[share * groups + group];
-      work.cursors[share * groups + group] = total;
-      total += own;
-    }
-  }
-  *plan->kept = total;
+  TRY(start_cursors(call, &work));
   cpu_for_tiles(call, rows, size, place_share, &work);
   call_free(call, work.cursors);
   if (work.count < 2) return CLN_OK;

@@ -1,5 +1,6 @@
 /* Selects quantiles. A segment that fits the cache is copied and narrowed in place by one thread.
  * A longer one is narrowed by all threads, where it lies, until what is left fits. */
+#include "cpu/constants.h"
 #include "cpu/window.h"
 
 enum {
@@ -12,31 +13,28 @@ enum {
 
 /* ---- One thread ---- */
 
-ROW_FN void convert_as(column_view view, int physical, int64_t first, int64_t count,
-                       uint64_t *restrict out) {
-  view.physical = (uint8_t)physical;
-  for (int64_t i = 0; i < count; i++) out[i] = ordinal_of(view_word(&view, first + i), physical);
+ROW_FN void convert(column_view view, int64_t first, int64_t count, uint64_t *restrict out) {
+  for (int64_t i = 0; i < count; i++)
+    out[i] = ordinal_of(view_word(&view, first + i), view.physical);
 }
 
 /* Writes the ordinals of the rows that have a value, and gives their number. */
 ROW_FN int64_t read_ordinals(const quantile_job *job, int64_t first, int64_t count,
                              uint64_t *restrict out) {
-  const column_view view = job->values;
-  switch (view.physical) {
-  case PHYSICAL_F64: convert_as(view, PHYSICAL_F64, first, count, out); break;
-  case PHYSICAL_F32: convert_as(view, PHYSICAL_F32, first, count, out); break;
-  case PHYSICAL_I64: convert_as(view, PHYSICAL_I64, first, count, out); break;
-  case PHYSICAL_I32: convert_as(view, PHYSICAL_I32, first, count, out); break;
-  default: convert_as(view, view.physical, first, count, out); break;
-  }
+  column_view view = job->values;
+  WITH_LAYOUT(view.physical, convert(view, first, count, out));
   const uint64_t nan = ordinal_of(~0ULL, PHYSICAL_F64);
-  int64_t nans = 0, kept = 0;
+  int64_t nans = 0, kept = count;
   if (job->nan_is_null)
     for (int64_t i = 0; i < count; i++) nans += out[i] == nan;
   if (!nans && !view.validity) return count;
-  for (int64_t i = 0; i < count; i++) {
-    const uint64_t ordinal = out[kept] = out[i];
-    kept += view_valid(&view, first + i) & (!nans | (ordinal != nan));
+  /* The order is free, so the last value fills each gap. */
+  for (int64_t at = (count - 1) & ~63L; at >= 0; at -= 64) {
+    const int64_t length = min_i64(64, count - at), row = view.offset + first + at;
+    uint64_t gaps = ~load_bits(view.validity, row, row + length) & low_bits((int)length);
+    for (int64_t i = 0; nans && i < length; i++) gaps |= bit_if(out[at + i] == nan, i);
+    for (; gaps; gaps &= low_bits(bit_length(gaps) - 1))
+      out[at + bit_length(gaps) - 1] = out[--kept];
   }
   return kept;
 }

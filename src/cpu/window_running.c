@@ -1,5 +1,5 @@
 #include "cpu/each_row.h"
-#include "window_backend.h"
+#include "cpu/window.h"
 
 /* These loops are long and use no vectors, so clones would only treble the time to build them. */
 #undef CPU_CLONES
@@ -34,6 +34,10 @@ ROW_FN void slide_floats_as(running_kernel kernel, const void *job, int fold, cp
 
 /* The lowest level of a float64 column without groups. */
 ROW_FN bool slide_floats(running_kernel kernel, const void *job, cpu_tile tile) {
+  if (kernel == KERNEL_slide && cpu_slides_alone(job)) {
+    cpu_slide_alone(job, tile);
+    return true;
+  }
   const slide_input *input = kernel == KERNEL_slide ? &((const slide_args *)job)->input
                                                     : &((const chunk_total_args *)job)->input;
   if (input->totals || input->heads || input->fold.values.physical != PHYSICAL_F64 ||

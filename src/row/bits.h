@@ -38,6 +38,13 @@ ROW_FN uint64_t load_bytes(const uint8_t *at, int count, const uint8_t *limit) {
 /* Bits `first` to `first + 63`, with those at or past `end` read as 0. A NULL bitmap is all ones.
  */
 ROW_FN uint64_t load_bits(const uint8_t *bits, int64_t first, int64_t end) {
+#ifndef __CUDA_ARCH__
+  if (bits && end - first > 64) {
+    uint64_t low;
+    memcpy(&low, bits + (first >> 3), sizeof low);
+    return low >> (first & 7) | (uint64_t)bits[(first >> 3) + 8] << 1 << (63 - (first & 7));
+  }
+#endif
   if (first >= end) return 0;
   const int count = (int)min_i64(64, end - first);
   if (!bits) return low_bits(count);

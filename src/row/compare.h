@@ -6,10 +6,20 @@
 
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* A place up to which the first `common` bytes are equal. The CPU finds it without masks. */
+ROW_FN int64_t skip_equal_words(byte_span a, byte_span b, int64_t common) {
+  int64_t at = 0;
+#ifndef __CUDA_ARCH__
+  while (at + 8 < common && load_host_word(a.data + at) == load_host_word(b.data + at)) at += 8;
+#endif
+  (void)a, (void)b, (void)common;
+  return at;
+}
+
 /* By unsigned bytes, which for UTF-8 is by code point. */
 ROW_FN int bytes_compare(byte_span a, byte_span b) {
   const int64_t common = min_i64(a.size, b.size);
-  for (int64_t at = 0; at < common; at += 8) {
+  for (int64_t at = skip_equal_words(a, b, common); at < common; at += 8) {
     const uint64_t x = span_word(a, at), y = span_word(b, at);
     if (x == y) continue;
     const int shift = trailing_zeros(x ^ y) & ~7;

@@ -40,6 +40,15 @@ typedef struct hash_rows_args {
   int32_t node_count;
 } hash_rows_args;
 
+/* Finishes a running hash. */
+ROW_FN void store_row_hash(const hash_rows_args *args, int64_t row, uint64_t hash) {
+  hash = hash_word(hash);
+  if (args->parts)
+    ((uint32_t *)args->out)[row] = (uint32_t)hash_slot(hash, args->parts);
+  else
+    ((uint64_t *)args->out)[row] = hash;
+}
+
 ROW_FN int64_t hash_row(const hash_rows_args *args, int64_t row, bool maybe_nested) {
   uint64_t hash = args->start;
   for (int i = 0; i < args->node_count; i = args->nodes[i].end) {
@@ -53,11 +62,7 @@ ROW_FN int64_t hash_row(const hash_rows_args *args, int64_t row, bool maybe_nest
                ? stable_walk(hash, args->nodes, args->scales, i, at)
                : stable_step(hash, &args->nodes[i].view, scale, at);
   }
-  hash = hash_word(hash);
-  if (args->parts)
-    ((uint32_t *)args->out)[row] = (uint32_t)hash_slot(hash, args->parts);
-  else
-    ((uint64_t *)args->out)[row] = hash;
+  store_row_hash(args, row, hash);
   return 1;
 }
 

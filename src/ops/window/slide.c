@@ -21,7 +21,8 @@ typedef struct slide_work {
 /* Adds a level, and those above it that give its middles. */
 static cln_status add_levels(call_scope *call, slide_level *level, slide_args slide) {
   slide.job.rows = ceil_div(slide.results, SLIDE_CHUNK);
-  if (middle_chunks(slide.length)) {
+  const window_backend *window = call->backend->window;
+  if (middle_chunks(slide.length) && !(window->slides_alone && window->slides_alone(&slide))) {
     const running_shape shape = shape_of(slide.input.rule.fold, slide.input.rule.kind);
     const size_t bytes = (size_t)run_words(shape) * sizeof(uint64_t);
     chunk_total_args total = {.job.rows = slide.input.count / SLIDE_CHUNK + 2,
