@@ -58,16 +58,17 @@ def table_of_spans(Context context not None, spans):
     return table_of_handles(context, handles, held[0][0])
 
 
-cdef bint are_alike(Scratch tables, int64_t i, int64_t j, bint by_nulls) noexcept:
-    cdef const cln_column *mine
-    cdef const cln_column *theirs
+ctypedef struct column_class:
+    const cln_type *type
+    bint has_nulls
+
+
+cdef inline bint are_alike(column_class *mine, column_class *theirs, int64_t count) noexcept:
     cdef int64_t k
-    for k in range(tables.count):
-        mine = cln_table_column((<cln_table **>tables.data)[k], i)
-        theirs = cln_table_column((<cln_table **>tables.data)[k], j)
-        if by_nulls and (cln_column_null_count(mine) > 0) != (cln_column_null_count(theirs) > 0):
+    for k in range(count):
+        if mine[k].has_nulls != theirs[k].has_nulls:
             return False
-        if not cln_type_equal(cln_column_type(mine), cln_column_type(theirs)):
+        if mine[k].type != theirs[k].type and not cln_type_equal(mine[k].type, theirs[k].type):
             return False
     return True
 
@@ -76,15 +77,21 @@ def alike_columns(Table table not None, *others, bint by_nulls=False):
     """The positions, in one list for each choice of the tables' types and, if asked, of nulls."""
     cdef Scratch tables = table_handles((table, *others))
     cdef list groups = []
-    cdef int64_t i, group, found = 0, count = cln_table_column_count(table.handle)
-    cdef Scratch seen = scratch(count, sizeof(int64_t))
-    cdef int64_t *firsts = <int64_t *>seen.data
+    cdef int64_t i, k, group, found = 0, count = cln_table_column_count(table.handle)
+    cdef Scratch seen = scratch(count * tables.count, sizeof(column_class))
+    cdef column_class *classes = <column_class *>seen.data
+    cdef column_class *own
+    cdef const cln_column *column
     for i in range(count):
+        own = classes + found * tables.count
+        for k in range(tables.count):
+            column = cln_table_column((<cln_table **>tables.data)[k], i)
+            own[k].type = cln_column_type(column)
+            own[k].has_nulls = by_nulls and cln_column_null_count(column) > 0
         group = 0
-        while group < found and not are_alike(tables, firsts[group], i, by_nulls):
+        while group < found and not are_alike(own, classes + group * tables.count, tables.count):
             group += 1
         if group == found:
-            firsts[found] = i
             found += 1
             groups.append([])
         (<list>groups[group]).append(i)

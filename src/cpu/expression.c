@@ -46,25 +46,27 @@ ROW_FN void load_as(int physical, machine *m, int slot, column_view view) {
   if (padding) memset(low + rows, 0, (size_t)padding * 8);
 }
 
-ROW_FN void copy_states(slot_states *states, const column_view *view, int64_t first_byte) {
-  EACH_LANE(w, BATCH_WORDS) states->null[w] = states->failed[w] = 0;
-  if (view->validity) EACH_LANE(w, BATCH_WORDS)
-  states->null[w] = ~load_host_word(view->validity + first_byte + 8 * w);
-  if (view->physical == PHYSICAL_BIT)
-    memcpy(states->truth, (const char *)view->values + first_byte, sizeof states->truth);
+/* A batch's part of a bitmap. Its last word is padded with zeros before the flip. */
+ROW_FN void read_bits(const machine *m, const uint8_t *bits, int64_t offset, uint64_t flip,
+                      uint64_t *out) {
+  const int64_t first = offset + m->first;
+  if (first % 8 == 0 && m->rows == BATCH)
+    EACH_LANE(w, BATCH_WORDS) out[w] = load_host_word(bits + first / 8 + 8 * w) ^ flip;
+  else if (first % 8 == 0 && m->rows % 64 == 0)
+    EACH_LANE(w, m->words) out[w] = load_host_word(bits + first / 8 + 8 * w) ^ flip;
+  else
+    EACH_LANE(w, m->words) out[w] = load_bits(bits, first + 64 * w, first + m->rows) ^ flip;
 }
 
 CPU_CLONES static void load(machine *m, const instruction *at) {
   const column_view view = *(const column_view *)(at + 1);
-  const bool whole = m->rows == BATCH &&
-                     (view.offset % 8 == 0 || (!view.validity && view.physical != PHYSICAL_BIT));
-  if (whole) copy_states(&m->states[slot_number(at->out)], &view, (view.offset + m->first) / 8);
-  for (int64_t w = 0; !whole && w < m->words; w++)
-    set_states(m, at->out, w, loaded_states(&view, m->first + 64 * w, m->first + m->rows));
-  /* Columns are read in turns, too briefly for the processor to see each as a stream. */
-  for (int byte = 0; m->has_next && byte < BATCH * at->option; byte += CACHE_LINE)
-    __builtin_prefetch(
-        (const char *)view.values + (view.offset + m->first + BATCH) * at->option + byte, 0, 2);
+  slot_states *states = &m->states[slot_number(at->out)];
+  EACH_LANE(w, BATCH_WORDS) {
+    states->null[w] = ~m->inside[w];
+    states->failed[w] = 0;
+  }
+  if (view.validity) read_bits(m, view.validity, view.offset, ~0ULL, states->null);
+  if (view.physical == PHYSICAL_BIT) read_bits(m, view.values, view.offset, 0, states->truth);
   switch (view.physical) {
 #define LOAD_CASE(layout) \
   case layout: load_as(layout, m, at->out, view); break;
@@ -115,11 +117,15 @@ ROW_FN void narrow_as(int physical, void *to, const uint64_t *low, int64_t rows)
   EACH_LANE(i, rows) store_word(to, physical, i, low[i]);
 }
 
+ROW_FN bool is_streamed(const program_job *job) {
+  return job->rows * physical_width(job->physical) >= STREAMED_BYTES;
+}
+
 ROW_FN void store_values(machine *m, const program_job *job) {
   const int64_t width = physical_width(job->physical), rows = m->rows;
   const uint64_t *low = m->values[0];
   char *to = (char *)job->values + m->first * width;
-  const bool streams = job->rows * width >= STREAMED_BYTES;
+  const bool streams = is_streamed(job);
   _Alignas(CACHE_LINE) uint64_t staged[2 * BATCH];
   void *packed = streams ? (void *)staged : to;
   if (width == 16) {
@@ -136,7 +142,7 @@ ROW_FN void store_values(machine *m, const program_job *job) {
     narrow_as(PHYSICAL_I16, packed, low, rows);
   } else if (width == 1) {
     narrow_as(PHYSICAL_I8, packed, low, rows);
-  } else if (!streams) {
+  } else if (!streams && to != (const char *)low) {
     memcpy(to, low, (size_t)rows * 8);
   }
   if (streams) stream_bytes(to, width == 8 ? low : packed, (size_t)(rows * width));
@@ -155,7 +161,7 @@ ROW_FN int64_t store_states(const machine *m, const program_job *job) {
   uint64_t valid[BATCH_WORDS], truth[BATCH_WORDS], failed = 0;
   EACH_LANE(w, BATCH_WORDS) {
     const row_states states = states_at(m, 0, w);
-    const uint64_t inside = m->rows == BATCH ? ~0ULL : load_bits(NULL, 64 * w, m->rows);
+    const uint64_t inside = m->inside[w];
     valid[w] = ~states.null & inside;
     truth[w] = states.truth & valid[w];
     failed |= states.failed & inside;
@@ -188,7 +194,7 @@ ROW_FN void run_instruction(machine *m, const instruction *at) {
     broadcast(m, step.out, constant_value(at), step.option);
   } else if (step.opcode == DO_ROW) {
     broadcast(m, step.out, m->first, 0);
-    EACH_LANE(i, BATCH) m->places[step.out][i] += (uint64_t)i;
+    EACH_LANE(i, BATCH) result_place(m, step.out)[i] += (uint64_t)i;
   } else {
     if (step.opcode == DO_CHOOSE) choose(m, at);
     EACH_LANE(w, BATCH_WORDS)
@@ -196,6 +202,18 @@ ROW_FN void run_instruction(machine *m, const instruction *at) {
                combined_states(step.rule, states_at(m, step.a, w), states_at(m, step.b, w),
                                states_at(m, step.c, w)));
   }
+}
+
+/* Whole words of rows are read and written in place, so the last few rows get a batch of their own.
+ */
+ROW_FN void begin_batch(machine *m, const program_job *job, int64_t end) {
+  m->rows = min_i64(BATCH, end - m->first);
+  if (m->rows > 64 && !job->only_states) m->rows -= m->rows % 64;
+  m->words = (int)ceil_div(m->rows, 64);
+  const int64_t whole = m->rows / 64;
+  const uint64_t rest = ~(~0ULL << m->rows % 64);
+  EACH_LANE(w, BATCH_WORDS)
+  m->inside[w] = -(uint64_t)(w < whole) | (rest & -(uint64_t)(w == whole));
 }
 
 typedef struct programs {
@@ -213,19 +231,25 @@ CPU_CLONES static void run_tile(const void *shared, cpu_tile tile) {
   m.states[IMMEDIATE] = (slot_states){0};
   for (int slot = 0; slot < job->slots; slot++) m.values[slot] = m.places[slot];
   m.immediate_count = 0;
+  const bool stores_words = physical_width(job->physical) == 8 && !is_streamed(job);
   int64_t nulls = 0;
-  for (m.first = tile.begin; m.first < tile.end; m.first += BATCH) {
-    m.rows = min_i64(BATCH, tile.end - m.first);
-    m.words = (int)ceil_div(m.rows, 64);
-    m.has_next = m.first + 2 * BATCH <= tile.end;
+  for (m.first = tile.begin; m.first < tile.end; m.first += m.rows) {
+    begin_batch(&m, job, tile.end);
     for (const instruction *at = (const instruction *)code; at < end;
-         at = next_instruction(at, *at))
+         at = next_instruction(at, *at)) {
+      const bool direct = stores_words && m.rows % 64 == 0 && next_instruction(at, *at) == end;
+      m.result = direct ? (uint64_t *)job->values + m.first : m.places[0];
       run_instruction(&m, at);
+    }
     if (job->physical != PHYSICAL_BIT) store_values(&m, job);
     nulls += store_states(&m, job);
   }
-  stream_finish();
-  cpu_add(job->null_count, nulls);
+  if (is_streamed(job)) stream_finish();
+  /* An atomic would wait for all the stores before it. */
+  if (job->null_count && tile.end - tile.begin == job->rows)
+    *job->null_count = nulls;
+  else
+    cpu_add(job->null_count, nulls);
 }
 
 static cln_status run(call_scope *call, const uint64_t *code, int64_t words,

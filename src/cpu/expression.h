@@ -20,12 +20,13 @@ typedef struct slot_states {
 typedef struct machine {
   _Alignas(CACHE_LINE) uint64_t places[PLACES][BATCH];
   slot_states states[IMMEDIATE + 1];
+  uint64_t inside[BATCH_WORDS];      /* A bit for each of the batch's rows. */
   const uint64_t *values[MAX_SLOTS]; /* A slot's own place, or a column. */
   uint64_t immediates[IMMEDIATES];   /* What their places hold, from batch to batch. */
   int immediate_count;
   int64_t first, rows;
-  bool has_next; /* Whether a whole batch follows. */
-  int words;     /* Loops cover whole words of rows. Those past the end hold zeros or are null. */
+  uint64_t *result; /* The place of slot 0, which for the last instruction may be the column. */
+  int words; /* Loops cover whole words of rows. Those past the end hold zeros or are null. */
 } machine;
 
 /* A result may replace an operand, row for row. */
@@ -59,8 +60,9 @@ ROW_FN uint64_t *filled(const machine *m, uint64_t *place, uint64_t value) {
 
 /* Operands must be found before this is called. */
 ROW_FN uint64_t *result_place(machine *m, int slot) {
-  m->values[slot] = m->places[slot];
-  return m->places[slot];
+  uint64_t *place = slot ? m->places[slot] : m->result;
+  m->values[slot] = place;
+  return place;
 }
 
 ROW_FN const uint64_t *low_words(machine *m, const instruction *step, int slot) {

@@ -101,10 +101,8 @@ static const term *exact_to_float(builder *b, const term *value, const cln_type 
   const bool single = type_is(type, CLN_FLOAT32);
   const bool held = greatest_magnitude(value->range) >> 53 == 0;
   /* Each of the quick ways rounds only once. */
-  if (!scale && value->width == 1 && (held || !single)) {
-    value = operator_term(b, DO_TO_FLOAT, RULE_PLAIN, 0, value, NULL, type);
-    return single ? operator_term(b, DO_FLOAT_NARROW, RULE_PLAIN, 0, value, NULL, type) : value;
-  }
+  if (!scale && value->width == 1)
+    return operator_term(b, single ? DO_TO_SINGLE : DO_TO_FLOAT, RULE_PLAIN, 0, value, NULL, type);
   if (single || scale < 0 || scale > EXACT_POWERS_OF_TEN)
     return converted_by(b, DO_CAST, value, NULL, type);
   const term *power = float_term(b, (double)power_of_ten(scale));

@@ -149,9 +149,13 @@ static void copy_program(const request *model, int64_t inputs_later, program_cod
   code->count += job->words;
   for (int64_t i = model->first_load; i < model->load_end; i++) {
     column_view *view = (column_view *)(code->words + code->loads[i].word + words_later);
-    const uint8_t read_as = view->physical;
-    *view = column_view_of(code->loads[i].input[inputs_later].column);
-    view->physical = read_as;
+    const cln_column *column = code->loads[i].input[inputs_later].column;
+    view->values = column->values;
+    view->offsets = column->offsets;
+    view->validity = column->null_count ? column->validity : NULL;
+    view->offset = column->offset;
+    view->span_end = column->span_end;
+    view->offset_width = (uint8_t)column->offset_width;
   }
 }
 

@@ -68,6 +68,7 @@ ROW_FN bool apply_to_words(int code, int option, uint64_t a, uint64_t b, uint64_
   case DO_BIT_OR: *out = a | b; return false;
   case DO_BIT_XOR: *out = a ^ b; return false;
   case DO_TO_FLOAT: *out = bits_of_double((double)i); return false;
+  case DO_TO_SINGLE: *out = bits_of_double((float)i); return false;
   case DO_FLOAT_NARROW: {
     const double narrow = (float)x;
     *out = bits_of_double(narrow);
