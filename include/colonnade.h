@@ -271,6 +271,11 @@ CLN_API const cln_field *cln_table_field(const cln_table *table, int64_t index);
  * and stands in for nulls. `values` is aligned for that type. */
 CLN_CHECKED cln_status cln_table_to_host(cln_context *context, const cln_table *table,
                                          const cln_scalar *missing, void *values);
+/* The reverse, from `count` columns end to end or, with `by_row`, from `rows` rows end to end. If
+ * `missing` is valid, the values that equal it become null, and a NaN stands for every NaN. */
+CLN_CHECKED cln_status cln_table_from_host(cln_context *context, const cln_scalar *missing,
+                                           int64_t rows, int64_t count, bool by_row,
+                                           const void *values, cln_table **out);
 
 /* ---- Arrow ---------------------------------------------------------------------------------- */
 

@@ -3,6 +3,8 @@
 
 cdef extern from "colonnade.h" nogil:
     cln_status cln_table_to_host(cln_context *, const cln_table *, const cln_scalar *, void *)
+    cln_status cln_table_from_host(
+        cln_context *, const cln_scalar *, int64_t, int64_t, c_bool, const void *, cln_table **)
 
 Buffers = namedtuple("Buffers", "validity values offsets offset_width offset")
 
@@ -230,6 +232,18 @@ def table_to_host(Context context not None, Table table not None, missing, uintp
     cdef cln_scalar scalar = lent_scalar(held)
     with nogil:
         check(cln_table_to_host(context.handle, table.handle, &scalar, <void *>values))
+
+
+def table_from_host(Context context not None, missing, int64_t rows, int64_t count,
+                    uintptr_t values, *, bint by_row=False):
+    """`values` is an address."""
+    cdef Scalar held = as_scalar(missing)
+    cdef cln_scalar scalar = lent_scalar(held)
+    cdef Table out = new_table(context)
+    with nogil:
+        check(cln_table_from_host(
+            context.handle, &scalar, rows, count, by_row, <void *>values, &out.handle))
+    return out
 
 
 def column_from_scalar(Context context not None, value, int64_t length):

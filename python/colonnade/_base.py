@@ -210,8 +210,9 @@ class Base(Partial):
     def _row_label(self, row: int) -> Any:
         if self._axis.range is not None:
             return self._axis.range[row]
-        parts = tuple(cell(column, row) for column in self._index_columns())
-        return parts if len(parts) > 1 else parts[0]
+        if self._axis.width == 1:
+            return cell(self._table.column(0), row)
+        return tuple(cell(column, row) for column in self._index_columns())
 
     def _same_index(self, other: Base) -> bool:
         mine, theirs = self._axis, other._axis

@@ -7,19 +7,16 @@ from itertools import zip_longest
 from typing import Any
 
 import colonnade as cl
-from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
 from colonnade._columns import worth_stacking
 from colonnade._context import get_context
 from colonnade._core import Column, Context
-from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_flat
+from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_matrix
 from colonnade._labels import Labels, numbered
 from colonnade._lazy import np, pd
 from colonnade._unsupported import unsupported
 from colonnade.index import Index, as_index
-
-_SHORT_ROWS = 1 << 16  # Up to here, the columns of an array share one upload and one buffer.
 
 
 def adopted(value: Any) -> Any:
@@ -71,10 +68,8 @@ def _with_arrays_uploaded(context: Context, values: list[Any]) -> list[Any]:
     values = list(values)
     for (_, rows), group in alike.items():
         if worth_stacking(len(group), rows) and is_flat_array(values[group[0]]):
-            stack = upload_flat(context, np.concatenate([values[i] for i in group]))
-            for i, column in zip(
-                group, core.unstack_column(context, stack, len(group)).columns, strict=True
-            ):
+            stack = np.concatenate([values[i] for i in group]).reshape(-1, rows)
+            for i, column in zip(group, upload_matrix(context, stack.T).columns, strict=True):
                 values[i] = column
     return values
 
@@ -153,10 +148,9 @@ def _from_array(data: Any, index: Any, columns: Any) -> cl.DataFrame:
     if data.ndim != 2:
         raise ValueError(f"Must pass 2-d input. shape={data.shape}")
     rows, count = data.shape
-    if not is_flat_array(data) or not (data.size and rows <= _SHORT_ROWS):
+    if not is_flat_array(data) or not data.size:
         return _from_columns(list(data.T), rows, index, columns)
-    context = get_context()
-    table = core.unstack_column(context, upload_flat(context, data.T.ravel()), count)
+    table = upload_matrix(get_context(), data)
     frame = cl.DataFrame._make(table, numbered(rows), _labels_for(count, columns))
     return frame if index is None else frame.set_axis(index)
 

@@ -7,7 +7,15 @@ from typing import Any
 from colonnade import _core as core
 from colonnade._columns import alone
 from colonnade._core import Column, Scalar, Table, Type
-from colonnade._dtypes import FLOATS, INTEGERS, NUMPY_KINDS, TIMES, common_number, pandas_dtype
+from colonnade._dtypes import (
+    FLOATS,
+    INTEGERS,
+    NUMPY_KINDS,
+    REALS,
+    TIMES,
+    common_number,
+    pandas_dtype,
+)
 from colonnade._intervals import intervals_to_pandas, is_interval
 from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import UNSET
@@ -26,17 +34,18 @@ def numpy_dtype(of: Type, has_nulls: bool) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _missing_in(dtype: Any) -> Scalar:
+def missing_in(dtype: Any) -> Scalar:
     """What stands for a missing value, in the type that the array's bytes have."""
     if dtype.kind in "mM":
         return Scalar(_NOT_A_TIME, Type(pa.from_numpy_dtype(dtype)))
-    return Scalar(np.nan if dtype.kind == "f" else 0, "uint8" if dtype.kind == "b" else dtype.name)
+    kind = "uint8" if dtype.kind == "b" else dtype.name
+    return Scalar(np.nan if kind in FLOATS else None, kind)
 
 
 def block(table: Table, dtype: Any) -> Any:
     """The columns, cast to a dtype, as the rows of a NumPy array."""
     out = np.empty((table.column_count, table.rows), dtype)
-    core.table_to_host(table.context, table, _missing_in(out.dtype), core.address_of(out))
+    core.table_to_host(table.context, table, missing_in(out.dtype), core.address_of(out))
     return out
 
 
@@ -99,7 +108,7 @@ def download_column(column: Column) -> Any:
     if dtype is None:
         return _from_arrow(alone(column).to_arrow().column(0))
     out = np.empty(len(column), dtype)
-    core.table_to_host(column.context, alone(column), _missing_in(dtype), core.address_of(out))
+    core.table_to_host(column.context, alone(column), missing_in(dtype), core.address_of(out))
     return out
 
 
@@ -113,19 +122,20 @@ def as_array(values: Any, dtype: Any, na_value: Any) -> Any:
 
 def _common_number(table: Table) -> str | None:
     """None unless every column holds numbers. Integers with missing values become floats."""
-    models = [table.column(group[0]) for group in core.alike_columns(table, by_nulls=True)]
-    kinds = {each.kind for each in models}
-    if not kinds or not kinds <= INTEGERS | FLOATS:
-        return None
-    if any(each.null_count and each.kind in INTEGERS for each in models):
-        kinds.add("float64")
-    return common_number(frozenset(kinds))
+    kinds = set()
+    for group in core.alike_columns(table, by_nulls=True):
+        model = table.column(group[0])
+        if model.kind not in REALS:
+            return None
+        kinds.add("float64" if model.null_count and model.kind in INTEGERS else model.kind)
+    return common_number(frozenset(kinds)) if kinds else None
 
 
 def as_matrix(table: Table, dtype: Any, na_value: Any) -> Any:
     number = _common_number(table) if dtype is None else None
     if number:
-        return as_array(block(table, number), None, na_value).T
+        rows = block(table, number)
+        return (rows if na_value is UNSET else as_array(rows, None, na_value)).T
     parts = list(blocks(table))
     if len(parts) == 1:
         return np.atleast_2d(as_array(parts[0][0], dtype, na_value)).T

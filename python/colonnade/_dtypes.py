@@ -10,7 +10,8 @@ from colonnade._unsupported import unsupported
 INTEGERS = frozenset(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
 FLOATS = frozenset({"float32", "float64"})
 DECIMALS = frozenset({"decimal32", "decimal64", "decimal128"})
-NUMPY_KINDS = INTEGERS | FLOATS | {"bool"}
+REALS = INTEGERS | FLOATS
+NUMPY_KINDS = REALS | {"bool"}
 NUMBERS = NUMPY_KINDS | DECIMALS
 TIMES = frozenset({"timestamp", "duration"})
 LISTS = frozenset({"list", "fixed_list"})

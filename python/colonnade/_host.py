@@ -9,9 +9,9 @@ from typing import Any
 from colonnade import _core as core
 from colonnade._categories import codes_of, normalized
 from colonnade._columns import take
-from colonnade._core import Column, Context, Scalar, Table
+from colonnade._core import Column, Context, Expression, Scalar, Table
 from colonnade._download import download as download
-from colonnade._download import download_column
+from colonnade._download import download_column, missing_in
 from colonnade._dtypes import FLOATS, NESTED, NUMPY_KINDS, TIMES, pandas_dtype
 from colonnade._intervals import intervals_to_arrow, without_interval_extension
 from colonnade._lazy import np, pa, pd
@@ -112,37 +112,47 @@ def import_stream(context: Context, source: Any, copy: bool = False) -> Table:
     return core.table_import_stream(context, source, copy=copy)
 
 
-def is_flat_array(values: Any) -> bool:
-    """Whether this is a NumPy array whose bytes can be copied as they are."""
-    if type(values) is not np.ndarray or not values.dtype.isnative:
+def is_flat_dtype(dtype: Any) -> bool:
+    """Whether this is a NumPy dtype whose bytes can be copied as they are."""
+    if not isinstance(dtype, np.dtype) or not dtype.isnative:
         return False
-    return values.dtype.char in "?bhilqBHILQfd" or (
-        values.dtype.kind in "mM" and np.datetime_data(values.dtype) in _UNITS
+    return dtype.char in "?bhilqBHILQfd" or (
+        dtype.kind in "mM" and np.datetime_data(dtype) in _UNITS
     )
+
+
+def is_flat_array(values: Any) -> bool:
+    return type(values) is np.ndarray and is_flat_dtype(values.dtype)
 
 
 def upload_flat(context: Context, values: Any) -> Column:
-    """Takes such an array, of one dimension. NaN and NaT become null."""
-    values = np.ascontiguousarray(values)
-    dtype, rows = values.dtype, len(values)
-    validity = None
-    if dtype.kind == "b":
-        values = np.packbits(values, bitorder="little")
-    elif dtype.kind not in "iu":
-        present = values == values if dtype.kind == "f" else values.view("int64") != -(2**63)
-        validity = None if present.all() else np.packbits(present, bitorder="little")
-    return core.column_from_host(
-        context,
-        _type_of(dtype),
-        rows,
-        core.address_of(values),
-        0 if validity is None else core.address_of(validity),
+    """Takes a flat array, of one dimension. NaN and NaT become null."""
+    if values.dtype.kind != "b":
+        return upload_matrix(context, values[:, None]).column(0)
+    bits = np.packbits(values, bitorder="little")
+    return core.column_from_host(context, "bool", len(values), core.address_of(bits))
+
+
+def upload_matrix(context: Context, values: Any) -> Table:
+    """The same for two dimensions."""
+    flags, (rows, count) = values.flags, values.shape
+    if not flags.aligned or not (flags.c_contiguous or flags.f_contiguous):
+        return upload_matrix(context, values.copy("K"))
+    address = core.address_of(values if flags.c_contiguous else values.T)
+    table = core.table_from_host(
+        context, missing_in(values.dtype), rows, count, address, by_row=not flags.f_contiguous
     )
+    return cast_all(table, "bool") if values.dtype.kind == "b" else table
+
+
+def cast_all(table: Table, kind: str) -> Table:
+    every = [*range(table.column_count)]
+    return core.evaluate_each(table.context, (table,), ((every, _cast_to(kind)),))
 
 
 @cache
-def _type_of(dtype: Any) -> core.Type:
-    return core.Type(pa.from_numpy_dtype(dtype))
+def _cast_to(kind: str) -> Expression:
+    return Expression("cast", Expression("column"), type=kind)
 
 
 def upload(context: Context, values: Any, of: Any = None) -> Column:

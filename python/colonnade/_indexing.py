@@ -82,6 +82,7 @@ class iloc(_Indexer):
 
 class loc(_Indexer):
     __slots__ = ()
+    _row_keys: tuple[type, ...] = (int, str, slice)  # These need no splitting.
 
     def _locate(self, key: Any) -> tuple[Any, Any, Chosen | None]:
         """The two keys, and the rows if they have been found already.
@@ -102,6 +103,8 @@ class loc(_Indexer):
 
     def __getitem__(self, key: Any) -> Any:
         source = self._source
+        if type(key) in self._row_keys:
+            return _taken(source, *rows_labelled(source, key))
         row_key, column_key, chosen = self._locate(key)
         chosen = chosen or rows_labelled(source, row_key)
         if _is_label(column_key):
@@ -136,6 +139,7 @@ class loc(_Indexer):
 
 class at(loc):
     __slots__ = ()
+    _row_keys = ()
 
     def _locate(self, key: Any) -> tuple[Any, Any, Chosen | None]:
         row_key, column_key = key if self._source.ndim == 2 else (key, ALL)
@@ -167,5 +171,8 @@ class iat(iloc):
         row, column = key if type(key) is tuple and len(key) == source.ndim == 2 else (key, 0)
         if type(row) is not int or type(column) is not int or (row is key and source.ndim == 2):
             return super().__getitem__(key)
-        position = range(len(source._labels.values))[column]
-        return cell(source._data_at(position), range(len(source))[row])
+        table = source._table
+        position = range(source._axis.width, table.column_count)[column]
+        return cell(
+            table.column(position), row if 0 <= row < table.rows else range(table.rows)[row]
+        )

@@ -8,13 +8,21 @@ from typing import Any
 import colonnade as cl
 from colonnade import _core as core
 from colonnade._categories import normalized, normalized_table
-from colonnade._columns import alone
+from colonnade._columns import alone, positions_by, worth_stacking
 from colonnade._context import get_context
-from colonnade._core import Table
+from colonnade._core import Column, Context, Table
 from colonnade._dtypes import FLOATS, NUMPY_KINDS, is_category
-from colonnade._host import dtype_of, import_stream, to_arrow_array, upload
+from colonnade._host import (
+    dtype_of,
+    import_stream,
+    is_flat_dtype,
+    to_arrow_array,
+    upload,
+    upload_flat,
+    upload_matrix,
+)
 from colonnade._labels import Labels, RowAxis, numbered
-from colonnade._lazy import pa, pd
+from colonnade._lazy import np, pa, pd
 from colonnade.index import as_index
 
 
@@ -28,15 +36,32 @@ def from_pandas(source: Any) -> Any:
     index = as_index(context, source.index)
     if source.ndim == 1:
         return cl.Series._on_index_of(index, [upload(context, source)], Labels((source.name,)))
-    arrays = [to_arrow_array(series) for _, series in source.items()]
-    # One column in chunks would cut every column into batches, to be joined again on the device.
-    table = pa.table(arrays, [""] * len(arrays)).combine_chunks()
-    imported = import_stream(context, table, copy=True)
-    columns = [
-        column if is_category(dtype) else normalized(column)  # pandas' categories are clean.
-        for column, dtype in zip(imported.columns, source.dtypes, strict=True)
-    ]
-    return cl.DataFrame._on_index_of(index, columns, Labels.infer(source.columns))
+    return cl.DataFrame._on_index_of(
+        index, _uploaded(context, source), Labels.infer(source.columns)
+    )
+
+
+def _uploaded(context: Context, frame: Any) -> list[Column]:
+    """NumPy's columns go up by dtype, and the others through Arrow."""
+    columns: dict[int, Column] = {}
+    dtypes, others = frame.dtypes.tolist(), []
+    for group in positions_by(dtype if isinstance(dtype, np.dtype) else None for dtype in dtypes):
+        if not is_flat_dtype(dtypes[group[0]]):
+            others += group
+        elif worth_stacking(len(group), len(frame)):
+            block = upload_matrix(context, frame.take(group, axis=1).to_numpy())
+            columns.update(zip(group, block.columns, strict=True))
+        else:
+            columns.update((i, upload_flat(context, frame.iloc[:, i].to_numpy())) for i in group)
+    if others:
+        arrays = [to_arrow_array(series) for _, series in frame.iloc[:, others].items()]
+        # One column in chunks would cut every column into batches, to be joined on the device.
+        table = pa.table(arrays, [""] * len(arrays)).combine_chunks()
+        for i, column in zip(others, import_stream(context, table, copy=True).columns, strict=True):
+            columns[i] = (
+                column if is_category(dtypes[i]) else normalized(column)
+            )  # pandas' are clean.
+    return [columns[i] for i in range(len(dtypes))]
 
 
 def from_arrow(source: Any) -> Any:

@@ -34,8 +34,17 @@ def as_label(value: Any, level: Column) -> Any:
     return moment.tz_localize(of.zone) if of.zone and moment.tz is None else moment
 
 
+def _is_plain_label(level: Column, value: Any) -> bool:
+    """Whether it is an integer or text of the level's own type, and so needs no reading."""
+    if type(value) is int:
+        return level.kind == "int64" and -(2**63) <= value < 2**63
+    return type(value) is str and level.kind == "string"
+
+
 def _needle(level: Column, value: Any) -> Column | None:
     """One row, or None if no label of this level can equal it."""
+    if _is_plain_label(level, value):
+        return core.column_from_scalar(level.context, value, 1)
     if type(value) is int and not -(2**63) <= value < 2**64:
         value = float(value)
     elif type(value) is float and level.kind == "float32":
@@ -82,6 +91,8 @@ def _is_finer(level: Column, period: Any) -> bool:
 
 def matches(level: Column, value: Any) -> tuple[Column, bool]:
     """A mask of the rows with this label, and whether the label named a span of time."""
+    if _is_plain_label(level, value):
+        return _test(level, "equal", value), False
     if is_missing(value):
         return core.is_null(level.context, level, nan_is_null=True), False
     if (
@@ -152,15 +163,15 @@ def _sought(level: Column, value: Any) -> tuple[Column, Column]:
 
 def _search(keys: Table, label: tuple[Any, ...], after: bool, descending: bool) -> int:
     context = keys.context
-    levels, needles = zip(*map(_sought, keys.columns, label), strict=True)
-    place = core.search_sorted(
-        context,
-        core.table_create(context, levels),
-        core.table_create(context, needles),
-        [(descending, False)] * len(levels),
-        after_equal=after,
-    )
-    return int(cell(place, 0))
+    if len(label) == 1:
+        level, needle = _sought(keys.column(0), label[0])
+        keys, needles = alone(level), alone(needle)
+    else:
+        sides = zip(*map(_sought, keys.columns, label), strict=True)
+        keys, needles = (core.table_create(context, side) for side in sides)
+    order = [(descending, False)] * len(label)
+    place = core.search_sorted(context, keys, needles, order, after_equal=after)
+    return int(core.column_get(context, place, 0).value)
 
 
 def _bound(source: Base, label: Any, is_end: bool) -> int:

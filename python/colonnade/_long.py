@@ -12,17 +12,18 @@ from colonnade._columns import alone, nulls, side_by_side, table_of
 from colonnade._combine import labels_from_levels
 from colonnade._construct import adopted
 from colonnade._core import Column, Table, Type
+from colonnade._dtypes import REALS, common_number
+from colonnade._host import cast_all
 from colonnade._labels import NO_LABELS, Labels, RowAxis, as_list, numbered
 from colonnade._stacking import (
     all_rows_repeated,
-    cut_evenly,
     each_row_repeated,
     end_to_end,
     in_one_layout,
     interleaved,
 )
 from colonnade._unsupported import only_defaults
-from colonnade.index import as_index
+from colonnade.index import as_index, index_of_labels
 
 
 def _values(frame: Base, columns: list[Column], method: str) -> Column:
@@ -144,8 +145,15 @@ def columns_as_series(frame: cl.DataFrame) -> cl.Series:
 
 
 def transposed(frame: Base) -> cl.DataFrame:
-    context, count = frame._table.context, len(frame._labels.values)
-    long = interleaved(alone(_values(frame, frame._data(), "transpose")), max(count, 1))
-    table = table_of(context, cut_evenly(long.column(0), len(frame)), count)
-    index = as_index(context, frame._labels.to_pandas())
+    data = frame._data_table()
+    context, count, kinds = data.context, data.column_count, frozenset(data.kinds)
+    if count and kinds <= REALS:
+        values = core.stack_columns(context, cast_all(data, common_number(kinds)))
+    else:
+        values = _values(frame, data.columns, "transpose")
+    long = interleaved(alone(values), max(count, 1)).column(0)
+    table = (
+        core.unstack_column(context, long, data.rows) if data.rows else table_of(context, [], count)
+    )
+    index = index_of_labels(context, frame._labels)
     return cl.DataFrame._beside_index(index, table, Labels.infer(frame._pandas_index()))

@@ -8,11 +8,11 @@ import colonnade as cl
 from colonnade import _core as core
 from colonnade._base import Base
 from colonnade._categories import made_alike
-from colonnade._columns import chain, take
-from colonnade._core import Column, Table
+from colonnade._columns import chain
+from colonnade._core import Column, Table, Type
 from colonnade._download import download_column
-from colonnade._dtypes import FLOATS, INTEGERS, common_type, value_type
-from colonnade._host import cell, upload_flat
+from colonnade._dtypes import REALS, common_number, common_type, value_type
+from colonnade._host import cast_all, cell
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
 from colonnade.index import index_of_labels
@@ -26,15 +26,16 @@ def row_at(source: Base, row: int) -> Any:
         return cell(source._data_at(0), row)
     data, name = source._data_table(), source._row_label(row)
     groups = core.alike_columns(data)
-    if _share_a_type(data, groups):
+    across = _across(data, row, groups)
+    if across is not None:
         index = index_of_labels(data.context, source._labels)
-        return cl.Series._on_index_of(index, [_across(_only(data, row), groups)], Labels((name,)))
+        return cl.Series._on_index_of(index, [across], Labels((name,)))
     if data.column_count <= _FEW_COLUMNS:
         values = np.fromiter([cell(column, row) for column in data.columns], object)
     else:
         values = _as_objects(_only(data, row), groups)
     return cl._summaries.on_host(
-        pd.Series(values, source._labels.to_pandas(), object, name, copy=False)
+        pd.Series(values, source._labels.to_pandas(), values.dtype, name, copy=False)
     )
 
 
@@ -52,26 +53,25 @@ def _only(table: Table, row: int) -> Table:
     return core.slice(table.context, table, ((row, row + 1),))[0]
 
 
-def _share_a_type(data: Table, groups: list[list[int]]) -> bool:
-    if len(groups) < 2:
-        return bool(groups)
-    types = [value_type(data.column(group[0])) for group in groups]
+def _across(data: Table, row: int, groups: list[list[int]]) -> Column | None:
+    """None unless the cells have a type in common."""
+    context, models = data.context, [data.column(group[0]) for group in groups]
+    kinds = frozenset([model.kind for model in models])
+    if len(groups) == 1 and "dictionary" not in kinds:
+        return core.stack_columns(context, _only(data, row))
+    if groups and kinds <= REALS:
+        return core.stack_columns(context, cast_all(_only(data, row), common_number(kinds)))
+    if not groups or not _share_a_type(list(map(value_type, models))):
+        return None
+    return chain(made_alike(_only(data, row).columns, "a row"))
+
+
+def _share_a_type(types: list[Type]) -> bool:
     kinds = {of.kind for of in types} - {"null"}
     if len(kinds) > 1:
-        return kinds <= INTEGERS | FLOATS
+        return kinds <= REALS
     try:
         common_type(types, "a row")
     except NotImplementedError:
         return False
     return True
-
-
-def _across(cells: Table, groups: list[list[int]]) -> Column:
-    context = cells.context
-    if "dictionary" in cells.kinds:
-        return chain(made_alike(cells.columns, "a row"))
-    if len(groups) == 1:
-        return core.stack_columns(context, cells)
-    stacks = [core.stack_columns(context, core.table_select(context, cells, g)) for g in groups]
-    values, places = chain(made_alike(stacks, "a row")), np.concatenate(groups)
-    return take(values, upload_flat(context, places.argsort()))

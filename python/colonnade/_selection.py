@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import colonnade as cl
@@ -181,9 +180,14 @@ def _rows_with_label(source: Base, label: tuple[Any, ...]) -> Chosen:
     levels = source._index_columns()
     rows, exact = rows_from_table(source, label[0]), [0]
     if rows is None:
-        found = list(map(matches, levels, label))
-        exact = [i for i, (_, is_span) in enumerate(found) if not is_span]
-        rows = as_positions(source, reduce(both, (mask for mask, _ in found)))
+        mask, exact = None, []
+        for i, part in enumerate(label):
+            hits, is_span = matches(levels[i], part)
+            mask = both(mask, hits)
+            if not is_span:
+                exact.append(i)
+        assert mask is not None
+        rows = core.true_rows(mask.context, mask)
     if not len(rows) and (exact or len(levels) > 1 or lies_outside(source, label[0])):
         raise KeyError(label if len(label) > 1 else label[0])
     if len(exact) < len(levels):

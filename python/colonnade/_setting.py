@@ -176,14 +176,24 @@ def with_values(
     if table.types != targets.types:
         widened = map(_widened, targets.columns, values)
         targets = core.table_create(context, widened)
+    run = _as_run(rows, len(source))
     if isinstance(rows, Column) and rows.kind == "bool":
-        choices = [
-            Expression("if_else", rows, *pair) for pair in zip(values, targets.columns, strict=True)
-        ]
-        result = core.evaluate(context, targets, choices)
+        choice = Expression("if_else", rows, Expression("column", column=1), Expression("column"))
+        result = core.evaluate_each(context, (targets, table), [([*range(len(values))], choice)])
+    elif run and len(run) == table.rows:
+        head, tail = core.slice(context, targets, [(0, run.start), (run.stop, len(source))])
+        result = core.concatenate(context, (head, table, tail))
     else:
         result = core.scatter(context, targets, as_positions(source, rows), table)
     return _with_columns(source, positions, result)
+
+
+def _as_run(rows: Rows, count: int) -> range | None:
+    """The rows, if they are known to be neighbours."""
+    if isinstance(rows, Column):
+        return None
+    chosen = range(rows, rows + 1) if isinstance(rows, int) else range(count)[rows]
+    return chosen if chosen.step == 1 else None
 
 
 def _widened(target: Column, value: Column) -> Column:

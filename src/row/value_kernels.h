@@ -1,4 +1,4 @@
-/* Row kernels on values, for what expressions cannot fuse, and for keys. */
+/* Row kernels on values, for what expressions cannot fuse, for keys, and for host arrays. */
 #ifndef CLN_ROW_VALUE_KERNELS_H
 #define CLN_ROW_VALUE_KERNELS_H
 
@@ -7,7 +7,7 @@
 #include "row/number/parse.h"
 #include "row/number/print.h"
 
-#define VALUE_KERNELS(X) X(order_nested) X(convert_key) X(print_number)
+#define VALUE_KERNELS(X) X(order_nested) X(convert_key) X(print_number) X(deal)
 
 /* Writes the order of two nested values. Returns whether both are valid. */
 typedef struct order_nested_args {
@@ -56,6 +56,35 @@ ROW_FN int64_t print_number_row(const print_number_args *args, int64_t row) {
       view_valid(&args->view, row) ? print_value(out, &args->view, row, &args->rule) : 0;
   if (!out) args->lengths[row] = size;
   return size;
+}
+
+enum { DEALT_COLUMNS = 8 };
+
+/* Copies a row's values to their columns, so many at once that its cache line is read only once. */
+typedef struct deal_args {
+  row_job job;
+  const void *from;
+  void *out[DEALT_COLUMNS]; /* NULL past the last column. */
+  int64_t step;             /* Values from one row to the next. */
+  int32_t width;
+} deal_args;
+
+ROW_FN void deal_as(int physical, int words, const deal_args *args, int64_t row) {
+  for (int i = 0; i < DEALT_COLUMNS; i++)
+    for (int word = 0; args->out[i] && word < words; word++)
+      store_word(args->out[i], physical, row * words + word,
+                 load_word(args->from, physical, (row * args->step + i) * words + word));
+}
+
+ROW_FN int64_t deal_row(const deal_args *args, int64_t row) {
+  switch (args->width) {
+  case 1: deal_as(PHYSICAL_U8, 1, args, row); break;
+  case 2: deal_as(PHYSICAL_U16, 1, args, row); break;
+  case 4: deal_as(PHYSICAL_U32, 1, args, row); break;
+  case 8: deal_as(PHYSICAL_U64, 1, args, row); break;
+  default: deal_as(PHYSICAL_U64, 2, args, row);
+  }
+  return 0;
 }
 
 #endif

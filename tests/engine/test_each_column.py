@@ -104,3 +104,31 @@ def test_the_host_takes_only_fixed_widths(context):
         _core.table_to_host(context, table, "", out.ctypes.data)
     with pytest.raises(OverflowError):
         _core.table_to_host(context, table, _core.Scalar(0, "int8"), out.ctypes.data)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shape", [(0, 3), (5, 0), (130, 1), (130, 19), (70_000, 2)])
+@pytest.mark.parametrize("kind", ["int8", "uint16", "float32", "int64", "float64"])
+def test_a_host_array_becomes_a_table(strained, kind, shape, order):
+    values = np.array(np.random.default_rng(0).integers(0, 9, shape), kind, order=order)
+    mark = values.dtype.type(np.nan if values.dtype.kind == "f" else 7).item()
+    absent = values == 7
+    values[absent] = mark
+    for missing, mask in ((mark, absent), (None, np.zeros(shape, bool))):
+        table = _core.table_from_host(
+            strained, _core.Scalar(missing, kind), *shape, values.ctypes.data, by_row=order == "C"
+        )
+        assert (table.rows, table.null_counts) == (shape[0], mask.sum(axis=0).tolist())
+        for i, column in enumerate(table.columns):
+            array = column.to_arrow()
+            np.testing.assert_array_equal(array.is_null(), mask[:, i])
+            np.testing.assert_array_equal(array.drop_null(), values[~mask[:, i], i], strict=True)
+
+
+def test_rows_of_decimals_become_columns(context):
+    of = pa.decimal128(38, 0)
+    numbers = [i * 10**30 for i in range(-3, 3)]
+    rows = pa.array(numbers, of)
+    address = rows.buffers()[1].address
+    table = _core.table_from_host(context, _core.Scalar(None, of), 3, 2, address, by_row=True)
+    assert [each.to_arrow().to_pylist() for each in table.columns] == [numbers[::2], numbers[1::2]]

@@ -73,3 +73,20 @@ def test_changing_dtypes_changes_no_frame():
     given = frame.dtypes
     given.iloc[0] = "changed"
     assert frame.dtypes.tolist() == [np.dtype("float64")]
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int32", "float64", "M8[s]", "m8[ns]"])
+@each_call(lambda x: x, np.asfortranarray, lambda x: x[::2, ::-3], lambda x: x[:1])
+def test_an_array_in_any_layout(call, dtype):
+    values = (np.arange(600).reshape(30, 20) % 7).astype(dtype)
+    if values.dtype.kind in "fmM":
+        values[::4, ::3] = None
+    expected = pd.DataFrame(call(values))
+    for ours in (cl.DataFrame(call(values)), cl.from_pandas(expected)):
+        pd.testing.assert_frame_equal(ours.to_pandas(), expected)
+        assert [each.null_count for each in ours.to_arrow()] == expected.isna().sum().tolist()
+
+
+@each_call(lambda x: x.T, lambda x: x.iloc[7], lambda x: x.loc[7])
+def test_rows_of_mixed_numbers(call):
+    check(call, wide(NUMBERS))

@@ -50,7 +50,8 @@ OPERATION(evaluate_each) {
   STEP(cln_evaluate_each(on, (const cln_table *[]){numbers, first}, 2,
                          (const cln_expression *[]){&less, &less, &less, &less}, NEW(table)));
   const cln_scalar missing = {cln_type_of(CLN_FLOAT64), true, .value.f64 = -1};
-  return cln_table_to_host(on, first, &missing, made->numbers);
+  STEP(cln_table_to_host(on, first, &missing, made->numbers));
+  return cln_table_from_host(on, &missing, 2, 2, true, (double[]){1, -1, 3, 4}, NEW(table));
 }
 
 OPERATION(times) {
