@@ -73,6 +73,7 @@ cdef class Expression:
             for i in range(len(columns)):
                 if self.first is columns[i]:
                     return Expression("column", column=i)
+            raise LookupError("the expression reads another column")
         if self.node.op < CLN_OP_CAST:
             return self
         copy = Expression.__new__(Expression)
@@ -136,7 +137,10 @@ def evaluate(Context context not None, Table table not None, expressions):
 
 
 def with_column_numbers(expression, columns):
-    """A copy that reads a table's column i wherever this reads the object `columns[i]`."""
+    """A copy that reads a table's column i wherever this reads the object `columns[i]`.
+
+    Raises LookupError if it reads any other.
+    """
     return as_expression(expression).with_numbers(tuple(columns))
 
 

@@ -12,14 +12,16 @@ from functools import lru_cache, partial, reduce
 from typing import Any
 
 import colonnade as cl
+from colonnade import _core as core
 from colonnade._arithmetic import UFUNCS, arithmetic, inverted, logic, signed
 from colonnade._base import Base
 from colonnade._compare import comparison
 from colonnade._construct import adopted
+from colonnade._core import Expression, Table
 from colonnade._host import is_missing, is_scalar
 from colonnade._labels import Labels
 from colonnade._lazy import np, pd
-from colonnade._terms import Term, Values, computed
+from colonnade._terms import Term, Values, as_model, computed
 from colonnade._unsupported import unsupported
 
 Variables = ChainMap
@@ -33,6 +35,7 @@ _TOKENS = re.compile(
     r"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|#.*)|`((?:[^`]|``)*+)`|@(\w+)|([&|])"""
 )
 
+_MEMBER_TESTS = (ast.In, ast.NotIn)
 _SYNTAX = (
     *(ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Attribute, ast.Call),
     *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare),
@@ -130,13 +133,28 @@ def _leaves_first(root: ast.expr) -> list[tuple[ast.expr, list[ast.expr]]]:
     return steps[::-1]
 
 
+class _Formula:
+    """What a line last meant. That is kept if it only combines columns and constants."""
+
+    def __init__(self, root: ast.expr) -> None:
+        nodes = [node for node, _ in _leaves_first(root)]
+        self.names = list(dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)))
+        self.is_plain = bool(self.names) and not any(isinstance(n, ast.Attribute) for n in nodes)
+        self.has_text = any(isinstance(n, ast.Constant) and type(n.value) is str for n in nodes)
+        self.last: tuple[Any, Expression] | None = None  # For columns of these types.
+
+
+_formula = lru_cache(_REMEMBERED_TEXTS)(_Formula)
+
+
 class _Reader:
     def __init__(self, frame: Any, variables: Variables[str, Any]) -> None:
         self.frame = frame
         self.variables = variables
         self.quoted: dict[str, str] = {}
         self.local: dict[str, str] = {}
-        self.names: set[Hashable] = set()  # Of the series that were read.
+        self.names: set[Hashable] = set()  # Of the series that name the latest value.
+        self.columns: dict[str, Values] = {}  # That the current line has named.
 
     def parse(self, text: str) -> list[ast.stmt]:
         statements, self.quoted, self.local = _parsed(text)
@@ -144,11 +162,15 @@ class _Reader:
 
     def value(self, root: ast.expr) -> Any:
         values: dict[ast.expr, Any] = {}
+        names: dict[ast.expr, set[Hashable]] = {}
         for node, children in _leaves_first(root):
             operands = [values.pop(each) for each in children]
             uses_members = isinstance(node, ast.Attribute | ast.Call)
             if any(isinstance(each, _Member) for each in operands[uses_members:]):
                 raise unsupported("using a method or an accessor as a value")
+            read = [each for each in map(names.pop, children) if each]
+            is_member_test = isinstance(node, ast.Compare) and type(node.ops[0]) in _MEMBER_TESTS
+            names[node] = self.names = set().union(*(read[:1] if is_member_test else read))
             values[node] = self.node_value(node, operands)
         return values[root]
 
@@ -184,7 +206,10 @@ class _Reader:
         levels = [f"ilevel_{i}" if n is None else n for i, n in enumerate(frame._axis.names)]
         if frame._labels.find(name):
             self.names.add(name)
-            return Values(frame._data_at(frame._labels.find_one(name)), frame._table)
+            if name not in self.columns:
+                column = frame._data_at(frame._labels.find_one(name))
+                self.columns[name] = Values(column, frame._table)
+            return self.columns[name]
         if name in levels or (name == "index" and len(levels) == 1):
             level = levels.index(name) if name in levels else 0
             self.names.add(frame._axis.names[level])
@@ -220,7 +245,7 @@ class _Reader:
 
     def compared(self, kind: type, left: Any, right: Any) -> Any:
         has_list = isinstance(left, list) or isinstance(right, list)
-        if kind not in (ast.In, ast.NotIn) and not (has_list and kind in (ast.Eq, ast.NotEq)):
+        if kind not in _MEMBER_TESTS and not (has_list and kind in (ast.Eq, ast.NotEq)):
             return self.binary(kind, left, right)
         if not isinstance(left, Term):
             left, right = right, left
@@ -271,10 +296,38 @@ class _Reader:
         return next(iter(self.names)) if len(self.names) == 1 else None
 
     def result(self, node: ast.expr) -> Any:
+        frame, formula = self.frame, _formula(node)
+        names = [self.quoted.get(name, name) for name in formula.names]
+        inputs = self.inputs(names) if formula.is_plain and not self.local else None
+        types = inputs and (inputs.types, list(map(bool, inputs.null_counts)))
+        last = formula.last
+        if inputs and last and last[0] == types:
+            self.names.update(names)
+            try:
+                data = core.evaluate(inputs.context, inputs, (last[1],))
+                return cl.Series._beside_index(frame, data, Labels((self.result_name(),)))
+            except OverflowError:
+                pass  # Read afresh, the line may say why.
+        self.columns = {}
         value = self.value(node)
         if isinstance(value, _Member):
             raise unsupported("using a method or an accessor as a value")
-        return self.series(value, self.result_name()) if isinstance(value, Term) else value
+        if not isinstance(value, Term):
+            return value
+        model = inputs and as_model(value, [self.columns[name] for name in names])
+        # Beside a time, text such as "now" reads differently later.
+        if inputs and model and not (formula.has_text and "timestamp" in inputs.kinds):
+            formula.last = types, model
+        return self.series(value, self.result_name())
+
+    def inputs(self, names: list[str]) -> Table | None:
+        """None unless each name is the label of one column."""
+        frame = self.frame
+        positions, width = frame._labels.positions, frame._axis.width
+        if not frame._labels.is_unique or not all(map(positions.__contains__, names)):
+            return None
+        table = frame._table
+        return core.table_select(table.context, table, [width + positions[name] for name in names])
 
 
 def _is_plain_scalar(value: Any) -> bool:

@@ -200,11 +200,11 @@ def _each_type(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool) 
 
     for group in core.alike_columns(*sides, by_nulls=True):
         operands = operands_at(group[0])
-        result, columns = rule(*operands), [each.expression for each in operands]
-        flat = not any(each.kind in _UNSHARED_KINDS for each in operands)
-        if flat and _holds_for_all(result, operands):
-            shared.append((group, core.with_column_numbers(result.expression, columns)))
-        elif flat and by_row and _can_stack(sides, len(group)):
+        result = rule(*operands)
+        model = as_model(result, operands)
+        if model is not None:
+            shared.append((group, model))
+        elif by_row and _can_stack(operands, len(group)):
             own.update(zip(group, _on_stacks(rule, sides, group), strict=True))
         else:
             own[group[0]] = result
@@ -217,18 +217,26 @@ def _each_type(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool) 
     return core.evaluate_each(table.context, sides, shared)
 
 
-def _holds_for_all(result: Term, operands: list[Values]) -> bool:
-    if any(each.was_read for each in operands):
-        return False
+def as_model(result: Term, operands: Sequence[Values]) -> Expression | None:
+    """The result with operand i as column i, if it holds for any columns that are like them.
+
+    It cannot explain an overflow, as the result's fallback may.
+    """
+    if any(each.was_read or each.kind in _UNSHARED_KINDS for each in operands):
+        return None
     if result.fallback and not result.fallback.on_failure:
-        return False
-    made = result.expression
-    return not isinstance(made, Column) or any(made is each.expression for each in operands)
+        return None
+    try:
+        return core.with_column_numbers(result.expression, [each.expression for each in operands])
+    except LookupError:
+        return None
 
 
-def _can_stack(sides: Sequence[Table], count: int) -> bool:
-    rows = sides[0].rows
-    return worth_stacking(count, rows) and all(side.rows == rows for side in sides)
+def _can_stack(operands: list[Values], count: int) -> bool:
+    rows = operands[0].table.rows
+    return worth_stacking(count, rows) and all(
+        len(each.expression) == rows and each.kind not in _UNSHARED_KINDS for each in operands
+    )
 
 
 def _on_stacks(rule: Callable[..., Term], sides: Sequence[Table], group: list[int]) -> list[Column]:

@@ -211,9 +211,27 @@ def test_eval(text):
     frame = sample().assign(**{"odd name!": 3})
     limit, numbers, moment = 20, range(2, 40), pd.Timestamp("1970-01-05")  # noqa: F841
     ours, expected = cl.from_pandas(frame), frame.eval(text, engine="python")
-    assert_same(ours.eval(text), expected)
+    for _ in range(2):  # The second may reuse the first's meaning.
+        assert_same(ours.eval(text), expected)
     if getattr(expected, "dtype", None) == np.dtype(bool):
         assert_same(ours.query(text), frame[expected])
+
+
+@pytest.mark.parametrize(
+    "text", ["a + b * a", "a > b", "a in b", "a + b == a", "c = a + b\nd = c + a"]
+)
+def test_one_text_serves_other_frames(text):
+    values = [[1, 2], [2, 5], [0.5, None], [1.5, 2.0]] + [["x", ""], ["", "y"]] * ("*" not in text)
+    for a in values:
+        for b in values:
+            if isinstance(a[0], str) == isinstance(b[0], str):
+                frame = pd.DataFrame({"b": b, "a": a}, index=[7, 5])
+                assert_same(cl.from_pandas(frame).eval(text), frame.eval(text, engine="python"))
+
+
+def test_text_for_the_present_is_read_each_time():
+    for _ in range(2):
+        assert cl.DataFrame({"t": [pd.Timestamp.now()]}).eval("t <= 'now'").all()
 
 
 @pytest.mark.parametrize(
