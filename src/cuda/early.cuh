@@ -29,16 +29,8 @@ static inline bool can_start_early(const call_scope *call, const void *kernel) {
 template <typename... Parameters, typename... Arguments>
 static cln_status launch_early(call_scope *call, void (*kernel)(Parameters...), dim3 grid,
                                int threads, size_t shared_bytes, const Arguments &...arguments) {
-  if (shared_bytes > 32 * 1024)
-    GPU_TRY(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 gpu_of(call)->shared_per_block - 1024));
-  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {grid,         dim3(threads),
-                                     shared_bytes, gpu_of(call)->stream,
-                                     &early,       can_start_early(call, (const void *)kernel)};
-  call_count_launch(call);
-  return gpu_status(cudaLaunchKernelEx(&config, kernel, arguments...));
+  return launch_kernel(call, can_start_early(call, (const void *)kernel), kernel, grid, threads,
+                       shared_bytes, arguments...);
 }
 
 #endif

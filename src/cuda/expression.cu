@@ -26,8 +26,7 @@ DEVICE_FN void prefetch_columns(const instruction *at, const instruction *end, i
   for (; at < end; at = next_instruction(at, *at))
     if (at->opcode == DO_LOAD && at->option) {
       const column_view *view = (const column_view *)(at + 1);
-      asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)view->values +
-                                                    (view->offset + row) * at->option));
+      prefetch_line((const char *)view->values + (view->offset + row) * at->option);
     }
 }
 

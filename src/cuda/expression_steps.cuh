@@ -12,8 +12,6 @@ constexpr int ITEMS = 8, PAIRS = ITEMS / 2, TILE = ITEMS * WARP;
 /* A slot has each pair of items side by side, then a word of states for each lane. */
 constexpr int PAIR_BYTES = WARP * 16, SLOT_BYTES = PAIRS * PAIR_BYTES + WARP * 4;
 
-#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); k++)
-
 extern __shared__ __align__(16) char shared_memory[];
 
 /* Where slot 0 has this lane's part. */

@@ -11,16 +11,27 @@
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xFFFFFFFFU;
 
+/* See early.cuh for `early`. */
 template <typename... Parameters, typename... Arguments>
-static cln_status launch(call_scope *call, void (*kernel)(Parameters...), dim3 grid, int threads,
-                         size_t shared_bytes, const Arguments &...arguments) {
+static cln_status launch_kernel(call_scope *call, bool early, void (*kernel)(Parameters...),
+                                dim3 grid, int threads, size_t shared_bytes,
+                                const Arguments &...arguments) {
   /* The limit belongs to the kernel, so every thread sets the same one. */
   if (shared_bytes > 32 * 1024)
     GPU_TRY(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  gpu_of(call)->shared_per_block - 1024));
+  cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {grid,     dim3(threads), shared_bytes, gpu_of(call)->stream,
+                                     &overlap, early};
   call_count_launch(call);
-  kernel<<<grid, threads, shared_bytes, gpu_of(call)->stream>>>(arguments...);
-  return gpu_status(cudaGetLastError());
+  return gpu_status(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+template <typename... Parameters, typename... Arguments>
+static cln_status launch(call_scope *call, void (*kernel)(Parameters...), dim3 grid, int threads,
+                         size_t shared_bytes, const Arguments &...arguments) {
+  return launch_kernel(call, false, kernel, grid, threads, shared_bytes, arguments...);
 }
 
 /* Blocks for a kernel that loops over `tiles`: at most `per_processor` for each processor. */
@@ -51,6 +62,8 @@ template <typename Job> DEVICE_FN Job job_at(const job_list<Job> &list, int64_t 
   if (list.many) return list.many[index];
   return list.few[index];
 }
+
+#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); k++)
 
 DEVICE_FN int lane_id() { return threadIdx.x % WARP; }
 

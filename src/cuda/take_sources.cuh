@@ -7,7 +7,7 @@
 
 constexpr int TAKE_ITEMS = 8, TAKE_TILE = WARP * TAKE_ITEMS;
 
-#define FOR_EACH_ITEM(i) _Pragma("unroll") for (int i = 0; i < TAKE_ITEMS; i++)
+#define FOR_EACH_ITEM(i) EACH(i, TAKE_ITEMS)
 
 /* A row_map as kernels see it. A mask becomes repeats of its words, one for each set bit. */
 struct device_map {
