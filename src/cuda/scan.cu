@@ -1,19 +1,24 @@
-/* Running totals, of many arrays in one launch. A warp owns a run of one array. Its block adds up
- * its runs, posts the sum, collects the sums of the blocks before it, and then writes. Blocks start
- * in order, so those that one waits for are already running. */
+/* Running totals, of many arrays in one launch and one read. A block owns a tile of one array. It
+ * posts the tile's sum, looks back through the posts before it as far as one that covers all
+ * earlier tiles, and then posts such a total itself. Blocks start in order, so those that one waits
+ * for are already running. */
 #include "cuda/take.cuh"
+#include "cuda/tile.cuh"
 
-constexpr int SCAN_THREADS = 256, SCAN_ITEMS = 6, SCAN_TILE = WARP * SCAN_ITEMS;
-constexpr unsigned long long POSTED = SIGN_BIT;
+constexpr int SCAN_THREADS = 256;
+/* Up to this, the posts are a tally's cells, which need no launch to clear them. */
+constexpr int TALLIED_POSTS = 1024;
+constexpr unsigned long long POSTED = SIGN_BIT, COVERS_EARLIER = SIGN_BIT >> 1;
+
+template <typename Job> constexpr int SCAN_ITEMS = 12;
+template <> constexpr int SCAN_ITEMS<ranked_mask> = 2;
 
 ROW_FN int64_t scan_rows(const scan_job &job) { return job.rows; }
 /* The width is settled before the loads, which can then all be in flight. */
-DEVICE_FN void scan_lengths(const scan_job &job, int64_t row, int64_t end,
-                            int64_t (&out)[SCAN_ITEMS]) {
+template <int ITEMS>
+DEVICE_FN void scan_lengths(const scan_job &job, int64_t row, int left, int64_t (&out)[ITEMS]) {
   const auto load = [&](const auto *lengths) {
-#pragma unroll
-    for (int i = 0; i < SCAN_ITEMS; i++)
-      out[i] = row + i * WARP < end ? __ldg(lengths + row + i * WARP) : 0;
+    FOR_ITEMS(k) out[k] = k * WARP < left ? __ldg(lengths + row + k * WARP) : 0;
   };
   job.length_width == 4 ? load((const int32_t *)job.lengths) : load((const int64_t *)job.lengths);
 }
@@ -22,70 +27,81 @@ DEVICE_FN void scan_store(const scan_job &job, int64_t row, int64_t total) {
 }
 
 ROW_FN int64_t scan_rows(const ranked_mask &job) { return (job.mask.rows + 63) / 64; }
-DEVICE_FN void scan_lengths(const ranked_mask &job, int64_t word, int64_t end,
-                            int64_t (&out)[SCAN_ITEMS]) {
-#pragma unroll
-  for (int i = 0; i < SCAN_ITEMS; i++, word += WARP)
-    out[i] = word < end ? count_ones(mask_word(&job.mask, word)) : 0;
+template <int ITEMS>
+DEVICE_FN void scan_lengths(const ranked_mask &job, int64_t word, int left, int64_t (&out)[ITEMS]) {
+  uint64_t words[ITEMS];
+  FOR_ITEMS(k) words[k] = k * WARP < left ? mask_word(&job.mask, word + k * WARP) : 0;
+  FOR_ITEMS(k) {
+    if (k * WARP < left) job.words[word + k * WARP] = words[k];
+    out[k] = count_ones(words[k]);
+  }
 }
 DEVICE_FN void scan_store(const ranked_mask &job, int64_t word, int64_t total) {
   store_integer(job.ranks, job.rank_width, word, total);
-  if (word < scan_rows(job)) job.words[word] = mask_word(&job.mask, word);
 }
 
-DEVICE_FN int64_t sum_of_earlier_blocks(const tally &posts, unsigned first_block, int64_t own) {
-  volatile unsigned long long *cells = posts.cells;
-  if (threadIdx.x == 0) cells[blockIdx.x] = POSTED | own;
+/* `posts` are those of this array's tiles. The whole block calls it. */
+DEVICE_FN int64_t sum_of_earlier_tiles(volatile unsigned long long *posts, int tile, int64_t own) {
+  __shared__ int nearest_total;
+  if (threadIdx.x == 0) posts[tile] = POSTED | own, nearest_total = -1;
+  __syncthreads();
   int64_t earlier = 0;
-  for (unsigned block = first_block + threadIdx.x; block < blockIdx.x; block += SCAN_THREADS) {
-    unsigned long long post;
-    while (!(post = cells[block])) {
-    }
-    earlier += post ^ POSTED;
+  for (int at = tile - 1 - (int)threadIdx.x, nearest = -1;
+       nearest < 0 && at + (int)threadIdx.x >= 0; at -= blockDim.x) {
+    unsigned long long post = at < 0 ? POSTED : 0;
+    while (__any_sync(ALL_LANES, !post))
+      if (!post) post = posts[at];
+    const unsigned totals = __ballot_sync(ALL_LANES, (post & COVERS_EARLIER) != 0);
+    if (lane_id() + 1 == __ffs(totals)) atomicMax(&nearest_total, at);
+    __syncthreads();
+    nearest = nearest_total;
+    if (at >= nearest) earlier += post & (COVERS_EARLIER - 1);
+    __syncthreads();
   }
   block_sum_before(earlier, &earlier);
+  if (threadIdx.x == 0) posts[tile] = POSTED | COVERS_EARLIER | (earlier + own);
   return earlier;
 }
 
 template <typename Job>
 static __global__ void __launch_bounds__(SCAN_THREADS, 4)
-    scan_kernel(IN_PLACE share_list<Job> list, const tally posts) {
+    scan_kernel(IN_PLACE share_list<Job> list, unsigned long long *posts, const tally cleared) {
+  constexpr int ITEMS = SCAN_ITEMS<Job>;
   const job_share<Job> share = own_share(list);
-  const int64_t rows = scan_rows(share.job);
-  const int64_t run = round_up(ceil_div(rows + 1, share_threads(share) / WARP), WARP);
-  const int64_t first = share_thread(share) / WARP * run, end = min_i64(first + run, rows + 1);
-  const int64_t lengths_end = min_i64(end, rows);
-  int64_t own = 0, block_total;
-  int64_t lengths[SCAN_ITEMS];
-  for (int64_t tile = first; tile < lengths_end; tile += SCAN_TILE) {
-    scan_lengths(share.job, tile + lane_id(), lengths_end, lengths);
-#pragma unroll
-    for (int i = 0; i < SCAN_ITEMS; i++) own += lengths[i];
+  const int64_t row = (share_thread(share) - lane_id()) * ITEMS + lane_id();
+  const int left = (int)min_i64(scan_rows(share.job) - row, ITEMS * WARP);
+  int64_t numbers[ITEMS], warp_total = 0, tile_total;
+  scan_lengths(share.job, row, left, numbers);
+  FOR_ITEMS(k) {
+    const int64_t running = warp_running_sum(numbers[k]);
+    numbers[k] = warp_total + running - numbers[k];
+    warp_total += __shfl_sync(ALL_LANES, running, WARP - 1);
   }
-  int64_t total = __shfl_sync(ALL_LANES, block_sum_before(own, &block_total), 0);
-  if (share.blocks > 1) total += sum_of_earlier_blocks(posts, share.first_block, block_total);
-  tally_publish(posts);
-
-  for (int64_t tile = first; tile < end; tile += SCAN_TILE) {
-    scan_lengths(share.job, tile + lane_id(), lengths_end, lengths);
-#pragma unroll
-    for (int i = 0; i < SCAN_ITEMS; i++) {
-      const int64_t row = tile + i * WARP + lane_id(), running = warp_running_sum(lengths[i]);
-      if (row < end) scan_store(share.job, row, total + running - lengths[i]);
-      total += __shfl_sync(ALL_LANES, running, WARP - 1);
-    }
-  }
+  int64_t before =
+      __shfl_sync(ALL_LANES, block_sum_before(lane_id() ? 0 : warp_total, &tile_total), 0);
+  if (share.blocks > 1)
+    before +=
+        sum_of_earlier_tiles(posts + share.first_block, blockIdx.x - share.first_block, tile_total);
+  FOR_ITEMS(k) if (k * WARP <= left) scan_store(share.job, row + k * WARP, before + numbers[k]);
+  tally_publish(cleared);
 }
 
 template <typename Job>
 static cln_status scan_all(call_scope *call, const Job *jobs, int64_t count) {
-  const int tile = call->context->forced.tiny_tiles ? 4 : SCAN_THREADS * SCAN_ITEMS;
+  const bool tiny = call->context->forced.tiny_tiles;
+  const int threads = tiny ? WARP : SCAN_THREADS;
   share_plan<Job> plan = {};
   for (int64_t i = 0; i < count; i++)
-    TRY(add_share(call, &plan, jobs[i], blocks_for(call, ceil_div(scan_rows(jobs[i]), tile), 4)));
-  tally posts = {};
-  if (plan.blocks > count) TRY(tally_open(call, plan.blocks, &posts));
-  return launch_shares(call, scan_kernel<Job>, plan, SCAN_THREADS, posts);
+    TRY(add_share(call, &plan, jobs[i], scan_rows(jobs[i]) / (threads * SCAN_ITEMS<Job>)+1));
+  tally cleared = {};
+  unsigned long long *posts = nullptr;
+  if (plan.blocks - count > (tiny ? 1 : TALLIED_POSTS))
+    TRY(call_zeroed_memory(call, plan.blocks, sizeof *posts, &posts));
+  else if (plan.blocks > count)
+    TRY(tally_open(call, plan.blocks, &cleared));
+  TRY(launch_shares(call, scan_kernel<Job>, plan, threads, posts ? posts : cleared.cells, cleared));
+  call_free(call, posts);
+  return CLN_OK;
 }
 
 cln_status gpu_scan(call_scope *call, const scan_job *jobs, int64_t count) {
