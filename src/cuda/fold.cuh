@@ -5,16 +5,29 @@
 
 #include "cuda/tile.cuh"
 
-constexpr int ITEMS = 8, TILE_ROWS = ITEMS * WARP;
-constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
+/* Choosing a tile's layout and folds takes as long as folding eight rows, so long columns of words
+ * have long tiles. For a short column, fetching their code would cost more than it saves. */
+constexpr int SHORT_ITEMS = 8, LONG_ITEMS = 16;
+constexpr int64_t LONG_VALUES = 1 << 22, LONG_ROWS = 1 << 15;
+template <int ITEMS> constexpr unsigned ALL_ITEMS = (1U << ITEMS) - 1;
 
 #define OR_FOLD_BIT(fold) | FOLD_BIT(fold)
 constexpr unsigned UNROLLED_FOLDS = FOLD_BIT(FOLD_MISSING) COMMON_FOLDS(OR_FOLD_BIT);
 #undef OR_FOLD_BIT
 
-DEVICE_FN unsigned unrolled_folds(const fold_job &job) {
+ROW_FN unsigned unrolled_folds(const fold_job &job) {
   if (job.kind != VALUE_WIDE) return job.folds & UNROLLED_FOLDS;
   return job.folds & (FOLD_BIT(FOLD_MISSING) | (job_can_narrow(&job) ? FOLD_BIT(FOLD_SUM) : 0));
+}
+
+/* Long tiles have no registers left for decimal128 or for the folds that are not unrolled. */
+static inline bool suit_long_tiles(const call_scope *call, const fold_job *jobs, int64_t count,
+                                   int64_t rows) {
+  bool suit =
+      (rows >= LONG_ROWS && rows * count >= LONG_VALUES) || call->context->forced.tiny_tiles;
+  for (const fold_job *job = jobs; job < jobs + count; job++)
+    suit &= job->kind != VALUE_WIDE && job->folds == unrolled_folds(*job);
+  return suit;
 }
 
 template <int FOLD, int KIND> struct fold_choice { static constexpr int fold = FOLD, kind = KIND; };
@@ -44,6 +57,7 @@ template <typename Step> DEVICE_FN void each_unrolled_fold(const fold_job &job, 
   })
 
 /* Loads decimal128 values as words. One that does not fit becomes 0, and is in the lane mask. */
+template <int ITEMS>
 DEVICE_FN unsigned load_narrowed(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
   const unsigned long long *halves =
       (const unsigned long long *)view.values + 2 * (view.offset + row);
@@ -56,20 +70,21 @@ DEVICE_FN unsigned load_narrowed(const column_view &view, int64_t row, uint64_t 
 
 /* With drop_nans, job_read for a whole tile. Other loads can be started between the two. The
  * sum of each row in the lane mask `oversized` is left to fold_row. */
+template <bool STREAM, int ITEMS>
 DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&words)[ITEMS],
                                unsigned *oversized) {
   const column_view &values = job.values;
-  if (job_can_narrow(&job)) {
+  if (ITEMS != LONG_ITEMS && job_can_narrow(&job)) {
     const unsigned valid =
-        values.validity ? tile_bits<ITEMS>(values.validity, values.offset + row) : ALL_ITEMS;
+        values.validity ? tile_bits<ITEMS>(values.validity, values.offset + row) : ALL_ITEMS<ITEMS>;
     *oversized = load_narrowed(values, row, words) & valid;
     return valid;
   }
 
-  unsigned present = load_tile(job_has_codes(&job) ? job.codes : values, row, words);
+  unsigned present = load_tile<STREAM>(job_has_codes(&job) ? job.codes : values, row, words);
   if (job_has_codes(&job)) {
     /* Null rows read key 0, so that the loads need no conditions. It exists if any row is valid. */
-    if (present != ALL_ITEMS) {
+    if (present != ALL_ITEMS<ITEMS>) {
       FOR_ITEMS(k) if (!has_item(present, k)) words[k] = 0;
     }
     if (!__any_sync(ALL_LANES, present)) return 0;
@@ -82,6 +97,7 @@ DEVICE_FN unsigned read_values(const fold_job &job, int64_t row, uint64_t (&word
   return present;
 }
 
+template <int ITEMS>
 DEVICE_FN unsigned drop_nans(const fold_job &job, const uint64_t (&words)[ITEMS],
                              unsigned present) {
   if (job.nan_is_null) FOR_ITEMS(k) present &= ~(isnan(double_of_bits(words[k])) << k);

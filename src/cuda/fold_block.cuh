@@ -87,7 +87,7 @@ DEVICE_FN void fold_one(const fold_block &block, unsigned folds, unsigned group,
 }
 
 /* Sets each row's group, and gives the lane mask of those that have one. */
-template <typename Id>
+template <typename Id, int ITEMS>
 DEVICE_FN unsigned read_groups_of(const group_ids &ids, int64_t row, unsigned (&groups)[ITEMS],
                                   bool *stray) {
   const Id *stored = (const Id *)ids.view.values + ids.view.offset + row;
@@ -100,14 +100,16 @@ DEVICE_FN unsigned read_groups_of(const group_ids &ids, int64_t row, unsigned (&
     groups[k] = inside ? (unsigned)id : NO_GROUP;
     live |= inside << k;
   }
-  const unsigned valid =
-      ids.view.validity ? tile_bits<ITEMS>(ids.view.validity, ids.view.offset + row) : ALL_ITEMS;
+  const unsigned valid = ids.view.validity
+                             ? tile_bits<ITEMS>(ids.view.validity, ids.view.offset + row)
+                             : ALL_ITEMS<ITEMS>;
   *stray |= (valid & ~live) != 0;
-  if (valid == ALL_ITEMS) return live;
+  if (valid == ALL_ITEMS<ITEMS>) return live;
   FOR_ITEMS(k) if (!has_item(valid, k)) groups[k] = (unsigned)ids.null_group;
-  return ids.null_group < 0 ? live & valid : live | (valid ^ ALL_ITEMS);
+  return ids.null_group < 0 ? live & valid : live | (valid ^ ALL_ITEMS<ITEMS>);
 }
 
+template <int ITEMS>
 DEVICE_FN unsigned read_groups(const group_ids &ids, int64_t row, unsigned (&groups)[ITEMS],
                                bool *stray) {
   const int width = physical_width(ids.view.physical);

@@ -11,7 +11,7 @@
 #include "cuda/early.cuh"
 #include "cuda/fold_block.cuh"
 
-constexpr int MIXED_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
+constexpr int ROOMY_THREADS = 512, HOT_GROUPS = 64, MOST_REPLICAS = 128;
 constexpr int FEW_ROWS = 1 << 15, FEW_THREADS = 128;
 constexpr int TOLERABLE_CROWD = 24; /* Threads of a block at one shared cell. */
 
@@ -35,6 +35,7 @@ DEVICE_FN void start_run(const fold_block &block, unsigned group) {
 }
 
 /* Gives the lane mask of rows whose group is held, and replaces their groups with its place. */
+template <int ITEMS>
 DEVICE_FN unsigned find_held(const fold_block &block, unsigned (&groups)[ITEMS], unsigned live) {
   unsigned held = 0;
   if (block.layout.hold == HOLD_HOT) {
@@ -52,12 +53,12 @@ DEVICE_FN unsigned find_held(const fold_block &block, unsigned (&groups)[ITEMS],
     if (!__all_sync(ALL_LANES, uniform)) return 0;
     if (block.tags()[threadIdx.x / WARP] != group + 1) start_run(block, group);
     FOR_ITEMS(k) groups[k] = threadIdx.x / WARP;
-    held = ALL_ITEMS;
+    held = ALL_ITEMS<ITEMS>;
   }
   return held;
 }
 
-template <bool HELD, int FOLD, int KIND>
+template <bool HELD, int FOLD, int KIND, int ITEMS>
 DEVICE_FN void fold_tile(const fold_block &block, const unsigned (&groups)[ITEMS],
                          const uint64_t (&words)[ITEMS], unsigned present) {
   const fold_job &job = block.job;
@@ -80,7 +81,7 @@ DEVICE_FN void fold_tile(const fold_block &block, const unsigned (&groups)[ITEMS
       changes |= (after != before) << k;
     }
     if (changes) FOR_ITEMS(k) if (has_item(changes, k)) update(k);
-  } else if (FOLD == FOLD_SUM && __all_sync(ALL_LANES, present == ALL_ITEMS)) {
+  } else if (FOLD == FOLD_SUM && __all_sync(ALL_LANES, present == ALL_ITEMS<ITEMS>)) {
     FOR_ITEMS(k) update(k);
   } else {
     FOR_ITEMS(k) if (has_item(present, k)) update(k);
@@ -88,7 +89,7 @@ DEVICE_FN void fold_tile(const fold_block &block, const unsigned (&groups)[ITEMS
   __syncwarp();
 }
 
-template <bool HELD>
+template <bool HELD, int ITEMS>
 DEVICE_FN void fold_rows(const fold_block &block, const unsigned (&groups)[ITEMS],
                          const uint64_t (&words)[ITEMS], unsigned rows, unsigned present) {
   const fold_job &job = block.job;
@@ -131,14 +132,15 @@ static __global__ void __launch_bounds__(FEW_THREADS)
   report_strays(plan, stray);
 }
 
-/* A kernel with both paths needs more registers, so it has fewer threads. */
-template <bool IN_SHARED, bool IN_DEVICE>
-static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS : FOLD_THREADS)
+/* A kernel with both paths, or with long tiles, needs more registers, so it has fewer threads. */
+template <bool IN_SHARED, bool IN_DEVICE, int ITEMS = SHORT_ITEMS>
+static __global__ void
+__launch_bounds__((IN_SHARED && IN_DEVICE) || ITEMS == LONG_ITEMS ? ROOMY_THREADS : FOLD_THREADS)
     fold_groups_kernel(IN_PLACE job_list<fold_job> jobs, IN_PLACE fold_plan plan,
                        IN_PLACE fold_layout layout, int shared_words) {
+  constexpr int TILE_ROWS = ITEMS * WARP;
   extern __shared__ uint64_t shared[];
   await_earlier_kernel();
-
   const fold_block block = {share_job(jobs, blockIdx.x / layout.shares), plan, layout, shared,
                             layout.counts_rows && blockIdx.x < layout.shares};
   for (int i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
@@ -154,13 +156,13 @@ static __global__ void __launch_bounds__(IN_SHARED &&IN_DEVICE ? MIXED_THREADS :
     unsigned groups[ITEMS];
     uint64_t words[ITEMS];
     unsigned oversized = 0;
-    const unsigned valid = read_values(job, row, words, &oversized);
+    const unsigned valid = read_values<ITEMS != LONG_ITEMS>(job, row, words, &oversized);
     const unsigned live = read_groups(ids, row, groups, &stray);
     const unsigned held = !IN_DEVICE ? live : IN_SHARED ? find_held(block, groups, live) : 0;
     const unsigned present = drop_nans(job, words, valid);
     if (IN_SHARED) fold_rows<true>(block, groups, words, held, present);
     if (IN_DEVICE) fold_rows<false>(block, groups, words, live & ~held, present);
-    const unsigned rest = job.folds & ~unrolled_folds(job);
+    const unsigned rest = ITEMS == LONG_ITEMS ? 0 : job.folds & ~unrolled_folds(job);
     if (!rest && !oversized) continue;
     FOR_ITEMS(k) {
       const unsigned folds = rest | (has_item(oversized, k) ? FOLD_BIT(FOLD_SUM) : 0);
@@ -194,7 +196,7 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
   }
   *layout = bare;
   if (hints.clustered &&
-      fit_layout(layout, HOLD_RUNS, min(threads, MIXED_THREADS) / WARP, WARP, bytes) &&
+      fit_layout(layout, HOLD_RUNS, min(threads, ROOMY_THREADS) / WARP, WARP, bytes) &&
       1 << layout->replica_bits == WARP)
     return;
   *layout = bare;
@@ -208,16 +210,19 @@ static void choose_holding(const call_scope *call, const fold_plan *plan, int th
 
 static cln_status fold_any_columns(call_scope *call, const fold_plan *plan, const fold_job *jobs,
                                    int64_t count) {
-
   static const fold_job no_column = {};
   if (!count) jobs = &no_column, count = 1;
   const int64_t rows = plan->ids.rows;
-  int threads =
-      rows * count >= (int64_t)gpu_of(call)->processors * FOLD_THREADS * ITEMS ? FOLD_THREADS : 128;
+  /* Every block merges its states at the end, so blocks are as large as leaves no processor idle.
+   */
+  int threads = FOLD_THREADS;
+  while (threads > FEW_THREADS &&
+         rows * count < (int64_t)gpu_of(call)->processors * threads * SHORT_ITEMS)
+    threads /= 2;
   fold_layout layout = {.counts_rows = plan->sizes || plan->seen};
   for (int64_t i = 0; i < count; i++) layout.cells = max(layout.cells, (int)jobs[i].cells);
   layout.shares =
-      shares_per_job(call, count, FOLD_THREADS / threads, ceil_div(rows, threads * ITEMS));
+      shares_per_job(call, count, FOLD_THREADS / threads, ceil_div(rows, threads * SHORT_ITEMS));
   layout.shares =
       (int)max_i64(layout.shares, ceil_div(rows, INT32_MAX)); /* A block counts in 32 bits. */
 
@@ -225,7 +230,7 @@ static cln_status fold_any_columns(call_scope *call, const fold_plan *plan, cons
   if (!layout.shared_bytes() && plan->ids.groups * 8 > gpu_of(call)->cache_bytes) {
     /* Short-lived blocks start in order, so partitioned rows update one part at a time. */
     threads = 256;
-    layout.shares = (int)min_i64(ceil_div(rows, threads * ITEMS) + 1, INT32_MAX / count);
+    layout.shares = (int)min_i64(ceil_div(rows, threads * SHORT_ITEMS) + 1, INT32_MAX / count);
   }
   job_list<fold_job> list;
   TRY(list_jobs(call, jobs, count, &list));
@@ -236,12 +241,18 @@ static cln_status fold_any_columns(call_scope *call, const fold_plan *plan, cons
                         0, list, *plan, layout);
   const int shared_words = (int)ceil_div(layout.shared_bytes(), 8);
   const bool mixed = layout.hold == HOLD_HOT || layout.hold == HOLD_RUNS;
+  /* With a replica for each lane there are no bank conflicts, which more warps would have to hide.
+   */
+  const bool long_tiles = layout.hold == HOLD_ALL &&
+                          (1 << layout.replica_bits >= WARP || call->context->forced.tiny_tiles) &&
+                          suit_long_tiles(call, jobs, count, rows);
   const auto kernel = mixed                     ? fold_groups_kernel<true, true>
+                      : long_tiles              ? fold_groups_kernel<true, false, LONG_ITEMS>
                       : layout.hold == HOLD_ALL ? fold_groups_kernel<true, false>
                                                 : fold_groups_kernel<false, true>;
   return launch_early(call, kernel, (unsigned)(count * layout.shares),
-                      mixed ? min(threads, MIXED_THREADS) : threads, shared_words * 8, list, *plan,
-                      layout, shared_words);
+                      mixed || long_tiles ? min(threads, ROOMY_THREADS) : threads, shared_words * 8,
+                      list, *plan, layout, shared_words);
 }
 
 cln_status gpu_fold_groups(call_scope *call, const fold_plan *given, const fold_job *jobs,

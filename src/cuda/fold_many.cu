@@ -6,6 +6,7 @@
  * a bundle's spare place, so the loop needs no masks. */
 #include "cuda/fold_block.cuh"
 
+constexpr int ITEMS = SHORT_ITEMS, TILE_ROWS = ITEMS * WARP;
 constexpr int BUNDLE_ROWS = 15, LEAST_COLUMNS = 5, LEAST_SECTIONS = 32, BUNDLE_REPLICAS = 32;
 constexpr int GROUP_BITS = 12; /* A bundle's size, 0 if it is unused, lies above its group. */
 constexpr uint64_t NO_VALUE = 0x7FF8000000000000ULL;
@@ -154,7 +155,7 @@ static __global__ void __launch_bounds__(FOLD_THREADS)
     bool has_nan = false;
 
     FOR_ITEMS(k) has_nan |= isnan(double_of_bits(part.words[k]));
-    if (part.valid != ALL_ITEMS)
+    if (part.valid != ALL_ITEMS<ITEMS>)
       FOR_ITEMS(k) if (!has_item(part.valid, k)) part.words[k] = NO_VALUE;
     FOR_ITEMS(k) shared[own_row + k * WARP] = part.words[k];
     if (has_nan && !job.nan_is_null)

@@ -5,7 +5,7 @@
 
 #include "cuda/launch.cuh"
 
-#define FOR_ITEMS(k) _Pragma("unroll") for (int k = 0; k < ITEMS; k++)
+#define FOR_ITEMS(k) EACH(k, ITEMS)
 
 DEVICE_FN bool has_item(unsigned mask, int item) { return mask >> item & 1; }
 
@@ -20,21 +20,21 @@ template <int ITEMS> DEVICE_FN unsigned tile_bits(const uint8_t *bits, int64_t f
   return mask;
 }
 
-/* A load that asks the cache to drop the line first, which leaves room for tables and states. */
-template <typename Stored>
+/* STREAM asks the cache to drop the line first. That leaves room for tables and states, but reads
+ * 5% slower. */
+template <typename Stored, bool STREAM = true>
 DEVICE_FN uint64_t stream_word(const void *values, int physical, int64_t at) {
-  const Stored stored = __ldcs((const Stored *)values + at);
+  const Stored *address = (const Stored *)values + at;
+  const Stored stored = STREAM ? __ldcs(address) : __ldg(address);
   return load_word(&stored, physical, 0);
 }
 
 /* words[k] becomes element at(k) of a buffer. The layout is decided once for the whole tile. */
 template <bool STREAM, int ITEMS, typename Place>
 DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Place at) {
-#define LOAD_TILE(physical, type)                                       \
-  case physical:                                                        \
-    FOR_ITEMS(k)                                                        \
-    words[k] = STREAM ? stream_word<type>(view.values, physical, at(k)) \
-                      : load_word(view.values, physical, at(k));        \
+#define LOAD_TILE(physical, type)                                                    \
+  case physical:                                                                     \
+    FOR_ITEMS(k) words[k] = stream_word<type, STREAM>(view.values, physical, at(k)); \
     break;
   switch (view.physical) {
     LOAD_TILE(PHYSICAL_F32, float);
@@ -47,10 +47,10 @@ DEVICE_FN void load_words(const column_view &view, uint64_t (&words)[ITEMS], Pla
 }
 
 /* Loads a whole tile from the lane's first row, and gives the lane mask of valid rows. */
-template <int ITEMS>
+template <bool STREAM = true, int ITEMS>
 DEVICE_FN unsigned load_tile(const column_view &view, int64_t row, uint64_t (&words)[ITEMS]) {
   const int64_t first = view.offset + row;
-  load_words<true>(view, words, [=](int k) { return first + k * WARP; });
+  load_words<STREAM>(view, words, [=](int k) { return first + k * WARP; });
   if (view.validity) return tile_bits<ITEMS>(view.validity, first);
   return view.physical == PHYSICAL_NULL ? 0 : (1U << ITEMS) - 1;
 }

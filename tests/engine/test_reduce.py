@@ -119,6 +119,18 @@ def test_several_blocks(context, rng):
     check_lists(context, rng, random_array(rng, pa.list_(pa.float64()), 300, tame=True))
 
 
+@pytest.mark.sanitize
+def test_each_aggregate_alone_over_several_tiles(strained, rng):
+    for type in (pa.int8(), pa.uint64(), pa.float32()):
+        values = [None if rng.random() < 0.2 else rng.randrange(3, 90) for _ in range(1700)]
+        values[600] = values[1300] = 2
+        values[511] = values[1699] = 99
+        present = [value for value in values if value is not None]
+        for array in (pa.array(values, type), pa.array(values, type).dictionary_encode()):
+            found = reduced(strained, array, "sum", "count", "min", "max", "argmin", "argmax")
+            assert found == [sum(present), len(present), 2, 99, 600, 511]
+
+
 def reduced(context, array, *ops):
     column = _core.column_import(context, array)
     return [_core.column_reduce(context, column, op).as_py() for op in ops]
