@@ -76,6 +76,10 @@ template <int FORM, bool LEADERS> struct set_entries {
   DEVICE_FN uint64_t word_of_leader(const row_keys &build, unsigned leader) {
     return key_stored_word(&build, KEYS_WORD64, leader - 1);
   }
+  /* For forms that are not hashed. */
+  DEVICE_FN bool differs(uint64_t entry, uint64_t other) {
+    return (entry ^ other) >> (TAGGED ? 32 : 0) != 0;
+  }
   DEVICE_FN bool same_key(const row_keys &keys, uint64_t entry, uint64_t other) {
     if (!TAGGED)
       return key_matches(&keys, FORM, (int64_t)(entry & keys.row_mask), entry, &keys, other);
@@ -152,10 +156,11 @@ template <int SLOTS> DEVICE_FN filter_probe filter_by_hash(unsigned bucket, uint
 }
 
 /* Gives whether the key is new. `entry` is not 0, and the buckets within `wrap` have a free slot.
- * `read_first` spares repeated keys a queue at one address. */
+ * `read_first` spares repeated keys a queue at one address. `reads_ahead` passes several slots of
+ * other keys in one trip to device memory. */
 template <typename Entries>
 DEVICE_FN bool insert_entry(const row_keys &keys, uint4 *buckets, unsigned wrap, unsigned at,
-                            uint64_t entry, bool read_first) {
+                            uint64_t entry, bool read_first, bool reads_ahead = false) {
   typedef typename Entries::slot slot;
   constexpr unsigned SLOTS = Entries::SLOTS;
   slot *section = (slot *)&buckets[at & ~wrap];
@@ -164,6 +169,12 @@ DEVICE_FN bool insert_entry(const row_keys &keys, uint4 *buckets, unsigned wrap,
     slot other = read_first ? section[i] : 0;
     if (!other) other = atomicCAS(&section[i], 0, (slot)entry);
     if (!other || Entries::same_key(keys, entry, other)) return !other;
+    if (!reads_ahead || i == (uint64_t)(at & wrap) * SLOTS) continue;
+    constexpr int ITEMS = 6;
+    slot ahead[ITEMS];
+    FOR_ITEMS(k) ahead[k] = __ldcg(&section[(i + 1 + k) & last]);
+    bool passing = true;
+    FOR_ITEMS(k) i += passing &= ahead[k] && Entries::differs(entry, ahead[k]);
   }
 }
 
@@ -209,14 +220,14 @@ struct summary_part {
 /* Adds a row to a set that is not sectioned. For leaders, it gives whether the key is new. */
 template <int FORM, bool LEADERS>
 DEVICE_FN bool add_key(const row_keys &keys, const set_layout &layout, int64_t row, uint64_t word,
-                       bool read_first) {
+                       bool read_first, bool reads_ahead = false) {
   typedef set_entries<FORM, LEADERS> entries;
   const filter_probe probe = filter_by_value<FORM>(layout, word);
   const uint64_t entry = entries::of_row(keys, word, row);
   const bool in_table = layout.buckets && entry;
   bool is_new = in_table ? insert_entry<entries>(keys, layout.buckets, layout.wrap,
                                                  first_bucket(layout, entries::hash(keys, entry)),
-                                                 entry, read_first)
+                                                 entry, read_first, reads_ahead)
                          : !read_first || !(layout.filter[probe.word] & probe.bits);
   if (is_new && LEADERS && !in_table)
     is_new = !(atomicOr(&layout.filter[probe.word], probe.bits) & probe.bits);

@@ -57,7 +57,8 @@ static __global__ void __launch_bounds__(BUILD_THREADS, 2)
     part.add(layout, word);
     if (!layout.filter) continue;
     repeats |= (!read_first && atomicExch(&recent[word % RECENT_WORDS], word) == word) ||
-               !add_key<FORM, LEADERS>(keys, layout, row, word, read_first);
+               !add_key<FORM, LEADERS>(keys, layout, row, word, read_first,
+                                       !form_is_hashed(FORM) && !read_first);
   }
   if (LEADERS && __syncthreads_or(repeats) && threadIdx.x == 0) layout.summary->repeats = 1;
   const set_summary block = part.of_block();
@@ -196,7 +197,12 @@ static cln_status add_keys(call_scope *call, const set_plan &plan, set_layout *l
 }
 
 static cln_status size_one_table(const set_plan &plan, set_layout *layout) {
-  const int64_t rows = plan.keys->rows, slots = rows < 1 << 18 ? 4 * rows : rows * 7 / 4;
+  /* A middling set takes as long as its longest chain of collisions, and a small one must fit
+   * shared memory. */
+  const int64_t rows = plan.keys->rows, slots = rows >= UNCROWDED_KEYS ? rows * 7 / 4
+                                                : rows > FEW_KEYS && rows <= UNCROWDED_KEYS / 2
+                                                    ? 8 * rows
+                                                    : 4 * rows;
   const int64_t buckets = power_of_two_from(ceil_div(slots + 1, plan.slots_per_bucket()));
   REQUIRE(buckets <= 1LL << 31, CLN_OUT_OF_MEMORY, "a set of %lld keys is too large for a GPU",
           (long long)rows);
