@@ -6,7 +6,8 @@
 #include "cuda/tile.cuh"
 
 constexpr int GROUP_THREADS = 1024, WARM_UP_ROWS = 4096, PROBES_BETWEEN_CHECKS = 64;
-constexpr int CACHE_WALK = 16, WORD_TILES_PER_WARP = 4, HASHED_TILES_PER_WARP = 16;
+constexpr int INLINE_BYTES = 15, CACHE_WALK = 16, WORD_TILES_PER_WARP = 4,
+              HASHED_TILES_PER_WARP = 16;
 constexpr unsigned NEAR_SLOTS = 1 << 17; /* With fewer, prefetches would queue at hot lines. */
 constexpr unsigned ROOMY_CACHE = 128;    /* Slots for each group, from which few keys collide. */
 constexpr unsigned NO_GROUP = ~0U;
@@ -31,7 +32,7 @@ struct whole_key {
 
 DEVICE_FN whole_key inline_text(const row_keys &keys, int64_t row) {
   const byte_span span = view_bytes(&keys.few[0].view, row);
-  if (span.size > 15 || !span_has_room(span)) return {0, 0};
+  if (span.size > INLINE_BYTES || !span_has_room(span)) return {0, 0};
   word_cursor cursor = words_from(span.data);
   const uint64_t low = next_bytes(&cursor, min_i64(span.size, 8));
   return {low, next_bytes(&cursor, max_i64(span.size - 8, 0)) | (uint64_t)(span.size + 1) << 56};
@@ -302,7 +303,10 @@ static cln_status group_form(call_scope *call, const row_keys *keys, const group
   const int64_t key_bytes = 8 * CACHE_WORDS<FORM>,
                 room = gpu_shared_bytes(call, 1) - 4 * CACHE_WALK;
   const int64_t cached = min_i64(job->hints.groups * 3 / 2 + 64, room / (key_bytes + 8));
+  /* Long strings are never cached, and need the L1 cache that shared memory would take. */
+  const column_view &first = keys->few[0].view;
   const bool cache_pays =
+      (FORM != KEYS_TEXT || first.span_end <= (INLINE_BYTES + 1) * (first.offset + keys->rows)) &&
       cached >= job->hints.groups && keys->rows > 8 * job->hints.groups * gpu_of(call)->processors;
   size_t shared = 0;
   if (FORM != KEYS_HASHED && cached > 0 &&

@@ -236,7 +236,11 @@ static cln_status run_groupby(call_scope *call, const cln_column *const *keys, i
                          run->out + key_count));
   if (run->plan.has_ordered) TRY(add_ordered(call, run, &choice));
   TRY(settle_float_keys(call, run));
-  return order_output(call, run, key_count + count);
+  TRY(order_output(call, run, key_count + count));
+  for (int64_t i = 0; i < key_count; i++)
+    if (!type_is(keys[i]->type, CLN_DICTIONARY))
+      TRY(dictionary_decode(call, run->out[i], &run->out[i]));
+  return CLN_OK;
 }
 
 cln_status group_aggregate(call_scope *call, const cln_column *const *keys, int64_t key_count,

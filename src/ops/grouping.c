@@ -9,8 +9,10 @@ enum {
   CAPACITY_GROWTH = 8,
   /* Up to these, states for a group in every row cost less than idling until the count is known. */
   DEFERRED_ROWS = 1 << 14,
-  DEFERRED_CELLS = 1 << 18
-
+  DEFERRED_CELLS = 1 << 18,
+  CODING_ROWS = 1 << 22, /* On a GPU, the waits of coding fewer strings cost more than it saves. */
+  MOST_CODED_KEYS = 8,
+  ROWS_PER_CODE = 16
 };
 
 static int id_width(int64_t groups) {
@@ -173,6 +175,56 @@ static cln_status canonical_codes(call_scope *call, const cln_column *column, bo
   return dictionary_lookup(call, column, codes, out);
 }
 
+/* A dictionary whose indices are the groups of one column. */
+static cln_status as_dictionary(call_scope *call, grouping *own, const cln_column **out) {
+  const cln_column *source = own->sources[0], *keys = NULL;
+  TRY(assign_hashed(call, own, false));
+  TRY(gather_columns(call, &own->examples, &source, 1, &keys));
+  const cln_type_info info = {.id = CLN_DICTIONARY,
+                              .index =
+                                  (cln_type_id)(CLN_UINT8 + own->ids.view.physical - PHYSICAL_U8),
+                              .child_count = 1,
+                              .children = &keys->type};
+  const cln_type *type = NULL;
+  cln_column *coded = NULL;
+  TRY(type_make(call, &info, &type));
+  TRY(column_new(call, type, source->length, &coded));
+  column_set_buffer(coded, BUFFER_VALUES, NULL, own->ids.view.values);
+  column_set_child(coded, 0, keys);
+  *out = coded;
+  return column_copy_nulls(call, coded, source);
+}
+
+/* Strings among several keys become dictionaries if all of them repeat and the rest fit words. The
+ * row then packs into a word, and the comparer reads only each column's few examples. */
+static cln_status code_strings(call_scope *call, grouping *groups) {
+  const forced_settings *forced = &call->context->forced;
+  const cln_column **keys = groups->sources;
+  const int64_t least = forced->tiny_tiles               ? 1
+                        : context_on_host(call->context) ? SAMPLING_ROWS
+                                                         : CODING_ROWS;
+  if (groups->count < 2 || groups->count > MOST_CODED_KEYS || forced->plan == PLAN_GENERIC ||
+      keys[0]->length < least)
+    return CLN_OK;
+  for (int64_t i = 0; i < groups->count; i++)
+    if (keys[i]->type->physical > PHYSICAL_F64 && keys[i]->type->physical != PHYSICAL_BYTES)
+      return CLN_OK;
+  grouping *own = NULL;
+  CALL_ARRAY(call, own, groups->count);
+  for (int64_t i = 0; i < groups->count; i++) {
+    if (keys[i]->type->physical != PHYSICAL_BYTES) continue;
+    TRY(grouping_plan(call, &keys[i], 1, &(cln_groupby_options){.drop_null_keys = true}, true,
+                      &own[i]));
+    if (own[i].hints.groups > keys[i]->length / ROWS_PER_CODE) return CLN_OK;
+  }
+  CALL_ARRAY(call, groups->sources, groups->count);
+  for (int64_t i = 0; i < groups->count; i++) {
+    groups->sources[i] = keys[i];
+    if (own[i].count) TRY(as_dictionary(call, &own[i], &groups->sources[i]));
+  }
+  return CLN_OK;
+}
+
 static cln_status describe_keys(call_scope *call, grouping *groups) {
   const cln_column **coded = NULL;
   CALL_ARRAY(call, coded, groups->count);
@@ -201,6 +253,7 @@ cln_status grouping_plan(call_scope *call, const cln_column *const *keys, int64_
       .count = count,
       .read_once = read_once,
       .rules = {.keep_nulls = !options->drop_null_keys, .nan_is_null = options->nan_is_null}};
+  TRY(code_strings(call, out));
   TRY(describe_keys(call, out));
   const forced_settings *forced = &call->context->forced;
   const int64_t rows = out->plan.keys.rows;

@@ -7,7 +7,7 @@
 #include "ops/keys.h"
 
 typedef struct grouping {
-  const cln_column **sources; /* The key columns. */
+  const cln_column **sources; /* The key columns, though strings may have become dictionaries. */
   const cln_column **words;   /* The same as the encoder reads them, with codes for dictionaries. */
   int64_t count;
   key_rules rules;

@@ -105,6 +105,29 @@ def test_several_keys(context, rng, case):
     check_grouping(context, keys, **random_options(rng))
 
 
+@pytest.mark.parametrize("distinct", [1, 3, 300])
+@pytest.mark.parametrize("nulls", [0, 0.2, 1])
+def test_repeated_strings_among_several_keys(context, rng, distinct, nulls):
+    beside = rng.choice([pa.int8(), pa.float64(), pa.binary(), data.DICTIONARIES[0]])
+    keys = [
+        random_array(rng, pa.string(), 1200, distinct=distinct, nulls=nulls),
+        random_array(rng, beside, 1200, distinct=3),
+    ]
+    for order in ORDERS:
+        options = random_options(rng) | {"order": order}
+        check_grouping(context, rng.sample(keys, 2), plans.some(rng, 6), **options)
+
+
+@pytest.mark.sanitize
+def test_common_aggregates_of_long_tiles(context, rng):
+    keys = random_array(rng, pa.int16(), 2100, distinct=3, tame=True)
+    kinds = [pa.float64(), pa.int8(), pa.bool_()]
+    values = [random_array(rng, type, 2100, tame=True) for type in kinds]
+    ops = ["sum", "min", "max", "any", "var", "count"]
+    requests = [(column, op, {}) for column in range(3) for op in ops]
+    check_groupby(context, [keys], values, requests, plans.STRAINS, nan_is_null=True)
+
+
 @pytest.mark.parametrize("rows", data.EDGE_ROWS)
 @pytest.mark.parametrize("nulls", [0, 0.5, 1])
 def test_few_rows(context, rng, rows, nulls):
