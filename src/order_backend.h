@@ -14,9 +14,10 @@ CLN_BEGIN_C
 #define TIE_KERNELS(X) \
   X(shares_prefix) X(split_at_pivot) X(pack_split) X(mark_tie) X(collect_tie) X(place_tie) \
   X(count_starts)
-#define ORDER_KERNELS(X) \
-  X(key_bytes) X(starts_run) X(rank_place) X(has_keys) X(sample_row) X(reaches_pivot) \
+#define COMPARING_KERNELS(X) \
+  X(key_bytes) X(starts_run) X(has_keys) X(sample_row) X(reaches_pivot) \
   X(out_of_order) X(search_sorted) X(toggle_kept) X(lead_word) X(narrow_key)
+#define ORDER_KERNELS(X) COMPARING_KERNELS(X) X(rank_place)
 /* clang-format on */
 TIE_KERNELS(DECLARE_ROW_KERNEL)
 ORDER_KERNELS(DECLARE_ROW_KERNEL)
@@ -27,7 +28,8 @@ typedef struct sort_job {
   void *order;
   uint64_t **words; /* Host. Unless NULL, it is set to memory of the call with the sorted words. */
   int32_t width;
-  bool consumes; /* The source came from call_memory, and the sort may reuse or free it. */
+  int32_t unused_bits; /* So many low bits are the same in every word. */
+  bool consumes;       /* The source came from call_memory, and the sort may reuse or free it. */
 } sort_job;
 
 typedef struct order_backend {

@@ -2,7 +2,7 @@
 #include "cuda/tile.cuh"
 
 cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t count, tally *counts,
-                     dim3 *grid) {
+                     dim3 *grid, int per_processor) {
   int64_t longest = 0, rows = 0;
   for (int64_t i = 0; i < count; i++) {
     const row_job *job = (const row_job *)((const char *)jobs + i * size);
@@ -15,10 +15,10 @@ cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t co
     TRY(tally_deliver_lowest(call, counts, i * ROW_CELLS + ROW_FIRST_FAULT, job->fault));
   }
   /* The longest job gets its share of the blocks; the others' spare blocks end at once. */
-  const int64_t share = (int64_t)(blocks_for(call, ceil_div(rows, ROW_THREADS), 24) *
+  const int64_t share = (int64_t)(blocks_for(call, ceil_div(rows, ROW_THREADS), per_processor) *
                                   ((double)longest / (double)max_i64(rows, 1)));
   *grid = dim3((unsigned)count,
-               (unsigned)max_i64(1, min_i64(share + 1, ceil_div(longest, ROW_THREADS))));
+               (unsigned)max_i64(1, min_i64(share + (count > 1), ceil_div(longest, ROW_THREADS))));
   return CLN_OK;
 }
 

@@ -52,20 +52,27 @@ static __global__ void __launch_bounds__(ROW_THREADS, 4)
   tally_publish(counts);
 }
 
+/* The most blocks of a launch for each processor. */
+template <typename Args> constexpr int QUEUED_ROW_BLOCKS = 24;
+
 /* Sets up the results of `count` jobs that lie `size` bytes apart, and gives their grid. */
 cln_status plan_rows(call_scope *call, const void *jobs, size_t size, int64_t count, tally *counts,
-                     dim3 *grid);
+                     dim3 *grid, int per_processor = QUEUED_ROW_BLOCKS<void>);
 
-#define DEFINE_ROW_LAUNCHER(name)                                                             \
-  cln_status gpu_rows_##name(call_scope *call, const void *jobs, int64_t count) {             \
-    if (!count) return CLN_OK;                                                                \
-    tally counts = {};                                                                        \
-    dim3 grid;                                                                                \
-    job_list<name##_args> list;                                                               \
-    TRY(plan_rows(call, jobs, sizeof(name##_args), count, &counts, &grid));                   \
-    TRY(list_jobs(call, (const name##_args *)jobs, count, &list));                            \
-    return launch_early(call, each_row_kernel<name##_args, name##_row>, grid, ROW_THREADS, 0, \
-                        list, counts);                                                        \
+template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
+static cln_status launch_rows(call_scope *call, const Args *jobs, int64_t count) {
+  if (!count) return CLN_OK;
+  tally counts = {};
+  dim3 grid;
+  job_list<Args> list;
+  TRY(plan_rows(call, jobs, sizeof(Args), count, &counts, &grid, QUEUED_ROW_BLOCKS<Args>));
+  TRY(list_jobs(call, jobs, count, &list));
+  return launch_early(call, each_row_kernel<Args, ROW>, grid, ROW_THREADS, 0, list, counts);
+}
+
+#define DEFINE_ROW_LAUNCHER(name)                                                        \
+  cln_status gpu_rows_##name(call_scope *call, const void *jobs, int64_t count) {        \
+    return launch_rows<name##_args, name##_row>(call, (const name##_args *)jobs, count); \
   }
 
 #endif

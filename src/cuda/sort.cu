@@ -1,8 +1,10 @@
 /* A sample sort of (word, row) items. A sorted sample gives the splitters of all buckets at once.
  * Each level then counts and scatters every segment into up to 256 parts, until a block can sort a
- * bucket in its shared memory. Its cost does not depend on how the words are spread. */
+ * bucket in its shared memory. Its cost does not depend on how the words are spread. Words of one
+ * or two bytes take a stable partition for each instead. */
 #include "cuda/scatter.cuh"
 #include "cuda/sort_bucket.cuh"
+#include "move_backend.h"
 #include "order_backend.h"
 
 constexpr int LEVEL_BITS = 8, FAN = 1 << LEVEL_BITS, ITEMS = SCATTER_ITEMS;
@@ -260,6 +262,27 @@ template <typename Row> static cln_status sort_rows(call_scope *call, const sort
   return CLN_OK;
 }
 
+/* The words are plain, and only their top `passes` bytes differ. */
+static cln_status sort_by_bytes(call_scope *call, const sort_job *job, int passes) {
+  partition_job moves[] = {{nullptr, nullptr, job->width}, {job->source.values, nullptr, 8}};
+  partition_job &rows = moves[0], &words = moves[1];
+  for (int left = passes; left; left--) {
+    const bool moves_words = left > 1 || job->words;
+    rows.out = job->order;
+    if (left > 1) TRY(call_memory(call, job->rows, job->width, &rows.out));
+    if (moves_words) TRY(call_memory(call, job->rows, 8, &words.out));
+    const int shift = max(job->unused_bits, 64 - 8 * left), bits = 64 - 8 * (left - 1) - shift;
+    part_rule rule = {{words.values}, job->rows, 0, (1U << bits) - 1, shift, 1 << bits};
+    rule.view.physical = PHYSICAL_U64;
+    TRY(cuda_move_backend.partition_in_order(call, &rule, moves, 1 + moves_words, nullptr));
+    for (partition_job &move : moves) call_free(call, move.values), move.values = move.out;
+  }
+  if (job->words) *job->words = (uint64_t *)words.out;
+  return CLN_OK;
+}
+
 cln_status gpu_sort_words(call_scope *call, const sort_job *job) {
+  const int bytes = (int)ceil_div(64 - job->unused_bits, 8);
+  if (bytes && bytes <= 2 && job->consumes) return sort_by_bytes(call, job, bytes);
   return job->width == 4 ? sort_rows<uint32_t>(call, job) : sort_rows<uint64_t>(call, job);
 }

@@ -2,31 +2,41 @@
  * the sort. Otherwise the row numbers do, and the columns are gathered. */
 #include <cub/device/device_radix_sort.cuh>
 
+#include "cuda/send_back.cuh"
 #include "cuda/window.cuh"
 
 constexpr int ARRANGE_THREADS = 256;
 
-/* A thread finds where one group starts, and gives one row its place. */
 static __global__ void __launch_bounds__(ARRANGE_THREADS)
-    find_places_kernel(IN_PLACE arrange_plan plan, const uint32_t *sorted) {
-  const int64_t rows = plan.ids.rows, groups = plan.ids.groups;
-  const int64_t first = (int64_t)blockIdx.x * ARRANGE_THREADS + threadIdx.x,
-                step = (int64_t)gridDim.x * ARRANGE_THREADS;
-  for (int64_t group = first; group <= groups; group += step) {
-    int64_t low = 0, high = rows;
-    while (low < high) {
-      const int64_t middle = (low + high) / 2;
-      if (sorted[middle] < group)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    store_integer(plan.starts, plan.width, group, low);
-    if (group == groups) *plan.kept = low;
+    find_starts_kernel(IN_PLACE arrange_plan plan, const uint32_t *sorted) {
+  const int64_t group = (int64_t)blockIdx.x * ARRANGE_THREADS + threadIdx.x;
+  if (group > plan.ids.groups) return;
+  int64_t low = 0, high = plan.ids.rows;
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (sorted[middle] < group)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  for (int64_t place = first; plan.places && place < rows; place += step)
-    store_integer(plan.places, plan.width, load_index(plan.order, plan.width, place),
-                  __ldcs(sorted + place) < groups ? place : -1);
+  store_integer(plan.starts, plan.width, group, low);
+  if (group == plan.ids.groups) *plan.kept = low;
+}
+
+/* Rows in no group were sorted to the end. */
+static __global__ void __launch_bounds__(ARRANGE_THREADS)
+    clear_places_kernel(IN_PLACE arrange_plan plan, const row_list order) {
+  const int64_t kept = load_index(plan.starts, plan.width, plan.ids.groups);
+  for (int64_t place = kept + (int64_t)blockIdx.x * ARRANGE_THREADS + threadIdx.x;
+       place < order.count; place += gridDim.x * ARRANGE_THREADS)
+    store_integer(plan.places, plan.width, listed_row(&order, place), ~0ULL);
+}
+
+static cln_status find_places(call_scope *call, const arrange_plan &plan, row_list order) {
+  TRY(gpu_send_back(call, order, {nullptr, plan.places, plan.width}));
+  return launch(call, clear_places_kernel,
+                blocks_for(call, ceil_div(order.count, ARRANGE_THREADS), 8), ARRANGE_THREADS, 0,
+                plan, order);
 }
 
 /* Sorts `job.values`, or the row numbers, into `job.out`. `keys` ends on the sorted groups. */
@@ -86,13 +96,11 @@ cln_status gpu_arrange(call_scope *call, const arrange_plan *plan, const partiti
   if (ids.rows)
     TRY((sorted.width == 4 ? sort_by_group<uint32_t> : sort_by_group<uint64_t>)(call, ids, sorted,
                                                                                 keys));
-  arrange_plan ordered = *plan;
-  ordered.order = sorted.out;
-  const int64_t threads = max_i64(ids.groups + 1, plan->places ? ids.rows : 0);
-  TRY(launch(call, find_places_kernel, blocks_for(call, ceil_div(threads, ARRANGE_THREADS), 32),
-             ARRANGE_THREADS, 0, ordered, (const uint32_t *)keys.Current()));
+  TRY(launch(call, find_starts_kernel, (unsigned)(ids.groups / ARRANGE_THREADS + 1),
+             ARRANGE_THREADS, 0, *plan, (const uint32_t *)keys.Current()));
   for (uint32_t *buffer : keys.d_buffers) call_free(call, buffer);
   if (travels) return CLN_OK;
+  if (plan->places) TRY(find_places(call, *plan, {sorted.out, ids.rows, plan->width}));
   if (count) TRY(take_columns(call, sorted, ids.rows, jobs, count));
   if (!plan->order) call_free(call, sorted.out);
   return CLN_OK;

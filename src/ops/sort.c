@@ -162,6 +162,7 @@ static cln_status sort_by_words(call_scope *call, sorted_rows *sorted, bool keep
     return EACH_ROW(call, sequence, &unmoved, 1);
   }
   sort_job job = consuming_sort(tied.words, order, keeps_words || !exact ? &tied.words : NULL);
+  if (exact) job.unused_bits = 64 - sort_word_bits(plan, plan->keys.node_count);
   if (!tied.words) {
     const column_view *view = &plan->nodes->view;
     job.source = (word_source){(const uint64_t *)view->values + view->offset,

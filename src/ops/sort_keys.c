@@ -2,12 +2,21 @@
 #include "ops/grouping.h"
 #include "ops/key_sample.h"
 #include "ops/order.h"
+#include "ops/values.h"
 
 /* With this many rows for each distinct value, a dictionary or another column is sorted by the
  * ranks of its values. */
 enum { ROWS_PER_RANKED_KEY = 4, ROWS_PER_RANKED_GROUP = 32 };
 /* A number that spans more bits than this leaves the next key too little of a word. */
 enum { WIDE_DIGIT_BITS = 44 };
+
+/* Narrow ranks leave room in a word for other keys, and alone take fewer passes. */
+static const cln_type *rank_type(int64_t count) {
+  return cln_type_of(count <= UINT8_MAX    ? CLN_UINT8
+                     : count <= UINT16_MAX ? CLN_UINT16
+                     : count <= UINT32_MAX ? CLN_UINT32
+                                           : CLN_INT64);
+}
 
 static bool ranks_pay(const call_scope *call, const cln_column *column) {
   if (!type_is(column->type, CLN_DICTIONARY) || column->length <= few_rows(call)) return false;
@@ -25,6 +34,7 @@ cln_status undictionaried_keys(call_scope *call, const cln_column *const *keys, 
     if (!ranks_pay(call, keys[i])) continue;
     const cln_column *ranks = NULL;
     TRY(rank_column(call, keys[i]->children[0], NULL, 0, &dense, &ranks));
+    TRY(cast_column(call, ranks, rank_type(ranks->length), (cln_cast_options){0}, &ranks));
     TRY(dictionary_lookup(call, keys[i], ranks, &ranked[i]));
   }
   return decode_dictionaries(call, ranked, count, out);
@@ -60,9 +70,9 @@ static cln_status rank_repeats(call_scope *call, cln_sort_key order, bool nan_is
                                .ids = groups.ids,
                                .ranks = ranks->values,
                                .rank_width = 8,
-                               .width = call_index_width(call, ranks->length)};
+                               .width = physical_width(rank_type(ranks->length)->physical)};
   cln_column *ranked = NULL;
-  TRY(column_new_flat(call, index_type(lookup.width), rows, &ranked));
+  TRY(column_new_flat(call, rank_type(ranks->length), rows, &ranked));
   TRY(column_validity_job(call, ranked, &lookup.job));
   lookup.out = (void *)ranked->values;
   *column = ranked;

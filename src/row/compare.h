@@ -6,13 +6,15 @@
 
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* A place up to which the first `common` bytes are equal. The CPU finds it without masks. */
+/* A place up to which the first `common` bytes are equal, found without masks. */
 ROW_FN int64_t skip_equal_words(byte_span a, byte_span b, int64_t common) {
   int64_t at = 0;
-#ifndef __CUDA_ARCH__
-  while (at + 8 < common && load_host_word(a.data + at) == load_host_word(b.data + at)) at += 8;
+#ifdef __CUDA_ARCH__
+  if (common <= 16 || !span_has_room(a) || !span_has_room(b)) return 0;
 #endif
-  (void)a, (void)b, (void)common;
+  word_cursor x = words_from(a.data), y = words_from(b.data);
+  ROW_ROLLED
+  while (at + 8 < common && next_word(&x) == next_word(&y)) at += 8;
   return at;
 }
 

@@ -136,6 +136,15 @@ def test_buckets_of_full_size(context):
         check_against_arrow(context, SHAPES[shape](random, 25_000))
 
 
+@pytest.mark.parametrize("distinct", [2, 255, 256, 300])
+def test_keys_of_a_byte_or_two(strained, rng, distinct):
+    numbers = [rng.randrange(distinct) for _ in range(20_000)]
+    words = pa.array([f"a long shared prefix {number}" for number in numbers])
+    check_against_arrow(strained, words)
+    check_against_arrow(strained, pa.array(numbers, pa.int16()))
+    check_against_arrow(strained, pa.array([n % 2 == 0 for n in numbers]), words)
+
+
 def test_a_small_sort_takes_two_launches(context):
     for rows in (100, 10_000):
         table = table_of(context, pa.array(np.random.default_rng(rows).normal(size=rows)))

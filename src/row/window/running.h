@@ -26,6 +26,7 @@ typedef struct running_shape {
     RUNNING_CASE(function, args, row, FOLD_SUM, VALUE_INTEGER)   \
     RUNNING_CASE(function, args, row, FOLD_MIN, VALUE_INTEGER)   \
     RUNNING_CASE(function, args, row, FOLD_MAX, VALUE_INTEGER)   \
+    RUNNING_CASE(function, args, row, FOLD_SUM, VALUE_WIDE)      \
   default: return function##_rare(args, row);                    \
   }
 
