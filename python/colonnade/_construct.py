@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 import colonnade as cl
@@ -158,17 +158,22 @@ def _from_array(data: Any, index: Any, columns: Any) -> cl.DataFrame:
 def _from_rows(rows: list[Any], index: Any, columns: Any) -> cl.DataFrame:
     if not rows:
         return frame_from({}, index, columns)
-    if all(isinstance(row, cl.Series | pd.Series) for row in rows):
+    types = set(map(type, rows))
+
+    def all_are(kind: Any) -> bool:
+        return all(issubclass(each, kind) for each in types)
+
+    if all_are(cl.Series | pd.Series):
         if index is None and all(row.name is not None for row in rows):
             index = [row.name for row in rows]
-        rows = [row.to_dict() for row in rows]
-    if all(isinstance(row, Mapping) for row in rows):
-        labels = dict.fromkeys(key for row in rows for key in row) if columns is None else columns
+        rows, types = [row.to_dict() for row in rows], {dict}
+    if all_are(Mapping):
+        labels = dict.fromkeys(chain.from_iterable(rows)) if columns is None else columns
         values = [[row.get(label) for row in rows] for label in labels]
         return _from_columns(values, len(rows), index, labels)
     if all(map(is_scalar, rows)):
         return _from_columns([rows], len(rows), index, columns)
-    if not all(isinstance(row, list | tuple | np.ndarray) for row in rows):
+    if not all_are(list | tuple | np.ndarray):
         raise unsupported("DataFrame(data=rows of different kinds)")
     columns = getattr(rows[0], "_fields", None) if columns is None else columns
     return _from_columns(list(zip_longest(*rows)), len(rows), index, columns)

@@ -145,6 +145,14 @@ def test_a_display_fetches_only_its_rows():
 def test_a_pickled_slice_holds_only_its_rows():
     frame = cl.DataFrame({"a": range(100_000)})
     assert len(pickle.dumps(frame[5:10])) < 2_000
+    for part in (frame[:70_000], frame[30_000:]):
+        assert len(pickle.dumps(part)) < 8 * 70_000 + 2_000
+
+
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_a_long_frame_is_pickled(protocol):
+    frame = pd.concat([sample().set_index("s")] * 1200)
+    assert_same(pickle.loads(pickle.dumps(cl.from_pandas(frame), protocol)), frame)
 
 
 @each_call(
