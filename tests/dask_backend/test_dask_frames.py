@@ -105,9 +105,81 @@ def test_partitions_are_our_frames_in_two_other_processes(client):
     lambda d: d.groupby(d.shop % 3, sort=True).price.mean(),
     lambda d: d.groupby("shop", sort=True).price.agg(["size", "max", "mean"]),
     lambda d: d.groupby("shop", sort=True).agg({"price": "std", "id": "sum"}),
+    lambda d: d.price.idxmax(),
+    lambda d: d[d.index.to_series() > 400].when.idxmin(),
+    lambda d: d[["shop", "price", "when"]].idxmax(),
+    lambda d: d.assign(price=d.price.where(d.index.to_series() > 400)).idxmin(numeric_only=True),
+    lambda d: d[["id", "shop"]].idxmin(axis=1),
+    lambda d: d.groupby("shop", sort=True).id.idxmax(),
+    lambda d: d.groupby(["size", "shop"], sort=True)[["id", "when"]].idxmin(),
+    lambda d: d.id.groupby(d.shop % 7, sort=True).idxmin(),
+    lambda d: d.groupby("shop", sort=True).agg(kinds=("item", "nunique"), top=("id", "max")),
+    lambda d: d.groupby("shop", sort=True).id.agg(list).explode().astype("int64"),
+    lambda d: d.groupby("shop", sort=True).agg({"id": list, "price": "sum"}).price,
+    lambda d: d.groupby("size", sort=True).shop.unique().explode().astype("int64"),
 )
 def test_against_pandas(call):
     assert_same(call(spread(ORDERS)), call(ORDERS))
+
+
+@pytest.mark.parametrize("aggfunc", ["sum", "mean", "count", "first", "last"])
+@pytest.mark.parametrize("values", ["price", ["id", "price"]])
+def test_pivot_table(aggfunc, values):
+    found, expected = (
+        d.pivot_table(index="shop", columns="size", values=values, aggfunc=aggfunc).compute()
+        for d in (spread(ORDERS[:90]), dd.from_pandas(ORDERS[:90], 3))
+    )
+    pd.testing.assert_frame_equal(
+        found.to_pandas(),
+        expected,
+        check_dtype=False,
+        check_column_type=False,
+        check_categorical=False,
+    )
+
+
+def test_nunique_approx():
+    assert spread(ORDERS)[["shop", "item"]].nunique_approx().compute() == len(
+        ORDERS.drop_duplicates(["shop", "item"])
+    )
+    many = spread(pd.Series(np.arange(600_000) % 250_000), 5)
+    assert many.nunique_approx(split_every=2).compute() == pytest.approx(250_000, rel=0.02)
+
+
+def test_rows_go_to_a_bag():
+    assert spread(ORDERS).id.to_bag().compute() == ORDERS.id.tolist()
+
+
+@each_call(
+    lambda d: d.groupby("shop")[["id", "price"]].corr(),
+    lambda d: d.groupby("size", observed=False).id.agg(list),
+    lambda d: d.shuffle("shop", shuffle_method="disk").compute(),
+)
+def test_refusals(call):
+    with pytest.raises(NotImplementedError):
+        call(spread(ORDERS))
+
+
+@each_call(
+    lambda d: d.shuffle("shop"),
+    lambda d: d.merge(d, on="id"),
+    lambda d: dd.merge(d, d, on="id"),
+    lambda d: d.set_index("id"),
+    lambda d: d.sort_values("id"),
+    lambda d: d.drop_duplicates("shop"),
+    lambda d: d.shop.unique(),
+    lambda d: d.shop.nunique(),
+    lambda d: d.shop.value_counts(split_out=2),
+    lambda d: d.groupby("shop").id.sum(split_out=2),
+)
+def test_only_our_collections_default_to_the_shuffle_by_tasks(call):
+    def uses_p2p(frame):
+        return any("P2P" in type(step).__name__ for step in call(frame).optimize(False).expr.walk())
+
+    assert uses_p2p(dd.from_pandas(ORDERS, 3))
+    assert not uses_p2p(spread(ORDERS))
+    with dask.config.set({"dataframe.shuffle.method": "p2p"}):
+        assert uses_p2p(spread(ORDERS))
 
 
 @pytest.fixture(params=["tasks", "p2p"])
@@ -123,6 +195,9 @@ def shuffle(request):
     lambda d: d.groupby(["shop", "item"]).price.sum().reset_index(),
     lambda d: d.groupby("shop").item.nunique().reset_index(),
     lambda d: d.groupby("shop").price.median().reset_index(),
+    lambda d: d.groupby("shop").item.value_counts().reset_index(),
+    lambda d: d.groupby("shop").id.head(2),
+    lambda d: d.groupby("shop").id.tail(2),
 )
 def test_shuffles_against_pandas(call):
     assert_same(call(spread(ORDERS)), call(ORDERS), any_order=True)

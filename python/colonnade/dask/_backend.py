@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import dask
 import dask.dataframe as dd
 from dask._dispatch import get_collection_type
 from dask.dataframe import backends, dispatch
@@ -15,7 +14,7 @@ import colonnade as cl
 from colonnade._base import Base
 from colonnade._unsupported import refuse_others
 from colonnade.dask import _files
-from colonnade.dask._collections import DataFrame
+from colonnade.dask._collections import DataFrame, Index, Series
 from colonnade.dask._partitions import from_pandas
 
 
@@ -49,9 +48,6 @@ class ColonnadeBackend(backends.DataFrameBackendEntrypoint):
 for creation in backends.dataframe_creation_dispatch, _backends.dataframe_creation_dispatch:
     creation.register_backend("colonnade", ColonnadeBackend())
 
-for kind, collection in (cl.DataFrame, DataFrame), (cl.Series, dd.Series), (cl.Index, dd.Index):
+for kind, collection in (cl.DataFrame, DataFrame), (cl.Series, Series), (cl.Index, Index):
     for choice in get_collection_type, dispatch.get_parallel_type:
         choice.register(kind, lambda _, collection=collection: collection)
-
-# Dask's other shuffles split rows with pandas or pyarrow, on the host.
-dask.config.update_defaults({"dataframe": {"shuffle": {"method": "tasks"}}})
