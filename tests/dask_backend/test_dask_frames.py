@@ -267,6 +267,16 @@ def test_a_shuffle_in_stages_sends_each_key_to_the_part_of_its_hash():
         )
 
 
+@pytest.mark.parametrize(("inputs", "outputs"), [(1, 4), (4, 1), (9, 3), (10, 11)])
+def test_a_shuffle_keeps_the_order_of_rows_and_makes_any_one_partition(inputs, outputs):
+    shuffled = spread(ORDERS, inputs).shuffle("shop", npartitions=outputs, max_branch=3)
+    parts = [part.to_pandas() for part in dask.compute(*shuffled.to_delayed(), scheduler="sync")]
+    assert len(parts) == outputs
+    assert all(part.index.is_monotonic_increasing for part in parts)
+    pd.testing.assert_frame_equal(pd.concat(parts).sort_index(), ORDERS, check_index_type=False)
+    assert_same(shuffled.partitions[-1], parts[-1])
+
+
 def test_explode_nested_parquet(tmp_path):
     lines = [[{"n": j, "sku": f"s{j}"} for j in range(i % 4)] or None for i in range(40)]
     for part in range(2):
@@ -296,6 +306,19 @@ def test_parquet_both_ways(tmp_path, options):
     assert isinstance(frame._meta, cl.DataFrame)
     assert_same(frame.astype(plain), expected.astype(plain))
     assert_same(frame[frame.shop < 5][["id"]], ORDERS[ORDERS.shop < 5][["id"]], any_order=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"split_row_groups": True}, {"categories": ["item"]}])
+def test_parquet_text_that_is_stored_as_codes_in_some_files(tmp_path, options):
+    few = ORDERS[["item"]].assign(other=ORDERS.item, nothing=ORDERS.item.where(ORDERS.id < 0))
+    few.index = ORDERS.item.fillna("-").rename("label")
+    parts = [few, few.assign(item=ORDERS.when.astype(str).array), few[::-1], few[:0]]
+    for number, part in enumerate(parts):
+        part.to_parquet(tmp_path / f"{number}.parquet", row_group_size=300)
+    with dask.config.set({"dataframe.backend": "colonnade"}):
+        frame = dd.read_parquet(tmp_path, **options)
+    assert_same(frame.astype({"item": "str"}), pd.concat(parts))
+    assert_same(frame.other, pd.concat(parts).other)
 
 
 def test_read_csv(tmp_path):

@@ -13,7 +13,7 @@ from distributed import Client
 import colonnade as cl
 from colonnade.dask import local_cluster
 
-GROUPS, WIDTH, ROWS = 1000, 15, 100_000
+GROUPS, WIDTH, ROWS = 1000, 15, 140_000
 PART_BYTES = 8 * (1 + WIDTH) * ROWS
 
 
@@ -42,10 +42,9 @@ def check_totals(grouped, parts, step=10):
     """`grouped` has every `step`th row, and those are dealt to the groups in turn."""
     found = grouped.groupby("group").sum().compute().to_pandas().sort_index()
     rows = pd.Series(np.arange(0, parts * ROWS, step))
-    totals = rows.groupby(np.arange(len(rows)) % GROUPS).sum()
-    expected = {"key": totals * 7} | {
-        f"v{c}": totals + c * len(rows) // GROUPS for c in range(WIDTH)
-    }
+    groups = rows.groupby(np.arange(len(rows)) % GROUPS)
+    totals, sizes = groups.sum(), groups.size()
+    expected = {"key": totals * 7} | {f"v{c}": totals + c * sizes for c in range(WIDTH)}
     expected = pd.DataFrame(expected)[grouped.columns.drop("group")]
     pd.testing.assert_frame_equal(found, expected, check_names=False)
 
@@ -59,19 +58,13 @@ def test_four_times_the_memory_of_the_workers(tmp_path):
     limit = 450 * 10**6
     parts = -(-4 * 2 * limit // PART_BYTES)
     options = {"threads_per_worker": 1, "memory_limit": limit, "local_directory": tmp_path}
-    # Python and its modules take a third of so small a limit, so spilling must start early.
-    with (
-        dask.config.set({"distributed.worker.memory.target": 0.13}),
-        local_cluster(2, **options) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_cluster(2, **options) as cluster, Client(cluster) as client:
         processes = client.run(os.getpid)
         frame = facts(parts)
         check_totals(frame.assign(group=frame.v0 % GROUPS), parts, step=1)
         check_totals(frame.merge(labels(parts, 1, 100), on="key"), parts, step=100)
-        narrow = frame[["key", "v3"]].repartition(npartitions=94)
-        check_totals(narrow.merge(labels(parts, 8), on="key"), parts)
-        assert sum(client.run(spilled_bytes).values()) > limit / 2
+        check_totals(frame.merge(labels(parts, 8), on="key", broadcast=False), parts)
+        assert sum(client.run(spilled_bytes).values()) > 6 * limit
         assert client.run(os.getpid) == processes
 
 

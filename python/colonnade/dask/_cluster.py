@@ -12,7 +12,6 @@ from dask.system import CPU_COUNT
 import colonnade as cl
 
 _CORES_PER_WORKER = 4  # More threads than this in one process start to wait for the GIL.
-_TRIM_MILLISECONDS = 100
 _TRIM_ABOVE = 0.6  # Of a worker's memory limit. Dask starts to spill at 0.7.
 
 
@@ -30,19 +29,28 @@ def _gpu_bytes() -> list[int]:
 
 
 def dask_setup(worker: Any) -> None:
-    """Run by `--preload colonnade.dask`.
+    """Run by `--preload colonnade.dask`. Keeps a worker within its memory limit."""
+    from distributed import Worker
 
-    Dask would take the idle memory of allocators for data, and pause the worker.
-    """
-    from tornado.ioloop import PeriodicCallback
+    if not isinstance(worker, Worker) or not worker.memory_manager.memory_limit:
+        return
+    measure, limit = worker.monitor.get_process_memory, worker.memory_manager.memory_limit
 
-    def trim() -> None:
-        if worker.monitor.get_process_memory() > _TRIM_ABOVE * worker.memory_manager.memory_limit:
+    def measure_trimmed() -> Any:
+        """Dask would take the idle memory of allocators for data, and spill all that it holds."""
+        if measure() > _TRIM_ABOVE * limit:
             cl.get_context().trim()
             pa.default_memory_pool().release_unused()
+        return measure()
 
-    if hasattr(worker, "memory_manager") and worker.memory_manager.memory_limit:
-        worker.periodic_callbacks["colonnade"] = PeriodicCallback(trim, _TRIM_MILLISECONDS)
+    worker.monitor.get_process_memory = measure_trimmed
+    # A spilled frame that is being sent is in memory three times: as read, restored and serialised.
+    state = worker.state
+    state.transfer_message_bytes_limit = min(state.transfer_message_bytes_limit, limit // 50)
+    # Dask spills at once when its data passes a target, but only polls the whole process.
+    target = worker.memory_manager.memory_target_fraction
+    if target and hasattr(worker.data, "fast"):
+        worker.data.fast.n = max(target * limit - measure(), target * limit / 4)
 
 
 def local_cluster(

@@ -226,16 +226,17 @@ def _hashed(data: Base, index: bool = True) -> cl.Series:
     return cl.Series._on_index_of(data, [core.hash_rows(keys.context, keys)], Labels((None,)))
 
 
+def in_order_of(data: Base, numbers: Any, count: int, ignore_index: bool) -> tuple[Base, list[int]]:
+    """The rows by their numbers, which are below `count`, and where each number starts."""
+    source = data._without_index()._table if ignore_index else data._indexed_table()
+    table, starts = core.partition(source.context, source, cl.Series(numbers)._column, int(count))
+    if ignore_index:
+        return data._make(table, numbered(table.rows), data._labels), starts
+    return data._reindexed(table), starts
+
+
 @dispatch.group_split_dispatch.register(KINDS)
 def _split(data: Base, numbers: Any, count: int, ignore_index: bool = False) -> Any:
-    source = data._without_index()._table if ignore_index else data._indexed_table()
-    context = source.context
-    table, starts = core.partition(context, source, cl.Series(numbers)._column, int(count))
-    parts = core.slice(context, table, itertools.pairwise(starts))
-    frames = (
-        data._make(part, numbered(part.rows), data._labels)
-        if ignore_index
-        else data._reindexed(part)
-        for part in parts
-    )
-    return backends.ShuffleGroupResult(enumerate(map(_detached, frames)))
+    whole, starts = in_order_of(data, numbers, count, ignore_index)
+    parts = (whole._slice_rows(slice(*ends)) for ends in itertools.pairwise(starts))
+    return backends.ShuffleGroupResult(enumerate(map(_detached, parts)))
