@@ -12,10 +12,14 @@ from colonnade._categories import code_kind, codes_of, normalized, with_categori
 from colonnade._columns import alone, converted, take
 from colonnade._core import Column, Scalar, Type
 from colonnade._dtypes import LISTS
-from colonnade._host import is_missing, to_arrow_array, upload
+from colonnade._host import is_missing, is_scalar, to_arrow_array, upload
 from colonnade._labels import Labels, RowAxis, numbered
 from colonnade._lazy import np, pd
 from colonnade._unsupported import Partial, refusing, unsupported
+
+
+def _on_host(values: Any) -> Any:
+    return values.to_pandas() if isinstance(values, cl.Series | cl.Index) else values
 
 
 class _Accessor(Partial):
@@ -69,12 +73,10 @@ class CategoricalAccessor(_Accessor):
 
     def _changed(self, method: str, argument: Any, **options: Any) -> Any:
         """The dtype after a change of categories, which pandas checks without any rows."""
-        if isinstance(argument, cl.Series | cl.Index):
-            argument = argument.to_pandas()
         model = pd.Categorical.from_codes(
             np.empty(0, "int8"), dtype=self._series.dtype, validate=False
         )
-        return getattr(model, method)(argument, **options).dtype
+        return getattr(model, method)(_on_host(argument), **options).dtype
 
     def as_ordered(self) -> cl.Series:
         return self._relabelled(self._column.child(0), True)
@@ -87,11 +89,26 @@ class CategoricalAccessor(_Accessor):
         return self._relabelled(upload(self._context, categories), self.ordered)
 
     def rename_categories(self, new_categories: Any) -> cl.Series:
-        categories = self._changed("rename_categories", new_categories).categories
+        old, new = self.categories, _on_host(new_categories)
+        if pd.api.types.is_dict_like(new):
+            new = [new.get(each, each) for each in old.tolist()]
+        elif callable(new):
+            new = list(map(new, old.tolist()))
+        categories = pd.CategoricalDtype(new).categories
+        if len(categories) != len(old):
+            raise ValueError("new categories need to have the same number of items as the old")
         return self._relabelled(upload(self._context, categories), self.ordered)
 
     def remove_categories(self, removals: Any) -> cl.Series:
-        return self._series.astype(self._changed("remove_categories", removals))
+        old = self.categories.to_pandas()
+        removals = pd.Index([removals] if is_scalar(removals) else _on_host(removals))
+        removals = removals.unique().dropna()
+        kept = old.difference(removals, sort=False if self.ordered else None)
+        if len(kept) + len(removals) != len(old):
+            strangers = set(removals.difference(old))
+            raise ValueError(f"removals must all be in old categories: {strangers}")
+        column = with_categories(self._column, upload(self._context, kept), self.ordered)
+        return self._series._with_column(column)
 
     def reorder_categories(self, new_categories: Any, ordered: bool | None = None) -> cl.Series:
         return self._series.astype(
