@@ -1,8 +1,9 @@
-/* The primitives that move rows to parts. backend.h's rules hold here. */
+/* The primitives that move rows to parts, and shortcuts of filters. backend.h's rules hold here. */
 #ifndef CLN_MOVE_BACKEND_H
 #define CLN_MOVE_BACKEND_H
 
 #include "backend.h"
+#include "core/column.h"
 #include "row/move_kernels.h"
 
 CLN_BEGIN_C
@@ -12,7 +13,17 @@ typedef struct move_backend {
    * `starts`, a mailbox or NULL, gets the first row of each part. */
   cln_status (*partition_in_order)(call_scope *call, const part_rule *rule,
                                    const partition_job *jobs, int64_t count, int64_t *starts);
+
+  /* A back end has both of these shortcuts or neither. Their work is done when they return. */
+  /* Replaces a map of indices by one with a mask, if that chooses the same rows and is quicker. */
+  cln_status (*prefer_mask)(call_scope *call, row_map *map);
+  /* Gives `out` the offsets and bytes of the strings that a mask chooses. */
+  cln_status (*filter_strings)(call_scope *call, const row_mask *mask, const cln_column *source,
+                               cln_column *out);
 } move_backend;
+
+/* With fewer rows chosen than one in this many, a list of them serves better than a mask. */
+enum { MOST_ROWS_PER_CHOSEN = 16 };
 
 extern const move_backend cpu_move_backend;
 extern const move_backend cuda_move_backend; /* Only where CLN_WITH_CUDA is defined. */

@@ -75,6 +75,23 @@ ROW_FN const column_view *job_rows(const fold_job *job) {
 
 ROW_FN bool job_wants(const fold_job *job, int fold) { return job->folds & FOLD_BIT(fold); }
 
+/* Whether the block's words are its values, and doubles hold them exactly. If so, gives those. */
+ROW_FN bool as_doubles(const fold_job *job, int kind, const value_block *block,
+                       value_block *restrict out) {
+  if (kind == VALUE_WIDE && !block->narrowed) return false;
+  const uint64_t bias = job->values.physical == PHYSICAL_U64 ? 0 : 1ULL << 53;
+  uint64_t excess = 0;
+  for (int64_t at = 0; at < block->count; at += 64)
+    for (int64_t i = 0; i < 64; i++) {
+      const uint64_t word = block->words[at + i] & -has_bit(block->present[at / 64], i);
+      excess |= (word + bias) >> (53 + (bias != 0));
+      out->room[at + i] = bits_of_double((double)(int64_t)word);
+    }
+  out->count = block->count, out->words = out->room;
+  memcpy(out->present, block->present, sizeof out->present);
+  return !excess;
+}
+
 ROW_FN bool all_set(const uint64_t *bits, int64_t count) {
   int64_t ones = 0;
   for (int64_t at = 0; at < count; at += 64) ones += count_ones(bits[at / 64]);

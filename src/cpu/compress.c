@@ -1,13 +1,14 @@
 #include "cpu/compress.h"
 
 #include "cpu/stream.h"
+#include "move_backend.h"
 
 #if CPU_DISPATCHES
 #include <immintrin.h>
 
 #define COMPRESSES __attribute__((target("arch=x86-64-v4,avx512vbmi2")))
 
-enum { MOST_ROWS_PER_CHOSEN = 16, FLUSHED_BYTES = 512, WIDEST_VALUE = 16 };
+enum { FLUSHED_BYTES = 512, WIDEST_VALUE = 16 };
 
 bool cpu_can_compress(const call_scope *call, int64_t chosen, int64_t rows) {
   return __builtin_cpu_supports("x86-64-v4") && __builtin_cpu_supports("avx512vbmi2") &&

@@ -1,29 +1,14 @@
 /* Copies of strings and of contiguous pieces. Both are tiled by output, so skew costs nothing. */
 #include "cpu/primitives.h"
 
-enum { SHORT_SPAN = 32, SPANS_AHEAD = 32, FEW_RUNS = 14 };
+enum { SHORT_SPAN = 32, SPANS_AHEAD = 32 };
 
-/* Copies what lies in the tile of some rows that are end to end in the source. */
-ROW_FN void copy_run(const span_copy_job *job, int width, int64_t row, int64_t end_row,
-                     cpu_tile tile) {
+/* Copies what lies in the tile of one row. */
+ROW_FN void copy_span(const span_copy_job *job, int width, int64_t row, cpu_tile tile) {
   const int64_t start = load_index(job->offsets, width, row), at = max_i64(start, tile.begin),
-                end = min_i64(tile.end, load_index(job->offsets, width, end_row));
+                end = min_i64(tile.end, load_index(job->offsets, width, row + 1));
   if (at < end)
     memcpy(job->out + at, job->source + job->starts[row] + (at - start), (size_t)(end - at));
-}
-
-/* Copies 64 rows run by run, if that takes few copies, as it does after a mild filter. */
-ROW_FN bool copy_runs(const span_copy_job *job, int width, int64_t first, cpu_tile tile) {
-  uint64_t ends = SIGN_BIT;
-  for (int64_t i = 0; i < 64; i++) {
-    const int64_t row = first + i, size = load_index(job->offsets, width, row + 1) -
-                                          load_index(job->offsets, width, row);
-    ends |= bit_if(job->starts[row] + size != job->starts[row + 1], i);
-  }
-  if (count_ones(ends) > FEW_RUNS) return false;
-  for (int64_t row = first, end = 0; ends; ends &= ends - 1, row = end)
-    copy_run(job, width, row, end = first + trailing_zeros(ends) + 1, tile);
-  return true;
 }
 
 /* A fixed size needs no call, and later rows overwrite the excess. */
@@ -31,21 +16,16 @@ ROW_FN void copy_spans(const span_copy_job job, int width, int64_t usual, cpu_ti
   const int64_t first = row_of_position(job.offsets, width, 0, job.rows - 1, tile.begin),
                 last = row_of_position(job.offsets, width, first, job.rows - 1, tile.end - 1);
   const int64_t last_out = tile.end - usual, last_in = job.source_size - usual;
-  copy_run(&job, width, first, first + 1, tile);
-  for (int64_t group = first + 1; group <= last; group += 64) {
-    if (group + 64 < job.rows && copy_runs(&job, width, group, tile)) continue;
-    const int64_t end = min_i64(group + 64, last + 1), ahead = min_i64(SPANS_AHEAD, job.rows - end);
-    for (int64_t row = group; row < end; row++) {
-      const uint8_t *coming = job.source + max_i64(0, job.starts[row + ahead]);
-      __builtin_prefetch(coming);
-      if (usual > SHORT_SPAN) __builtin_prefetch(coming + CACHE_LINE);
-      const int64_t at = load_index(job.offsets, width, row), from = max_i64(0, job.starts[row]);
-      if (load_index(job.offsets, width, row + 1) - at <= usual && at <= last_out &&
-          from <= last_in)
-        memcpy(job.out + at, job.source + from, (size_t)usual);
-      else
-        copy_run(&job, width, row, row + 1, tile);
-    }
+  copy_span(&job, width, first, tile);
+  for (int64_t row = first + 1; row <= last; row++) {
+    const uint8_t *coming = job.source + max_i64(0, job.starts[min_i64(row + SPANS_AHEAD, last)]);
+    __builtin_prefetch(coming);
+    __builtin_prefetch(coming + (usual > SHORT_SPAN ? CACHE_LINE : SHORT_SPAN / 2));
+    const int64_t at = load_index(job.offsets, width, row), from = max_i64(0, job.starts[row]);
+    if (load_index(job.offsets, width, row + 1) - at <= usual && at <= last_out && from <= last_in)
+      memcpy(job.out + at, job.source + from, (size_t)usual);
+    else
+      copy_span(&job, width, row, tile);
   }
 }
 

@@ -14,7 +14,7 @@ enum {
   ROWS_PER_COPIED_GROUP = 4,
   COLUMNS_PER_THREAD = 8, /* With as many, splitting the columns alone is even enough. */
   MOST_OWNED_GROUPS = 1 << 30,
-  NEAR_CELLS = 1 << 17, /* More states than this are fetched before a block updates them. */
+  NEAR_CELLS = 1 << 19, /* More states than this are fetched before a block updates them. */
   REPLICAS = 4,
   MOST_REPLICATED_GROUPS = 32,
   LEAST_REPLICATED_ROWS = 4096
@@ -123,9 +123,8 @@ ROW_FN void update_fold(const fold_job *job, int fold, int kind, const id_block 
 
 ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
                          const value_block *values, bool all, uint64_t *states) {
-#define UPDATE_IF_WANTED(fold)                                                                 \
-  if (job_wants(job, fold) && !(kind == VALUE_WIDE && (fold) == FOLD_SUM && values->narrowed)) \
-    update_fold(job, fold, kind, block, values, all, states);
+#define UPDATE_IF_WANTED(fold) \
+  if (job_wants(job, fold)) update_fold(job, fold, kind, block, values, all, states);
   COMMON_FOLDS(UPDATE_IF_WANTED)
   all = false; /* Rare folds get the general loop alone. */
   RARE_FOLDS(UPDATE_IF_WANTED)
@@ -134,8 +133,8 @@ ROW_FN void update_folds(const fold_job *job, int kind, const id_block *block,
 
 CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, int64_t end,
                                   bool far, uint64_t *states) {
-  const fold_job job = *given;
-  value_block values;
+  fold_job job = *given; /* Its `folds` are those that are still to do. */
+  value_block values, doubles;
   cpu_read_values(given, block->first, end, &values);
   fetch_rows(job_rows(given), block->first + BLOCK_ROWS,
              min_i64(end, block->first + 2L * BLOCK_ROWS));
@@ -152,8 +151,15 @@ CPU_CLONES static void fold_block(const fold_job *given, const id_block *block, 
       states[(size_t)block->ids[at + trailing_zeros(missing)] * job.cells +
              job.first_cell[FOLD_MISSING]]++;
   }
-  if (values.narrowed && job_wants(&job, FOLD_SUM))
+  if (values.narrowed && job_wants(&job, FOLD_SUM)) {
     update_fold(&job, FOLD_SUM, VALUE_NARROWED, block, &values, all, states);
+    job.folds ^= FOLD_BIT(FOLD_SUM);
+  }
+  if (job.kind != VALUE_FLOAT && job_wants(&job, FOLD_MOMENTS) &&
+      as_doubles(&job, job.kind, &values, &doubles)) {
+    update_fold(&job, FOLD_MOMENTS, VALUE_FLOAT, block, &doubles, all, states);
+    job.folds ^= FOLD_BIT(FOLD_MOMENTS);
+  }
   switch (job.kind) {
   case VALUE_FLOAT: update_folds(&job, VALUE_FLOAT, block, &values, all, states); break;
   case VALUE_INTEGER: update_folds(&job, VALUE_INTEGER, block, &values, all, states); break;
@@ -169,6 +175,11 @@ typedef struct fold_share {
   uint8_t *seen;
 } fold_share;
 
+static uint64_t *states_of(const group_fold_work *work, const fold_share *share, int64_t job) {
+  return (share->copy ? share->copy + work->job_starts[job] : work->jobs[job].states) +
+         share->first_group * work->jobs[job].cells;
+}
+
 static void fold_strip(const group_fold_work *work, const fold_share *share, int64_t first,
                        int64_t end) {
   id_block blocks[STRIP_BLOCKS];
@@ -183,11 +194,10 @@ static void fold_strip(const group_fold_work *work, const fold_share *share, int
   }
   for (int64_t j = share->first_job; j < share->end_job; j++) {
     const fold_job *job = &work->jobs[j];
-    uint64_t *states = share->copy ? share->copy + work->job_starts[j] : job->states;
+    uint64_t *states = states_of(work, share, j);
     for (int64_t i = 0; i < count; i++)
       if (blocks[i].any_kept)
-        fold_block(job, &blocks[i], end, share->groups * job->cells > NEAR_CELLS,
-                   states + share->first_group * job->cells);
+        fold_block(job, &blocks[i], end, share->groups * job->cells > NEAR_CELLS, states);
   }
 }
 

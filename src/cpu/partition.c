@@ -1,7 +1,7 @@
 /* A counting sort by part. Each thread counts its share of the rows, and then moves it. */
 #include "cpu/blocks.h"
+#include "cpu/filter.h"
 #include "cpu/primitives.h"
-#include "move_backend.h"
 
 typedef struct partition_work {
   const part_rule *rule; /* Or else the next four say where a row goes. */
@@ -115,4 +115,4 @@ static cln_status partition_in_order(call_scope *call, const part_rule *rule,
   return CLN_OK;
 }
 
-const move_backend cpu_move_backend = {partition_in_order};
+const move_backend cpu_move_backend = {partition_in_order, cpu_prefer_mask, cpu_filter_strings};

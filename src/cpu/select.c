@@ -3,7 +3,7 @@
 
 #include "cpu/primitives.h"
 
-enum { COUNT_TILE_BITS = 1 << 21, CHUNK_ROWS = 1 << 12, LOOKED_AT_FIRST = 256, MASKS_AHEAD = 8 };
+enum { COUNT_TILE_BITS = 1 << 21, CHUNK_ROWS = 1 << 12, MASKS_AHEAD = 8 };
 
 /* Both bitmaps share an offset, so they need no shifting. */
 CPU_CLONES static int64_t count_rows(const row_mask *mask, int64_t begin, int64_t end) {
@@ -89,64 +89,6 @@ cln_status cpu_index_mask(call_scope *call, const row_mask *mask, mask_index *ou
   CALL_ARRAY(call, out->ranks, out->chunks);
   cpu_for_tiles(call, mask->rows, cpu_tile_size(call, COUNT_TILE_BITS), count_chunks_tile, out);
   out->total = cpu_counts_to_starts(out->ranks, out->chunks);
-  return CLN_OK;
-}
-
-typedef struct mask_work {
-  const row_map *map;
-  uint64_t *bits;
-  int64_t *misfits;
-} mask_work;
-
-/* Whether the indices rise from the one before the tile, and stay in range. */
-ROW_FN bool indices_rise(const row_map *map, int width, cpu_tile tile) {
-  int64_t falls = 0;
-  for (int64_t at = max_i64(1, tile.begin); at < tile.end; at++)
-    falls |= load_index(map->indices, width, at) <= load_index(map->indices, width, at - 1);
-  return !falls && load_index(map->indices, width, tile.begin) >= 0 &&
-         load_index(map->indices, width, tile.end - 1) < map->source_rows;
-}
-
-/* A tile shares only its first and last word with others, unless the mask is to be dropped. */
-ROW_FN void mark_indices(const void *indices, int width, cpu_tile tile, uint64_t *bits) {
-  int64_t at = tile.begin, end = tile.end;
-  for (int side = 0; side < 2 && at < end; side++) {
-    const int64_t word = load_index(indices, width, side ? end - 1 : at) / 64;
-    uint64_t held = 0;
-    while (at < end && load_index(indices, width, side ? end - 1 : at) / 64 == word)
-      held |= 1ULL << load_index(indices, width, side ? --end : at++) % 64;
-    __atomic_fetch_or(&bits[word], held, __ATOMIC_RELAXED);
-  }
-  for (uint64_t held = 0, previous = 0; at < end; at++) {
-    const uint64_t row = (uint64_t)load_index(indices, width, at);
-    held = (held & -(uint64_t)((row ^ previous) < 64)) | 1ULL << row % 64;
-    __atomic_store_n(&bits[row / 64], held, __ATOMIC_RELAXED);
-    previous = row;
-  }
-}
-
-CPU_CLONES static void mask_tile(const void *shared, cpu_tile tile) {
-  const mask_work *work = shared;
-  const row_map map = *work->map;
-  if (__atomic_load_n(work->misfits, __ATOMIC_RELAXED)) return;
-  if (map.width == 4 && indices_rise(&map, 4, tile))
-    mark_indices(map.indices, 4, tile, work->bits);
-  else if (map.width == 8 && indices_rise(&map, 8, tile))
-    mark_indices(map.indices, 8, tile, work->bits);
-  else
-    cpu_add(work->misfits, 1);
-}
-
-cln_status cpu_mask_of_map(call_scope *call, const row_map *map, row_mask *out) {
-  *out = (row_mask){.rows = map->source_rows};
-  const cpu_tile start = {.end = min_i64(map->rows, cpu_tile_size(call, LOOKED_AT_FIRST))};
-  if (!map->rows || !indices_rise(map, map->width, start)) return CLN_OK;
-  int64_t misfits = 0;
-  mask_work work = {map, NULL, &misfits};
-  TRY(call_memory(call, ceil_div(out->rows, 64), sizeof *work.bits, &work.bits));
-  cpu_set_bytes(call, work.bits, 0, (size_t)ceil_div(out->rows, 64) * sizeof *work.bits);
-  cpu_for_tiles(call, map->rows, cpu_tile_size(call, TILE_ROWS), mask_tile, &work);
-  if (!misfits) out->bits = (const uint8_t *)work.bits;
   return CLN_OK;
 }
 

@@ -24,9 +24,6 @@ typedef struct mask_cursor {
 int64_t cpu_count_rows(const row_mask *mask, int64_t begin, int64_t end);
 
 cln_status cpu_index_mask(call_scope *call, const row_mask *mask, mask_index *out);
-/* The mask that chooses the same rows as a map of indices. Its `bits` are NULL if there is none,
- * because they do not rise or are out of range. */
-cln_status cpu_mask_of_map(call_scope *call, const row_map *map, row_mask *out);
 /* A cursor at the set row that has `rank` others before it. */
 mask_cursor cpu_seek_rank(const mask_index *index, int64_t rank);
 /* Writes the next `count` row numbers. There must be as many. */

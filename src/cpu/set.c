@@ -251,6 +251,12 @@ ROW_FN int64_t list_leaders(const probe_work *work, const key_set *set, const ke
   }
   if (in_place) memset(out, 0xFF, (size_t)(block->count * width));
   int64_t count = 0;
+  if (set->bitmap && !in_place && !work->rule.null_found) {
+    const key_set own = *set;
+    FOR_SET_BITS(i, chosen, block->count)
+    store_integer(out, width, count++, own.leaders[(block->words[i] ^ own.flip) - own.lowest]);
+    return count;
+  }
   FOR_SET_BITS(i, chosen, block->count) {
     const uint64_t leader = !has_bit(search->found[i / 64], i % 64) ? (uint64_t)work->job.null_match
                             : set->bitmap ? set->leaders[bitmap_place(set, block->words[i])]

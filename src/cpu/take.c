@@ -9,7 +9,6 @@ enum {
   BLOCK_ROWS = 1024,
   BLOCK_WORDS = BLOCK_ROWS / 64,
   LONG_RUN = 6,
-  LEAST_MASKED_NODES = 2,
   STAGED_BYTES = 512,
   TILES_PER_THREAD = 16,
   ROWS_AHEAD = 48,
@@ -113,6 +112,12 @@ ROW_FN void mark_all_present(map_block *block) {
 
 ROW_FN void fetch_and_take(const char *values, size_t stride, const map_block *block, int64_t first,
                            int64_t count, size_t width, char *restrict out) {
+  if (block->cached) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+      memcpy(out + (size_t)i * width, values + (size_t)block->rows[first + i] * stride, width);
+    return;
+  }
   /* Rows in order fetch what the next block will read. Others fetch a few rows ahead. */
   const int64_t *rows = block->rows + first, *ahead = rows + (block->ascending ? 0 : ROWS_AHEAD);
   const char *next =
@@ -131,15 +136,9 @@ ROW_FN void take_width(const take_job *job, const map_block *block, size_t width
   char *restrict out = (char *)job->out + (size_t)block->first * width;
   const int64_t count = block->count;
   const size_t stride = block->record_bytes ? block->record_bytes : width;
-  if (block->cached) {
-    /* With many columns, a short source is cold. Fetched in order, its lines overlap. */
-    for (size_t at = 0; at < (size_t)block->cold_rows * stride; at += CACHE_LINE)
-      __builtin_prefetch(values + at);
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++)
-      memcpy(out + (size_t)i * width, values + (size_t)block->rows[i] * stride, width);
-    return;
-  }
+  /* With many columns, a short source is cold. Fetched in order, its lines overlap. */
+  for (size_t at = 0; block->cached && at < (size_t)block->cold_rows * stride; at += CACHE_LINE)
+    __builtin_prefetch(values + at);
   _Alignas(CACHE_LINE) char staged[STAGED_BYTES];
   if (block->streams && width >= 4 && width <= 16) {
     const int64_t step = STAGED_BYTES / (int64_t)width;
@@ -281,15 +280,6 @@ static cln_status start_pass(call_scope *call, take_pass *pass) {
   for (int64_t i = 0; i < pass->batch.count; i++)
     if (pass->batch.jobs[i].null_count) *pass->batch.jobs[i].null_count = 0;
   for (int64_t i = 0; i < pass->batch.count; i++) pass->row_bytes += pass->batch.jobs[i].width;
-  const bool filters = !map->mask && !map->repeats && pass->batch.count >= LEAST_MASKED_NODES &&
-                       map->rows >= cpu_tile_size(call, BLOCK_ROWS) &&
-                       cpu_can_compress(call, map->rows, map->source_rows);
-  if (filters) { /* Indices that rise, as those of many joins do, are a filter. */
-    row_mask *mask = NULL;
-    CALL_ARRAY(call, mask, 1);
-    TRY(cpu_mask_of_map(call, map, mask));
-    if (mask->bits) map->mask = mask;
-  }
   if (!map->mask) return CLN_OK;
   TRY(cpu_index_mask(call, map->mask, &pass->index));
   map->rows = pass->index.total;

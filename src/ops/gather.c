@@ -4,6 +4,7 @@
  * structs alone, and each of its steps is one launch for all of them. Strings and lists are
  * measured first, which costs the level one wait. The elements of its lists are the next level.
  */
+#include "move_backend.h"
 #include "ops/ops.h"
 
 /* A string or list, whose size is known only once it has been measured. */
@@ -88,6 +89,10 @@ static cln_status plan_fixed_list(call_scope *call, gather_level *level, gather_
 
 static cln_status plan_spans(call_scope *call, gather_level *level, gather_batch *batch,
                              const cln_column *source, cln_column *out) {
+  const row_mask *mask = batch->map->mask;
+  if (call->backend->move->filter_strings && source->type->physical == PHYSICAL_BYTES && mask &&
+      out->length >= mask->rows / MOST_ROWS_PER_CHOSEN)
+    return call->backend->move->filter_strings(call, mask, source, out);
   TRY(write_out_map(call, batch));
   measure_spans_args measure;
   TRY(measure_spans_job(call, source, batch->numbers, out->length, &out->span_end, &measure));
@@ -196,17 +201,28 @@ static cln_status report_fault(call_scope *call, const row_map *map) {
   return check_range(call, indices, *map->fault + 1, map->source_rows);
 }
 
+/* Making a mask costs about as much as gathering one flat column. */
+static bool mask_may_pay(const gather_request *request) {
+  const row_map *map = &request->map;
+  if (!map->indices || map->repeats || !request->count) return false;
+  const cln_column *first = request->columns[0];
+  return first->length == map->source_rows &&
+         (request->count > 1 || first->type->physical >= PHYSICAL_BYTES);
+}
+
 /* Sets `*reports` if null counts are still on their way. */
 static cln_status gather_level_by_level(call_scope *call, const gather_request *requests,
                                         int64_t count, bool *reports) {
   gather_level level = {0};
   bool unchecked = false;
   for (const gather_request *request = requests; request < requests + count; request++) {
-    gather_batch batch = {.map = &request->map};
+    row_map map = request->map;
+    if (call->backend->move->prefer_mask && mask_may_pay(request))
+      TRY(call->backend->move->prefer_mask(call, &map));
+    gather_batch batch = {.map = &map};
     for (int64_t i = 0; i < request->count; i++)
       TRY(plan_node(call, &level, &batch, request->columns[i], &request->out[i]));
-    CALL_PUSH(call, level.batches, level.batch_count,
-              (take_batch){request->map, batch.jobs, batch.count});
+    CALL_PUSH(call, level.batches, level.batch_count, (take_batch){map, batch.jobs, batch.count});
     unchecked |= request->map.fault != NULL;
   }
   *reports |= level.reports;

@@ -153,3 +153,22 @@ def test_rolling_floats(cpu, kind, length):
         expected = windows.agg(op)
         assert column.null_count == expected.isna().sum()
         np.testing.assert_allclose(column.to_arrow().to_pandas(), expected, atol=1e-6)
+
+
+def test_group_sums_that_overflow_on_the_way(cpu):
+    steps = np.repeat([2**62, -(2**62), -(2**62), 2**62], 30_000)
+    key = np.arange(len(steps)) % 3
+    values = steps + key - 1
+    found = core.groupby(cpu, table_of(cpu, key), table_of(cpu, values), [(0, "sum")], order="key")
+    assert found[1].column(0).to_arrow().to_pylist() == [-40_000, 0, 40_000]
+
+
+@pytest.mark.parametrize("longest", [3, 40, 150])
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.95])
+def test_filter_strings_of_mixed_lengths(cpu, longest, share):
+    random = np.random.default_rng(3)
+    sizes = random.integers(0, longest, 40_000)
+    texts = pa.array([(f"{i}," * size)[:size] for i, size in enumerate(sizes)])[7:]
+    chosen = random.random(len(texts)) < share
+    found = core.filter(cpu, table_of(cpu, texts), core.column_import(cpu, pa.array(chosen)))
+    assert_holds(found, [texts.filter(chosen)])

@@ -1,0 +1,10 @@
+/* The shortcuts of filters in move_backend.h. */
+#ifndef CLN_CPU_FILTER_H
+#define CLN_CPU_FILTER_H
+
+#include "move_backend.h"
+
+__typeof__(*cpu_move_backend.prefer_mask) cpu_prefer_mask;
+__typeof__(*cpu_move_backend.filter_strings) cpu_filter_strings;
+
+#endif
