@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from colonnade import _core as core
 from colonnade._aggregates import check_kind, rule_for
-from colonnade._categories import codes_of, from_codes
+from colonnade._categories import all_from_codes, codes_of
 from colonnade._columns import table_of
 from colonnade._core import Column, Expression, Scalar, Table, Window
 from colonnade._dtypes import INTEGERS
@@ -58,7 +58,7 @@ class Along:
         if picks and "dictionary" in kinds:
             columns, context = table.columns, table.context
             codes = self.of_each(function, core.table_create(context, map(codes_of, columns)))
-            return self.result(core.table_create(context, map(from_codes, codes.columns, columns)))
+            return self.result(core.table_create(context, all_from_codes(codes.columns, columns)))
         table = self.of_each(function)
         if not picks and "float32" in kinds:
             narrow = [i for i, kind in enumerate(kinds) if kind == "float32"]

@@ -1,11 +1,13 @@
 """Comparisons and `isin`, with pandas' rules for mixed types and missing values."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._categories import codes_of, same_categories
-from colonnade._columns import converted, count_valid, decoded, same_values
+from colonnade._categories import all_from_codes, codes_of, same_categories
+from colonnade._columns import chain, converted, count_valid, decoded, same_values
 from colonnade._core import Column, Context
 from colonnade._dtypes import (
     DECIMALS,
@@ -20,7 +22,7 @@ from colonnade._dtypes import (
 from colonnade._host import is_missing, upload
 from colonnade._lazy import np, pd
 from colonnade._literals import scalar_beside
-from colonnade._terms import Term, term_of
+from colonnade._terms import Peers, Term, term_of
 from colonnade._unsupported import unsupported
 
 _LONG_ROWS = 1 << 16  # From here, finding a category's code is worth its launches.
@@ -73,16 +75,15 @@ def _with_scalar(op: str, x: Term, value: Any) -> tuple[Term, Term]:
     if ordering and x.kind in TIMES and is_missing(value) and value is not pd.NaT:
         raise TypeError(f"Invalid comparison between {x.kind} and {value!r}")
     if x.kind == "dictionary" and not ordering and x.table.rows > _LONG_ROWS:
-        code = category_code(x.computed(), value)
-        if code is not None:
-            return x.beside(codes_of(x.computed())), x.beside(code)
+        category = as_category(x, value)
+        if category is not None:
+            return x.beside(codes_of(x.computed())), x.beside(codes_of(category))
     if x.kind != "dictionary" or not ordering:
         return x, x.beside(scalar_beside(value, x.value_type))
-    column = _ordered(x)
-    code = category_code(column, value)
-    if code is None:
+    column, category = _ordered(x), as_category(x, value)
+    if category is None:
         raise TypeError(f"{value!r} is not one of the categories")
-    return x.beside(codes_of(column)), x.beside(code)
+    return x.beside(codes_of(column)), x.beside(codes_of(category))
 
 
 def _comparable_categoricals(op: str, x: Term, y: Term) -> tuple[Term, Term]:
@@ -107,11 +108,30 @@ def compare_scalar(column: Column, op: str, value: Any) -> Column:
     return comparison(op, term_of(column), value).computed()
 
 
-def category_code(column: Column, value: Any) -> Column | None:
-    """The code of `value`, as a one-row column, if it is a category."""
-    context = column.context
-    rows = core.true_rows(context, compare_scalar(column.child(0), "equal", value))
-    return converted(rows, codes_of(column).type) if len(rows) else None
+def as_category(x: Term, value: Any) -> Column | None:
+    """`value` as a one-row categorical like `x`, if it is one of the categories."""
+    column = x.computed()
+    peers, number = getattr(x, "among", None) or (Peers([column], {}), 0)
+    key = type(value), repr(value)
+    if key not in peers.found:
+        peers.found[key] = _as_categories(peers.columns, value)
+    found: Column | None = peers.found[key][number]
+    return found
+
+
+def _as_categories(columns: list[Column], value: Any) -> list[Column | None]:
+    """Takes categoricals of one type."""
+    context, keys = columns[0].context, [column.child(0) for column in columns]
+    starts = list(accumulate(map(len, keys), initial=0))
+    rows = core.true_rows(context, compare_scalar(chain(keys), "equal", value)).to_arrow().tolist()
+    owners = [bisect_right(starts, row) - 1 for row in rows]
+    found: dict[int, Column] = {}
+    if rows:
+        codes = [row - starts[owner] for row, owner in zip(rows, owners, strict=True)]
+        numbers = upload(context, np.array(codes, codes_of(columns[0]).kind))
+        cells = core.unstack_column(context, numbers, len(rows)).columns
+        found = dict(zip(owners, all_from_codes(cells, [columns[i] for i in owners]), strict=True))
+    return [found.get(i) for i in range(len(columns))]
 
 
 def _as_number(column: Column, beside: Column) -> Column:

@@ -7,14 +7,22 @@ from itertools import chain, zip_longest
 from typing import Any
 
 import colonnade as cl
+from colonnade import _core as core
 from colonnade._align import align_all
 from colonnade._base import Base
-from colonnade._columns import worth_stacking
+from colonnade._columns import positions_by, worth_stacking
 from colonnade._context import get_context
 from colonnade._core import Column, Context
-from colonnade._host import is_flat_array, is_scalar, repeated, upload, upload_matrix
+from colonnade._host import (
+    is_flat_array,
+    is_scalar,
+    repeated,
+    to_arrow_array,
+    upload,
+    upload_matrix,
+)
 from colonnade._labels import Labels, numbered
-from colonnade._lazy import np, pd
+from colonnade._lazy import np, pa, pd
 from colonnade._unsupported import unsupported
 from colonnade.index import Index, as_index
 
@@ -74,6 +82,24 @@ def _with_arrays_uploaded(context: Context, values: list[Any]) -> list[Any]:
     return values
 
 
+def _with_lists_uploaded(context: Context, values: list[Any]) -> list[Any]:
+    """So do many short lists of one type, other than numbers, whose import checks nothing."""
+    lists = [
+        i
+        for i, value in enumerate(values)
+        if type(value) in (list, tuple) and value and not isinstance(value[0], int | float)
+    ]
+    if not lists or not worth_stacking(len(lists), len(values[lists[0]])):
+        return values
+    values, arrays = list(values), [to_arrow_array(values[i]) for i in lists]
+    for group in positions_by((array.type, len(array)) for array in arrays):
+        stack = upload(context, pa.chunked_array([arrays[i] for i in group]).combine_chunks())
+        columns = core.unstack_column(context, stack, len(group)).columns
+        for i, column in zip(group, columns, strict=True):
+            values[lists[i]] = column
+    return values
+
+
 def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
     """A frame with a column for each value. Series and dicts give the default index."""
     values = list(values)
@@ -85,7 +111,7 @@ def assemble(values: Iterable[Any], labels: Labels, index: Any) -> cl.DataFrame:
         value
         if isinstance(value, cl.Series | Column) or is_scalar(value)
         else column_from(context, value)
-        for value in _with_arrays_uploaded(context, values)
+        for value in _with_lists_uploaded(context, _with_arrays_uploaded(context, values))
     ]
     rows: Base
     if index is not None:

@@ -5,9 +5,9 @@ from functools import reduce
 from typing import Any
 
 from colonnade import _core as core
-from colonnade._categories import from_codes, same_categories
+from colonnade._categories import same_categories
 from colonnade._columns import alone, take
-from colonnade._compare import category_code, comparison
+from colonnade._compare import as_category, comparison
 from colonnade._core import Scalar, Type
 from colonnade._dtypes import DECIMALS, FLOATS, INTEGERS, TIMES, common_type, family
 from colonnade._host import is_missing, upload
@@ -106,8 +106,8 @@ def _among_categories(x: Term, cases: Sequence[Case], method: str) -> Term:
             kept.append((condition, x.beside(recoded)))
         elif is_missing(other):
             kept.append((condition, x.beside(None)))
-        elif (code := category_code(column, other)) is not None:
-            kept.append((condition, x.beside(from_codes(code, column))))
+        elif (category := as_category(x, other)) is not None:
+            kept.append((condition, x.beside(category)))
         else:
             strangers.append(condition)
     result = _chosen(x, kept)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from colonnade import _core as core
@@ -78,10 +79,10 @@ def stretches_of(times: Column, grouper: Any) -> Column:
         raise unsupported("resample without any time")
     model = pd.Series(0, pd.DatetimeIndex(ends))
     anchor = {name: getattr(grouper, name) for name in ("closed", "origin", "offset")}
-    labels, rights = (
-        model.resample(grouper.freq, label=side, **anchor).size().index
-        for side in (grouper.label, "right")
-    )
+    labels = model.resample(grouper.freq, label=grouper.label, **anchor).size().index
+    rights = labels
+    if grouper.label == "left":  # Any edge above the last time will do.
+        rights = labels[1:].insert(len(labels) - 1, ends[1] + timedelta(days=1))
     right = grouper.closed == "right"
     if right and grouper.freq.rule_code.split("-")[0] in _PERIOD_ENDS:
         rights, right = rights + pd.DateOffset(days=1), False

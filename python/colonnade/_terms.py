@@ -107,10 +107,17 @@ class Term:
         return cl.Series._make(alone(self.computed()), numbered(self.table.rows), Labels((None,)))
 
 
+class Peers(NamedTuple):
+    """Like columns that a rule takes in turn, and what its first run has found out for them all."""
+
+    columns: list[Column]
+    found: dict[Any, list[Any]]
+
+
 class Values(Term):
     """A column, with the table's rows or with one."""
 
-    __slots__ = ("kind", "was_read")
+    __slots__ = ("among", "kind", "was_read")
     kind: str
 
     def __init__(self, column: Column, table: Table) -> None:
@@ -120,6 +127,7 @@ class Values(Term):
         self.fallback = self._type = None
         self.kind = column.kind
         self.was_read = False
+        self.among: tuple[Peers, int] | None = None
 
     @property
     def type(self) -> Type:
@@ -195,11 +203,15 @@ def _each_type(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool) 
     shared: list[tuple[list[int], Any]] = []
     own: dict[int, Any] = {}
 
-    def operands_at(position: int) -> list[Values]:
-        return [Values(side.column(position), table) for side in sides]
+    def operands_at(position: int, among: tuple[Peers, int] | None) -> list[Values]:
+        operands = [Values(side.column(position), table) for side in sides]
+        operands[0].among = among
+        return operands
 
     for group in core.alike_columns(*sides, by_nulls=True):
-        operands = operands_at(group[0])
+        are_categoricals = table.column(group[0]).kind == "dictionary"
+        peers = Peers([table.column(i) for i in group], {}) if are_categoricals else None
+        operands = operands_at(group[0], peers and (peers, 0))
         result = rule(*operands)
         model = as_model(result, operands)
         if model is not None:
@@ -208,7 +220,8 @@ def _each_type(rule: Callable[..., Term], sides: Sequence[Table], by_row: bool) 
             own.update(zip(group, _on_stacks(rule, sides, group), strict=True))
         else:
             own[group[0]] = result
-            own.update((i, rule(*operands_at(i))) for i in group[1:])
+            for number, i in enumerate(group[1:], 1):
+                own[i] = rule(*operands_at(i, peers and (peers, number)))
     if own:
         made = computed(table, [own[i] for i in sorted(own)])
         if not shared:

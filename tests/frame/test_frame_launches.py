@@ -141,14 +141,8 @@ CALLS = [
 LEFT_OUT = """aggregate divide isnull kurtosis multiply notnull product subtract sum_of_squares
     apply get insert items keys pop boxplot hist to_arrow to_pandas"""
 
-# These take a step for each column, which has its own argument, category code or text layout.
-STEPWISE = {
-    "": r"isin\(\{",
-    "categories": r"cumm|\.(lt|le|gt|ge|fillna|replace|mask|clip)\(.*v|fill_value=v|DataFrame",
-    "numbers": "outer",  # The two sides of these keys differ in type.
-    "text": r"add\(e|d \+ v|DataFrame",
-    "time": r'"str"|DataFrame',
-}
+# These take a step for each column, which has its own argument, pair of key types or text layout.
+STEPWISE = {"": r"isin\(\{", "numbers": "outer", "time": r'astype\("str'}
 
 
 def column(kind, seed):
@@ -164,8 +158,9 @@ def column(kind, seed):
     values = {"float": codes / 1, "time": codes.astype("M8[D]")}.get(kind, WORDS[codes])
     holed = pd.Series(values).mask(np.arange(ROWS) == 2 + seed % 20)
     if kind.endswith("categories"):
-        unused = f"unused {seed % 3 if kind == 'own categories' else 0}"
-        return holed.astype(pd.CategoricalDtype([*WORDS, unused], ordered=True))
+        own = seed % 3 if kind == "own categories" else 0
+        unused = f"unused {own}"
+        return holed.astype(pd.CategoricalDtype(np.roll([*WORDS, unused], own), ordered=True))
     return holed
 
 
