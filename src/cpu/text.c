@@ -3,38 +3,102 @@
 #include "cpu/text_marks.h"
 #include "unicode_data.h"
 
+/* Memory streams a quarter faster in long runs, so a large text gets large tiles. */
+static int64_t stream_tile(const call_scope *call, int64_t bytes) {
+  const int64_t even = round_up(bytes / (8L * cpu_thread_count(call)), BLOCK_BYTES);
+  return cpu_tile_size(call, max_i64(TILE_BYTES / 2, min_i64(even, 8L * TILE_BYTES)));
+}
+
 static cln_status mark(call_scope *call, const mark_job *job, int64_t *total) {
   call_count_launch(call);
   const word_sums *sums = &job->edits.marks.sums;
   const int64_t tiles = ceil_div(text_words(&job->edits.text), 1LL << sums->shift);
+  tile_function *run = mark_tiles;
 #if CPU_DISPATCHES
-  cpu_for_tiles(call, tiles, 1,
-                __builtin_cpu_supports("x86-64-v3") ? cpu_mark_with_avx2 : mark_any_tile, job);
-#else
-  cpu_for_tiles(call, tiles, 1, mark_any_tile, job);
+  if (__builtin_cpu_supports("x86-64-v3")) run = cpu_mark_with_avx2;
 #endif
+  const int64_t words = stream_tile(call, job->edits.text.end) / BLOCK_BYTES;
+  cpu_for_tiles(call, tiles, max_i64(1, words >> sums->shift), run, job);
   if (!sums->within) return CLN_OK;
   const int64_t weight = cpu_counts_to_starts(sums->tiles, tiles);
   if (total) *total = weight;
   return CLN_OK;
 }
 
+enum { OFFSET_WORK = 16 }; /* An offset costs about as much as this many bytes. */
+
 typedef struct rewrite_job {
   text_edits edits;
   edit_output out;
-  int64_t units[2]; /* Bytes for job 0, and offsets for job 1. */
+  int64_t units[2]; /* Bytes for job 0, and the work of offsets for job 1. */
 } rewrite_job;
+
+enum { BATCH_WORDS = 32, BATCH_BYTES = BATCH_WORDS * BLOCK_BYTES, LONGEST_RUN = 4 * BLOCK_BYTES };
+
+/* Lists the marks of a batch. Most words have few, so no branch asks how many. */
+ROW_FN int list_marks(const uint64_t *words, uint16_t *out) {
+  int count = 0;
+  for (int word = 0; word < BATCH_WORDS; word++) {
+    uint64_t marks = words[word];
+    uint16_t *next = out + count;
+    count += count_ones(marks);
+    do {
+      for (int i = 0; i < 4; i++, marks &= marks - 1)
+        *next++ = (uint16_t)lowest_position(word, marks | SIGN_BIT);
+    } while (marks);
+  }
+  return count;
+}
+
+/* Edits a batch of words. A run between edits is copied at a size that most of them fit, since
+ * their own sizes cannot be predicted. Later writes replace the excess. */
+ROW_FN void rewrite_batch(int kind, const text_edits *edits, int64_t first, edit_cursor *cursor,
+                          uint8_t *out) {
+  uint16_t places[BATCH_BYTES + 4];
+  const int count = list_marks(edits->marks.words + first, places);
+  const int usual = count > 4 * BATCH_WORDS ? BLOCK_BYTES : LONGEST_RUN;
+  for (int i = 0; i < count; i++) {
+    const int64_t at = first * BLOCK_BYTES + places[i], size = at - cursor->read;
+    const text_edit edit = edit_in(kind, edits, group_of(kind, edits, at >> 6), (int)at & 63);
+    const uint8_t *from = edits->text.bytes + cursor->read;
+    uint8_t *to = out + cursor->write;
+    if (size > usual)
+      memcpy(to, from, (size_t)size);
+    else if (usual == BLOCK_BYTES)
+      memcpy(to, from, BLOCK_BYTES);
+    else
+      for (int done = 0; done < LONGEST_RUN; done += BLOCK_BYTES)
+        memcpy(to + done, from + done, BLOCK_BYTES);
+    if (edit.inserted.size > HEAD_BYTES)
+      memcpy(to + size, edit.inserted.bytes, (size_t)edit.inserted.size);
+    else
+      memcpy(to + size, &edit.inserted.head, HEAD_BYTES);
+    *cursor = (edit_cursor){at + edit.removed, cursor->write + size + edit.inserted.size};
+  }
+}
+
+/* Batches serve while the tile has room for their excess. */
+ROW_FN void rewrite_bytes(int kind, const text_edits *edits, cpu_tile tile, uint8_t *out) {
+  const int64_t room = cursor_at(kind, edits, tile.end).write - LONGEST_RUN;
+  edit_cursor cursor = cursor_at(kind, edits, tile.begin);
+  int64_t at = tile.begin;
+  for (; at + BATCH_BYTES + LONGEST_RUN <= tile.end &&
+         cursor_at(kind, edits, at + BATCH_BYTES).write <= room;
+       at += BATCH_BYTES)
+    rewrite_batch(kind, edits, at / BLOCK_BYTES, &cursor, out);
+  copy_until(&edits->text, &cursor, at, out);
+  rewrite_words(kind, edits, at / BLOCK_BYTES, ceil_div(tile.end, BLOCK_BYTES), out);
+}
 
 ROW_FN void rewrite_tile(int kind, const rewrite_job *job, cpu_tile tile) {
   if (tile.job == 0)
-    rewrite_words(kind, &job->edits, tile.begin / BLOCK_BYTES, ceil_div(tile.end, BLOCK_BYTES),
-                  job->out.bytes, cursor_at(kind, &job->edits, tile.end).write);
+    rewrite_bytes(kind, &job->edits, tile, job->out.bytes);
   else if (job->out.offset_width == 4 && job->edits.text.offset_width == 4 &&
            job->edits.marks.sums.width == 4)
-    for (int64_t row = tile.begin; row < tile.end; row++)
+    for (int64_t row = tile.begin / OFFSET_WORK; row < tile.end / OFFSET_WORK; row++)
       write_offset(kind, &job->edits, &job->out, row);
   else /* The same loop, which above is compiled for the usual widths. */
-    for (int64_t row = tile.begin; row < tile.end; row++)
+    for (int64_t row = tile.begin / OFFSET_WORK; row < tile.end / OFFSET_WORK; row++)
       write_offset(kind, &job->edits, &job->out, row);
 }
 
@@ -49,8 +113,9 @@ CPU_CLONES static void rewrite_tile_by_kind(const void *shared, cpu_tile tile) {
 
 static cln_status rewrite(call_scope *call, const text_edits *edits, const edit_output *out) {
   call_count_launch(call);
-  const rewrite_job job = {*edits, *out, {edits->text.end, out->offsets ? edits->rows + 1 : 0}};
-  return cpu_for_jobs(call, job.units, sizeof *job.units, 2, cpu_tile_size(call, TILE_BYTES / 2),
+  const rewrite_job job = {
+      *edits, *out, {edits->text.end, out->offsets ? (edits->rows + 1) * OFFSET_WORK : 0}};
+  return cpu_for_jobs(call, job.units, sizeof *job.units, 2, stream_tile(call, job.units[0]),
                       rewrite_tile_by_kind, &job);
 }
 
@@ -83,7 +148,7 @@ static cln_status flip_ascii(call_scope *call, const uint8_t *bytes, int64_t siz
   call_count_launch(call);
   *beyond_ascii = 0;
   const flip_job job = {bytes, out, beyond_ascii, first};
-  cpu_for_tiles(call, size, cpu_tile_size(call, TILE_BYTES), flip_tile, &job);
+  cpu_for_tiles(call, size, stream_tile(call, size), flip_tile, &job);
   return CLN_OK;
 }
 

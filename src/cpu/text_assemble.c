@@ -21,6 +21,7 @@ ROW_FN void write_with_excess(text_piece piece, uint8_t *to) {
     write_exactly(piece, 0, piece.size, to);
     return;
   }
+  __builtin_prefetch(piece.data + PREFETCH_BYTES / 2);
   int64_t done = 0;
   do memcpy(to + done, piece.data + done, SHORT_COPY);
   while ((done += SHORT_COPY) < piece.size);

@@ -1,4 +1,4 @@
-/* Marks a tile of whole words. Vectors of bytes have their width fixed in the source, so this is
+/* Marks tiles of whole words. Vectors of bytes have their width fixed in the source, so this is
  * compiled once for each width, and not cloned. */
 #ifndef CLN_CPU_TEXT_MARKS_H
 #define CLN_CPU_TEXT_MARKS_H
@@ -23,13 +23,15 @@ ROW_FN void mark_tile(int rule, const mark_job *shared, int64_t tile) {
   if (sums->within) sums->tiles[tile] = weight;
 }
 
-static inline void mark_any_tile(const void *shared, cpu_tile tile) {
+static inline void mark_tiles(const void *shared, cpu_tile tile) {
   const mark_job *job = shared;
-  switch (job->rule) {
+  for (int64_t index = tile.begin; index < tile.end; index++) {
+    switch (job->rule) {
 #define RULE_CASE(name) \
-  case name: mark_tile(name, job, tile.begin); break;
-    MARK_RULES(RULE_CASE)
+  case name: mark_tile(name, job, index); break;
+      MARK_RULES(RULE_CASE)
 #undef RULE_CASE
+    }
   }
 }
 

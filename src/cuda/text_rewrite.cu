@@ -109,7 +109,7 @@ DEVICE_FN void rewrite_stretch(const text_edits &edits, const edit_output &out, 
   if (to > out.room) return;
   if (to - origin > plan.window_room) {
     const int64_t word = first / BLOCK_BYTES + lane_id();
-    if (lane_id() * BLOCK_BYTES < size) rewrite_words(KIND, &edits, word, word + 1, out.bytes, 0);
+    if (lane_id() * BLOCK_BYTES < size) rewrite_words(KIND, &edits, word, word + 1, out.bytes);
     return;
   }
   const int begin = (int)(from - origin), end = (int)(to - origin);

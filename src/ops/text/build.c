@@ -11,33 +11,43 @@ cln_status stage_filler(call_scope *call, cln_text text, text_filler *out) {
                               (const void **)&out->bytes);
 }
 
-static cln_status lay_out_rows(call_scope *call, row_sizes sizes, cln_column *column) {
+/* Gives a node room for its rows, and the job that writes their offsets. */
+static cln_status lay_out_rows(call_scope *call, row_sizes sizes, cln_column *column,
+                               scan_job *out) {
   TRY(allocate_strings(call, column, column->span_end));
-  const scan_job offsets = {sizes.values, (void *)column->offsets, column->length, sizes.width,
-                            column->offset_width};
-  TRY(call->backend->scan(call, &offsets, 1));
-  call_free(call, sizes.values);
+  *out = (scan_job){sizes.values, (void *)column->offsets, column->length, sizes.width,
+                    column->offset_width};
   return CLN_OK;
 }
 
 cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts,
-                     cln_column *column) {
-  TRY(lay_out_rows(call, cuts->sizes, column));
-  const span_copy_job bytes = {.source = text->bytes,
+                     cln_column *const *columns, int64_t count) {
+  scan_job *offsets = NULL;
+  span_copy_job *bytes = NULL;
+  CALL_ARRAY(call, offsets, count);
+  CALL_ARRAY(call, bytes, count);
+  for (int64_t i = 0; i < count; i++) {
+    cln_column *column = columns[i];
+    TRY(lay_out_rows(call, cuts[i].sizes, column, &offsets[i]));
+    bytes[i] = (span_copy_job){.source = text->bytes,
                                .source_size = text->end,
-                               .starts = cuts->starts,
+                               .starts = cuts[i].starts,
                                .offsets = column->offsets,
                                .out = (uint8_t *)column->values,
                                .rows = column->length,
                                .bytes = column->span_end,
                                .offset_width = column->offset_width};
-  return call->backend->copy_spans(call, &bytes, 1);
+  }
+  TRY(call->backend->scan(call, offsets, count));
+  return call->backend->copy_spans(call, bytes, count);
 }
 
 /* `job` has only its source. */
 static cln_status assemble(call_scope *call, assembly_job job, row_sizes sizes,
                            cln_column *column) {
-  TRY(lay_out_rows(call, sizes, column));
+  scan_job offsets;
+  TRY(lay_out_rows(call, sizes, column, &offsets));
+  TRY(call->backend->scan(call, &offsets, 1));
   job.offsets = column->offsets;
   job.offset_width = column->offset_width;
   job.out = (uint8_t *)column->values;

@@ -51,7 +51,7 @@ static cln_status copy_slices(call_scope *call, const cln_column *strings,
   TRY(cut_slices(call, strings, slice, -1, empty_is_null, &column, &cuts));
   const flat_text text = flat_text_of(call, strings);
   *out = column;
-  return copy_cuts(call, &text, &cuts, column);
+  return copy_cuts(call, &text, &cuts, &column, 1);
 }
 
 static cln_status slice_strings(call_scope *call, const cln_column *strings, const void *arguments,
@@ -136,7 +136,7 @@ static cln_status strip_strings(call_scope *call, const cln_column *strings, con
     TRY(call_wait(call));
   }
   *out = column;
-  return copy_cuts(call, &args.text, &args.cuts, column);
+  return copy_cuts(call, &args.text, &args.cuts, &column, 1);
 }
 
 cln_status cln_text_slice(cln_context *context, const cln_column *column, int64_t start,

@@ -79,10 +79,13 @@ static cln_status match_pattern(call_scope *call, const cln_column *strings, con
   if (!at_ends.count) return match_anywhere(call, strings, &anywhere, job_of_booleans(answers));
   has_affix_args args = {.job = job_of_booleans(answers), .text = flat_text_of(call, strings)};
   const int64_t size = anchored->text.size;
-  if (pattern->count == 1 && !pattern->ignore_case && size &&
-      size <= min_i64(HEAD_BYTES, args.text.end)) {
-    has_short_affix_args one = {args.job,      args.text,          0,
-                                (int32_t)size, anchored->at_start, anchored->at_end};
+  if (pattern->count == 1 && !pattern->ignore_case && size && size <= HEAD_BYTES) {
+    has_short_affix_args one = {.job = args.job,
+                                .text = args.text,
+                                .mask = low_bits(8 * (int)size),
+                                .size = (int32_t)size,
+                                .at_start = anchored->at_start,
+                                .at_end = anchored->at_end};
     memcpy(&one.target, anchored->text.data, (size_t)size);
     return EACH_ROW(call, has_short_affix, &one, 1);
   }

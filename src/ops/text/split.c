@@ -31,16 +31,21 @@ static cln_status list_pieces(call_scope *call, const cln_column *strings, const
   return EACH_ROW(call, list_offsets, &args, 1);
 }
 
-/* The pieces' bytes are the text with its separators replaced by nothing. */
-static cln_status split_at_separator(call_scope *call, const cln_column *strings,
-                                     cln_text separator, int64_t limit, const cln_column **out) {
+static cln_status mark_separators(call_scope *call, const cln_column *strings, cln_text separator,
+                                  int64_t limit, text_matches **out) {
   TRY(check_text(separator, "the separator"));
   REQUIRE(separator.size, CLN_INVALID_ARGUMENT, "the separator is empty");
   const cln_pattern pattern = {.targets = &(cln_target){.text = separator}, .count = 1};
+  CALL_ARRAY(call, *out, 1);
+  TRY(find_matches(call, strings, &pattern, NULL, limit, *out));
+  return count_matches(call, *out);
+}
+
+/* The pieces' bytes are the text with its separators replaced by nothing. */
+static cln_status split_at_separator(call_scope *call, const cln_column *strings,
+                                     cln_text separator, int64_t limit, const cln_column **out) {
   text_matches *matches = NULL;
-  CALL_ARRAY(call, matches, 1);
-  TRY(find_matches(call, strings, &pattern, NULL, limit, matches));
-  TRY(count_matches(call, matches));
+  TRY(mark_separators(call, strings, separator, limit, &matches));
   text_edits *edits = &matches->edits;
   piece_offsets_args by_rows = {.job.rows = strings->length + 1,
                                 .text = edits->text,
@@ -99,7 +104,7 @@ static cln_status split_at_spaces(call_scope *call, const cln_column *strings, i
   args.job = (row_job){.rows = text_words(&args.text), .total = &pieces->span_end};
   TRY(EACH_ROW(call, cut_tokens, &args, 1));
   TRY(call_wait(call));
-  TRY(copy_cuts(call, &args.text, &args.cuts, pieces));
+  TRY(copy_cuts(call, &args.text, &args.cuts, &pieces, 1));
   return list_pieces(call, strings, &args.tokens, false, pieces, out);
 }
 
@@ -110,42 +115,57 @@ static cln_status split_strings(call_scope *call, const cln_column *strings, con
                           : split_at_spaces(call, strings, given->limit, out);
 }
 
-static cln_status longest_list(call_scope *call, const cln_column *lists, int64_t *out) {
-  longest_list_args args = {.job.rows = lists->length, .lists = column_view_of(lists)};
-  TRY(call_zeroed_memory(call, 1, sizeof *args.longest, &args.longest));
-  TRY(EACH_ROW(call, longest_list, &args, 1));
-  return call->backend->download(call, &(host_transfer){out, args.longest, sizeof *out}, 1);
+static cln_status mark_pieces(call_scope *call, const cln_column *strings,
+                              const split_arguments *given, row_pieces *out) {
+  *out = (row_pieces){.text = flat_text_of(call, strings),
+                      .valid = valid_rows(strings),
+                      .limit = given->limit < 0 ? INT64_MAX : given->limit};
+  if (given->separator) {
+    text_matches *matches = NULL;
+    TRY(mark_separators(call, strings, *given->separator, CLN_NO_LIMIT, &matches));
+    out->marks = matches->edits.marks;
+    out->size = given->separator->size;
+    return CLN_OK;
+  }
+  cut_tokens_args tokens = {.text = out->text, .limit = CLN_NO_LIMIT};
+  TRY(mark_tokens(call, strings->length, &tokens, NULL));
+  out->marks = tokens.tokens;
+  out->spaces = tokens.spaces;
+  return CLN_OK;
 }
 
-static cln_status split_into_columns(call_scope *call, const cln_column *column,
+/* Each column is cut straight from the text. */
+static cln_status split_into_columns(call_scope *call, const cln_column *strings,
                                      const split_arguments *arguments, cln_table **out) {
-  const cln_column *lists = NULL, **columns = NULL;
+  TRY(check_strings(call, strings));
+  TRY(dictionary_decode(call, strings, &strings));
+  const int64_t rows = strings->length;
+  most_pieces_args widest = {.job.rows = rows};
   int64_t count = 0;
-  TRY(text_apply(call, column, split_strings, arguments, &lists));
-  TRY(longest_list(call, lists, &count));
+  TRY(mark_pieces(call, strings, arguments, &widest.pieces));
+  TRY(call_zeroed_memory(call, 1, sizeof count, &widest.most));
+  TRY(EACH_ROW(call, most_pieces, &widest, 1));
+  TRY(call->backend->download(call, &(host_transfer){&count, widest.most, sizeof count}, 1));
   REQUIRE(count <= CLN_MAX_COLUMNS, CLN_NOT_SUPPORTED, "a row splits into over %d columns",
           CLN_MAX_COLUMNS);
-  list_element_args *maps = NULL;
-  gather_request *requests = NULL;
-  int64_t *indices = NULL;
+
+  cln_column **columns = NULL;
+  cut_piece_args *jobs = NULL;
+  text_cuts *cuts = NULL;
   CALL_ARRAY(call, columns, count);
-  CALL_ARRAY(call, maps, count);
-  CALL_ARRAY(call, requests, count);
-  const int64_t rows = lists->length;
-  TRY(call_memory(call, rows, (size_t)count * sizeof *indices, &indices));
+  CALL_ARRAY(call, jobs, count);
+  CALL_ARRAY(call, cuts, count);
   for (int64_t i = 0; i < count; i++) {
-    maps[i] = (list_element_args){{.rows = rows}, column_view_of(lists), i, indices + i * rows};
-    const row_map map = {.indices = maps[i].out,
-                         .rows = rows,
-                         .source_rows = lists->children[0]->length,
-                         .width = sizeof *indices,
-                         .has_nulls = true,
-                         .ascending = true};
-    requests[i] = (gather_request){map, lists->children, &columns[i], 1};
+    TRY(column_new(call, strings->type, rows, &columns[i]));
+    TRY(allocate_cuts(call, rows, widest.pieces.text.end, &cuts[i]));
+    jobs[i] = (cut_piece_args){{.total = &columns[i]->span_end}, widest.pieces, cuts[i], i};
+    TRY(column_validity_job(call, columns[i], &jobs[i].job));
   }
-  TRY(EACH_ROW(call, list_element, maps, count));
-  TRY(gather_many(call, requests, count));
-  return table_result(call, NULL, columns, count, rows, out);
+  TRY(EACH_ROW(call, cut_piece, jobs, count));
+  TRY(call_wait(call));
+  for (int64_t i = 0; i < count; i++) columns[i]->span_end -= rows - columns[i]->null_count;
+  TRY(copy_cuts(call, &widest.pieces.text, cuts, columns, count));
+  return table_result(call, NULL, (const cln_column *const *)columns, count, rows, out);
 }
 
 cln_status cln_text_split(cln_context *context, const cln_column *column, const cln_text *separator,

@@ -113,9 +113,9 @@ cln_status apply_edits(call_scope *call, const cln_column *strings, text_matches
 /* ---- build.c ---- */
 
 cln_status stage_filler(call_scope *call, cln_text text, text_filler *out);
-/* These fill a new node, once its `span_end` has the sum of the sizes. */
+/* These fill new nodes, once each `span_end` has the sum of its sizes. */
 cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *cuts,
-                     cln_column *column);
+                     cln_column *const *columns, int64_t count);
 cln_status write_splices(call_scope *call, const splice_source *splice, row_sizes sizes,
                          cln_column *column);
 cln_status build_strings(call_scope *call, const cln_type *type, int64_t rows,

@@ -3,6 +3,7 @@
 #define CLN_ROW_TEXT_CUT_KERNELS_H
 
 #include "row/kernel.h"
+#include "row/raise.h"
 #include "row/text/marks.h"
 #include "row/text/pieces.h"
 #include "row/text/walk.h"
@@ -199,25 +200,56 @@ ROW_FN int64_t list_offsets_row(const list_offsets_args *args, int64_t row) {
   return 1;
 }
 
-/* Raises `longest` to the length of each list that is not null. */
-typedef struct longest_list_args {
-  row_job job;
-  column_view lists;
-  int64_t *longest;
-} longest_list_args;
+/* How rows are split: at marked separators of `size` bytes, or into marked tokens. */
+typedef struct row_pieces {
+  flat_text text;
+  text_marks marks;
+  text_marks spaces; /* Set for tokens. */
+  row_mask valid;
+  int64_t size;
+  int64_t limit; /* The piece with this index runs to its row's end. */
+} row_pieces;
 
-ROW_FN int64_t longest_list_row(const longest_list_args *args, int64_t row) {
-  const int64_t length = view_start(&args->lists, row + 1) - view_start(&args->lists, row);
-  if (!view_valid(&args->lists, row)) return 1;
-#ifdef __CUDA_ARCH__
-  if (length > *args->longest) atomicMax((long long *)args->longest, (long long)length);
-#else
-  int64_t seen = __atomic_load_n(args->longest, __ATOMIC_RELAXED);
-  while (length > seen && !__atomic_compare_exchange_n(args->longest, &seen, length, true,
-                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-  }
-#endif
+ROW_FN int64_t pieces_in_row(const row_pieces *pieces, int64_t row) {
+  if (!mask_has(&pieces->valid, row)) return 0;
+  const int64_t marks = marks_between(&pieces->marks, row_start(&pieces->text, row),
+                                      row_start(&pieces->text, row + 1));
+  return min_i64(marks - (pieces->spaces.words != NULL), pieces->limit) + 1;
+}
+
+/* Raises `most` to each row's number of pieces. */
+typedef struct most_pieces_args {
+  row_job job;
+  row_pieces pieces;
+  int64_t *most;
+} most_pieces_args;
+
+ROW_FN int64_t most_pieces_row(const most_pieces_args *args, int64_t row) {
+  raise_index(args->most, sizeof *args->most, 0, pieces_in_row(&args->pieces, row));
   return 1;
+}
+
+/* Cuts one piece of each row. Returns 0 if there is none, or else one more than its size. */
+typedef struct cut_piece_args {
+  row_job job;
+  row_pieces pieces;
+  text_cuts cuts;
+  int64_t index;
+} cut_piece_args;
+
+ROW_FN int64_t cut_piece_row(const cut_piece_args *args, int64_t row) {
+  const row_pieces *pieces = &args->pieces;
+  if (args->index >= pieces_in_row(pieces, row)) return store_cut(&args->cuts, row, 0, 0);
+  const int64_t end = row_start(&pieces->text, row + 1),
+                rank = args->index - (pieces->spaces.words == NULL);
+  int64_t from = row_start(&pieces->text, row), to = end;
+  if (rank >= 0)
+    from = pieces->size +
+           (rank ? nth_mark(&pieces->marks, marks_before(&pieces->marks, from) + rank, from, end)
+                 : next_mark(&pieces->marks, from, end));
+  if (args->index != pieces->limit)
+    to = next_mark(pieces->spaces.words ? &pieces->spaces : &pieces->marks, from, end);
+  return store_cut(&args->cuts, row, from, to) + 1;
 }
 
 #endif

@@ -167,50 +167,36 @@ ROW_FN edit_cursor cursor_at(int kind, const text_edits *edits, int64_t at) {
   return cursor;
 }
 
-/* Here and below, a write may run on as far as `spare`, since later ones replace the excess. A
- * fixed size then needs no call or loop. */
-ROW_FN void insert_constant(const text_constant *constant, edit_cursor *cursor, uint8_t *out,
-                            int64_t spare) {
-  uint8_t *to = out + cursor->write;
-  if (constant->size > HEAD_BYTES)
-    memcpy(to, constant->bytes, (size_t)constant->size);
-  else if (spare && cursor->write + HEAD_BYTES <= spare)
-    memcpy(to, &constant->head, HEAD_BYTES);
-  else
-    for (int i = 0; i < (int)constant->size; i++) to[i] = (uint8_t)(constant->head >> (8 * i));
-  cursor->write += constant->size;
+ROW_FN void write_constant(uint8_t *out, const text_constant *constant) {
+  if (constant->size > HEAD_BYTES) {
+    memcpy(out, constant->bytes, (size_t)constant->size);
+    return;
+  }
+  for (int i = 0; i < (int)constant->size; i++) out[i] = (uint8_t)(constant->head >> (8 * i));
 }
 
-/* `stop` is at most a block ahead. */
-ROW_FN void copy_until(const flat_text *text, edit_cursor *cursor, int64_t stop, uint8_t *out,
-                       int64_t spare) {
-  const int64_t size = max_i64(stop - cursor->read, 0);
-  if (spare && cursor->write + BLOCK_BYTES <= spare && cursor->read + BLOCK_BYTES <= text->end)
-    memcpy(out + cursor->write, text->bytes + cursor->read, BLOCK_BYTES);
-  else if (size)
-    memcpy(out + cursor->write, text->bytes + cursor->read, (size_t)size);
-  cursor->write += size, cursor->read += size;
+ROW_FN void copy_until(const flat_text *text, edit_cursor *cursor, int64_t stop, uint8_t *out) {
+  if (stop <= cursor->read) return;
+  memcpy(out + cursor->write, text->bytes + cursor->read, (size_t)(stop - cursor->read));
+  cursor->write += stop - cursor->read;
 }
 
 /* Writes what the words from `first` to `last - 1` become. */
 ROW_FN void rewrite_words(int kind, const text_edits *edits, int64_t first, int64_t last,
-                          uint8_t *out, int64_t spare) {
-  const flat_text *text = &edits->text;
+                          uint8_t *out) {
   edit_cursor cursor = cursor_at(kind, edits, first * BLOCK_BYTES);
   for (int64_t word = first; word < last; word++) {
     const edit_group group = group_of(kind, edits, word);
-#ifndef __CUDACC__
-    __builtin_prefetch(text->bytes + group.first + PREFETCH_BYTES);
-    __builtin_prefetch(out + cursor.write + PREFETCH_BYTES, 1);
-#endif
     for (uint64_t marks = group.marks; marks; marks &= marks - 1) {
+      const int64_t at = lowest_position(word, marks);
       const text_edit edit = edit_in(kind, edits, group, trailing_zeros(marks));
-      copy_until(text, &cursor, lowest_position(word, marks), out, spare);
-      insert_constant(&edit.inserted, &cursor, out, spare);
-      cursor.read += edit.removed;
+      copy_until(&edits->text, &cursor, at, out);
+      write_constant(out + cursor.write, &edit.inserted);
+      cursor.write += edit.inserted.size;
+      cursor.read = at + edit.removed;
     }
-    copy_until(text, &cursor, min_i64(group.first + BLOCK_BYTES, text->end), out, spare);
   }
+  copy_until(&edits->text, &cursor, min_i64(last * BLOCK_BYTES, edits->text.end), out);
 }
 
 #endif

@@ -18,7 +18,7 @@ enum {
   BLOCK_BYTES = 64,
   BLOCK_QUADS = BLOCK_BYTES / 4,
   BLOCK_SPAN = BLOCK_BYTES + 4,
-  PREFETCH_BYTES = 2048
+  PREFETCH_BYTES = 4096
 };
 
 /* A position counts bytes from `bytes`, which on a GPU is aligned to 16. */
@@ -33,6 +33,20 @@ typedef struct flat_text {
 
 ROW_FN int64_t row_start(const flat_text *text, int64_t row) {
   return load_index(text->offsets, text->offset_width, row) - text->origin;
+}
+
+/* The eight bytes from `at`, with zeros for any past the text's end. */
+ROW_FN uint64_t word_at(const flat_text *text, int64_t at) {
+  const uint8_t *from = text->bytes + at;
+#ifdef __CUDA_ARCH__
+  return load_bytes(from, (int)min_i64(8, text->end - at), text->bytes + text->end);
+#else
+  if (at + 8 <= text->end) return load_host_word(from);
+  /* The loop of load_bytes would be vectorised, and set up for every row. */
+  uint64_t word = 0;
+  if (at < text->end) memcpy(&word, from, (size_t)(text->end - at));
+  return word;
+#endif
 }
 
 /* Words in a bitmap of the text. Position `end` has a bit too, which is never set. */

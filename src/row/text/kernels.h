@@ -18,7 +18,8 @@
 #define OTHER_TEXT_KERNELS(X)                                                               \
   X(scan_repetitive) X(segment_exits) X(chain_exits) X(drop_overlaps) X(sample_rows)        \
   X(limit_marks) X(spread_reach) X(has_affix) X(break_title) X(confirm_like) X(recase)      \
-  X(piece_offsets) X(start_tokens) X(cut_tokens) X(longest_list) X(open_lists) X(close_lists)
+  X(piece_offsets) X(start_tokens) X(cut_tokens) X(most_pieces) X(cut_piece) \
+  X(open_lists) X(close_lists)
 
 #define TEXT_KERNELS(X) BOUND_READERS(X) ROW_MEASURERS(X) OTHER_TEXT_KERNELS(X)
 /* clang-format on */

@@ -46,11 +46,11 @@ ROW_FN int64_t has_affix_row(const has_affix_args *args, int64_t row) {
   return 0;
 }
 
-/* The same for one exact target that fits a word, and is no longer than the text. */
+/* The same for one exact target that fits a word. */
 typedef struct has_short_affix_args {
   row_job job;
   flat_text text;
-  uint64_t target;
+  uint64_t target, mask;
   int32_t size;
   bool at_start, at_end;
 } has_short_affix_args;
@@ -58,9 +58,9 @@ typedef struct has_short_affix_args {
 ROW_FN int64_t has_short_affix_row(const has_short_affix_args *args, int64_t row) {
   const flat_text *text = &args->text;
   const int64_t start = row_start(text, row), last = row_start(text, row + 1) - args->size;
-  const int64_t at = args->at_start ? min_i64(start, text->end - args->size) : max_i64(last, 0);
+  const uint64_t word = word_at(text, args->at_start ? start : max_i64(last, 0));
   return (args->at_start && args->at_end ? last == start : last >= start) &
-         (load_bytes(text->bytes + at, args->size, text->bytes + text->end) == args->target);
+         ((word & args->mask) == args->target);
 }
 
 typedef struct count_bytes_args {

@@ -9,9 +9,7 @@
 /* For each of the eight bytes from `at`, how many characters have started by it. A byte past the
  * text is a character. */
 ROW_FN uint64_t running_chars(const flat_text *text, int64_t at) {
-  const uint8_t *from = text->bytes + at, *limit = text->bytes + text->end;
-  const uint64_t word =
-      limit - from >= 8 ? load_bytes(from, 8, limit) : load_bytes(from, (int)(limit - from), limit);
+  const uint64_t word = word_at(text, at);
   return ((~word >> 7 | word >> 6) & BYTE_ONES) * BYTE_ONES;
 }
 
