@@ -71,10 +71,18 @@ CPU_CLONES static void write_tile(const void *shared, cpu_tile tile) {
     write_rows(SOURCE_PARTS, &parts, job, job->offset_width, tile);
     return;
   }
-  if (job->offset_width == 4 && splice.text.offset_width == 4)
-    IF_AMONG(splice.kind, SPLICE_LEFT, SPLICE_RIGHT, SPLICE_AT_CUT,
-             write_rows(SOURCE_SPLICE, &splice, job, 4, tile);
-             return );
+  if (job->offset_width == 4 && splice.text.offset_width == 4) {
+    switch (splice.kind) {
+#define KIND_CASE(name) \
+  CONSTANT_CASE(splice.kind, name, write_rows(SOURCE_SPLICE, &splice, job, 4, tile); return )
+      KIND_CASE(SPLICE_LEFT)
+      KIND_CASE(SPLICE_RIGHT)
+      KIND_CASE(SPLICE_AFTER_SIGN)
+      KIND_CASE(SPLICE_AT_CUT)
+#undef KIND_CASE
+    default: break;
+    }
+  }
   write_rows(SOURCE_SPLICE, &splice, job, job->offset_width, tile);
 }
 

@@ -32,7 +32,7 @@ static inline int64_t plan_assembly(const call_scope *call, new_text *text, int6
   const int64_t work = bytes + text->rows, groups = ceil_div(text->rows, WARP);
   const int64_t resident = gpu_of(call)->processors * 4 * ASSEMBLE_WARPS;
   /* Among short rows most stints find nothing to do, so they are few. */
-  const int64_t even = ceil_div(work, bytes > 32 * text->rows ? 8 * resident : resident);
+  const int64_t even = ceil_div(work, bytes > 32 * text->rows ? 4 * resident : resident);
   text->stint = tiny ? 100 : (int)max_i64(768, min_i64(even, 32768));
   text->stint_blocks =
       bytes > SMALL_GROUP ? (unsigned)ceil_div(work, (int64_t)text->stint * ASSEMBLE_WARPS) : 0;

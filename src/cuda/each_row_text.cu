@@ -55,26 +55,35 @@ DEVICE_FN void prefetch_for(const cut_ends_args &args, int64_t first) {
   prefetch_bytes(args.text, first, args.job.rows);
 }
 
-DEVICE_FN void prefetch_for(const measure_parts_args &args, int64_t first) {
-  /* Each thread asks for its share of the block's rows. */
-  const int64_t row = min_i64(first + threadIdx.x * (ROWS_EACH - 1), args.job.rows - 1);
-  for (const text_part *part = args.source.parts; part < args.source.parts + args.source.count;
-       part++) {
+DEVICE_FN void prefetch_parts(const part_source &source, int64_t first, int64_t rows) {
+  const int64_t row = spread_row(first, threadIdx.x, rows);
+  for (const text_part *part = source.parts; part < source.parts + source.count; part++) {
     if (part->counts) prefetch(part->counts + row);
     if (part->valid.rows > 1)
       prefetch((const char *)part->text.offsets + row * part->text.offset_width);
   }
 }
 
+DEVICE_FN void prefetch_for(const measure_parts_args &args, int64_t first) {
+  prefetch_parts(args.source, first, args.job.rows);
+}
+
+DEVICE_FN void prefetch_for(const sum_offsets_args &args, int64_t first) {
+  prefetch_parts(args.source, first, args.job.rows);
+}
+
 /* ---- The loops ---- */
 
-/* A thread asks for what ROWS_EACH rows will read, and only then works on the first. */
+constexpr int TEXT_BLOCKS = 5; /* On a processor at once. */
+
+/* A thread has one row, or ROWS_EACH. It asks for what those will read before it works on any. */
 template <typename Args, int64_t (*ROW)(const Args *, int64_t), int UNROLLED, typename Use>
-DEVICE_FN void run_tile(const Args &args, int64_t tile, Use use) {
-  const int64_t rows = args.job.rows, first = tile * ROWS_EACH * TEXT_THREADS + threadIdx.x;
-  prefetch_for(args, first);
+DEVICE_FN void run_tile(const Args &args, int64_t tile, int each, Use use) {
+  const int64_t rows = args.job.rows, first = tile * each * TEXT_THREADS + threadIdx.x;
+  if (each > 1) prefetch_for(args, first);
 #pragma unroll UNROLLED
   for (int i = 0; i < ROWS_EACH; i++) {
+    if (i == 1 && each == 1) break;
     const int64_t row = first + i * TEXT_THREADS, result = row < rows ? ROW(&args, row) : 0;
     if (row < rows) use(row, result);
     if (!args.job.bits) continue;
@@ -84,17 +93,18 @@ DEVICE_FN void run_tile(const Args &args, int64_t tile, Use use) {
 }
 
 template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
-static __global__ void __launch_bounds__(TEXT_THREADS, 5) read_bounds_kernel(IN_PLACE Args args) {
-  run_tile<Args, ROW, ROWS_EACH>(args, blockIdx.x, [](int64_t, int64_t) {});
+static __global__ void __launch_bounds__(TEXT_THREADS, TEXT_BLOCKS)
+    read_bounds_kernel(IN_PLACE Args args, int each) {
+  run_tile<Args, ROW, ROWS_EACH>(args, blockIdx.x, each, [](int64_t, int64_t) {});
 }
 
 template <typename Args, int64_t (*ROW)(const Args *, int64_t)>
-static __global__ void __launch_bounds__(TEXT_THREADS, 5)
-    measure_kernel(IN_PLACE Args args, int64_t tiles, const tally counts) {
+static __global__ void __launch_bounds__(TEXT_THREADS, TEXT_BLOCKS)
+    measure_kernel(IN_PLACE Args args, int each, int64_t tiles, const tally counts) {
   int64_t zeros = 0, total = 0;
 #pragma unroll 1
   for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x)
-    run_tile<Args, ROW, 1>(args, tile, [&](int64_t row, int64_t result) {
+    run_tile<Args, ROW, 1>(args, tile, each, [&](int64_t row, int64_t result) {
       total += max_i64(result, 0);
       zeros += result <= 0;
       if (result < 0 && args.job.fault) tally_lowest(counts, ROW_FIRST_FAULT, row);
@@ -108,15 +118,20 @@ template <typename Args, int64_t (*ROW)(const Args *, int64_t), bool COUNTS>
 static cln_status launch_each(call_scope *call, const void *jobs, int64_t count) {
   for (int64_t i = 0; i < count; i++) {
     const Args &args = ((const Args *)jobs)[i];
-    const int64_t tiles = ceil_div(args.job.rows, ROWS_EACH * TEXT_THREADS);
+    /* Rows too few to fill the device are done sooner with a thread each. */
+    const bool many = call->context->forced.tiny_tiles ||
+                      args.job.rows > gpu_of(call)->processors * 2 * TEXT_BLOCKS * TEXT_THREADS;
+    const int each = many ? ROWS_EACH : 1;
+    const int64_t tiles = ceil_div(args.job.rows, each * TEXT_THREADS);
     if constexpr (COUNTS) {
       tally counts = {};
       dim3 unused;
       TRY(plan_rows(call, &args, sizeof args, 1, &counts, &unused));
       TRY(launch(call, measure_kernel<Args, ROW>, blocks_for(call, tiles, 16), TEXT_THREADS, 0,
-                 args, tiles, counts));
+                 args, each, tiles, counts));
     } else if (tiles) {
-      TRY(launch(call, read_bounds_kernel<Args, ROW>, (unsigned)tiles, TEXT_THREADS, 0, args));
+      TRY(launch(call, read_bounds_kernel<Args, ROW>, (unsigned)tiles, TEXT_THREADS, 0, args,
+                 each));
     }
   }
   return CLN_OK;

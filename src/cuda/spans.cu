@@ -12,14 +12,8 @@ static __global__ void __launch_bounds__(TEXT_THREADS, 4)
   const new_text &text = share.job.text;
   const span_source &source = share.job.source;
   assemble<SOURCE_SPANS>(text, source, blockIdx.x - share.first_block, [&](int64_t first) {
-    int64_t starts[ROWS_EACH];
-#pragma unroll
-    for (int i = 0; i < ROWS_EACH; i++)
-      starts[i] = source.starts[min_i64(first + i * WARP, text.rows - 1)];
-#pragma unroll
-    for (int i = 0; i < ROWS_EACH; i++)
-      if ((uint64_t)starts[i] < (uint64_t)(source.limit - source.bytes))
-        prefetch(source.bytes + starts[i]);
+    /* Not the bytes: many rows may share them, and prefetches of one line queue up. */
+    prefetch(source.starts + spread_row(first, lane_id(), text.rows));
   });
 }
 

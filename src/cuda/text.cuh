@@ -48,6 +48,11 @@ DEVICE_FN void prefetch_byte(const flat_text &text, int64_t at) {
   if (at < text.end) prefetch(text.bytes + at);
 }
 
+/* Spreads threads, whose first rows are neighbours, over all the rows that they have together. */
+DEVICE_FN int64_t spread_row(int64_t first, unsigned thread, int64_t rows) {
+  return min_i64(first + thread * (ROWS_EACH - 1), rows - 1);
+}
+
 /* Calls `fetch` with the position of each of a thread's rows, which are STEP apart. */
 template <int STEP = TEXT_THREADS, typename Fetch>
 DEVICE_FN void prefetch_rows(const flat_text &text, int64_t first, int64_t rows, Fetch fetch) {

@@ -4,8 +4,7 @@
 static __global__ void __launch_bounds__(TEXT_THREADS, 4)
     splice_kernel(IN_PLACE new_text text, IN_PLACE splice_source source) {
   assemble<SOURCE_SPLICE>(text, source, blockIdx.x, [&](int64_t first) {
-    if (source.cuts)
-      prefetch(source.cuts + min_i64(first + lane_id() * (ROWS_EACH - 1), text.rows - 1));
+    if (source.cuts) prefetch(source.cuts + spread_row(first, lane_id(), text.rows));
     prefetch_bytes<WARP>(source.text, first, text.rows);
   });
 }
@@ -14,8 +13,7 @@ static __global__ void __launch_bounds__(TEXT_THREADS, 4)
     parts_kernel(IN_PLACE new_text text, IN_PLACE part_source source) {
   assemble<SOURCE_PARTS>(text, source, blockIdx.x, [&](int64_t first) {
     for (const text_part *part = source.parts; part < source.parts + source.count; part++) {
-      if (part->counts)
-        prefetch(part->counts + min_i64(first + lane_id() * (ROWS_EACH - 1), text.rows - 1));
+      if (part->counts) prefetch(part->counts + spread_row(first, lane_id(), text.rows));
       if (part->valid.rows > 1) prefetch_bytes<WARP>(part->text, first, text.rows);
     }
   });

@@ -292,10 +292,13 @@ def test_split(strained, samples):
             s.expect(
                 c.text_split(strained, s.column, separator, limit), str.split, separator, limit
             )
-        table = c.text_split_columns(strained, s.column, separator, 5)
-        pieces = [[] if row is None else row.split(separator, 5) for row in s.rows]
-        expected = [list(column) for column in itertools.zip_longest(*pieces)]
-        assert [data.read(table.column(i)) for i in range(table.column_count)] == expected
+            limit = (
+                5 if limit in (-1, END) and any(len(row or "") > 200 for row in s.rows) else limit
+            )
+            table = c.text_split_columns(strained, s.column, separator, limit)
+            pieces = [[] if row is None else row.split(separator, limit) for row in s.rows]
+            expected = [list(column) for column in itertools.zip_longest(*pieces)]
+            assert [data.read(column) for column in table.columns] == expected
 
 
 def join(pieces, separator, null_text):

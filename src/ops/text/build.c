@@ -42,12 +42,14 @@ cln_status copy_cuts(call_scope *call, const flat_text *text, const text_cuts *c
   return call->backend->copy_spans(call, bytes, count);
 }
 
-/* `job` has only its source. */
-static cln_status assemble(call_scope *call, assembly_job job, row_sizes sizes,
-                           cln_column *column) {
+static cln_status write_offsets(call_scope *call, row_sizes sizes, cln_column *column) {
   scan_job offsets;
   TRY(lay_out_rows(call, sizes, column, &offsets));
-  TRY(call->backend->scan(call, &offsets, 1));
+  return call->backend->scan(call, &offsets, 1);
+}
+
+/* `job` has only its source. */
+static cln_status assemble(call_scope *call, assembly_job job, const cln_column *column) {
   job.offsets = column->offsets;
   job.offset_width = column->offset_width;
   job.out = (uint8_t *)column->values;
@@ -58,7 +60,8 @@ static cln_status assemble(call_scope *call, assembly_job job, row_sizes sizes,
 
 cln_status write_splices(call_scope *call, const splice_source *splice, row_sizes sizes,
                          cln_column *column) {
-  return assemble(call, (assembly_job){.splice = *splice}, sizes, column);
+  TRY(write_offsets(call, sizes, column));
+  return assemble(call, (assembly_job){.splice = *splice}, column);
 }
 
 static cln_status stage_parts(call_scope *call, const text_part *parts, int64_t count,
@@ -71,19 +74,48 @@ static cln_status stage_parts(call_scope *call, const text_part *parts, int64_t 
                               (const void **)&out->parts);
 }
 
+/* In these two, `parts` is the host's copy of `source`. */
+static cln_status measure_rows(call_scope *call, const text_part *parts, part_source source,
+                               cln_column *column) {
+  measure_parts_args measure = {.job.total = &column->span_end, .source = source};
+  TRY(column_validity_job(call, column, &measure.job));
+  int64_t largest = 0;
+  for (int32_t i = 0; i < source.count; i++) largest += parts[i].text.end + parts[i].constant.size;
+  TRY(allocate_sizes(call, column->length, largest, &measure.sizes));
+  TRY(EACH_ROW(call, measure_parts, &measure, 1));
+  TRY(call_wait(call));
+  column->span_end -= column->length - column->null_count;
+  return write_offsets(call, measure.sizes, column);
+}
+
+static cln_status sum_offsets(call_scope *call, const text_part *parts, part_source source,
+                              cln_column *column) {
+  sum_offsets_args sums = {.job.rows = column->length + 1, .source = source};
+  int64_t size = 0;
+  for (const text_part *part = parts; part < parts + source.count; part++) {
+    const int64_t own =
+        part->text.offsets ? part->text.end - part->text.begin : part->constant.size;
+    if (part->valid.rows > 1)
+      size += own;
+    else
+      sums.fixed += own;
+  }
+  REQUIRE(sums.fixed <= (INT64_MAX - size) / sums.job.rows, CLN_OUT_OF_MEMORY,
+          "no memory can hold the joined text");
+  TRY(allocate_strings(call, column, size + sums.fixed * column->length));
+  sums.out = (row_sizes){(void *)column->offsets, column->offset_width};
+  return EACH_ROW(call, sum_offsets, &sums, 1);
+}
+
 cln_status build_strings(call_scope *call, const cln_type *type, int64_t rows,
                          const text_part *parts, int64_t count, const cln_column **out) {
   cln_column *column = NULL;
+  part_source source;
   TRY(column_new(call, type, rows, &column));
-  measure_parts_args measure = {.job.total = &column->span_end};
-  TRY(stage_parts(call, parts, count, &measure.source));
-  TRY(column_validity_job(call, column, &measure.job));
-  int64_t largest = 0;
-  for (int64_t i = 0; i < count; i++) largest += parts[i].text.end + parts[i].constant.size;
-  TRY(allocate_sizes(call, rows, largest, &measure.sizes));
-  TRY(EACH_ROW(call, measure_parts, &measure, 1));
-  TRY(call_wait(call));
-  column->span_end -= rows - column->null_count;
+  TRY(stage_parts(call, parts, count, &source));
+  bool plain = true;
+  for (int64_t i = 0; i < count; i++) plain &= !parts[i].valid.validity && !parts[i].counts;
+  TRY((plain ? sum_offsets : measure_rows)(call, parts, source, column));
   *out = column;
-  return assemble(call, (assembly_job){.parts = measure.source}, measure.sizes, column);
+  return assemble(call, (assembly_job){.parts = source}, column);
 }

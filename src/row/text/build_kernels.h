@@ -21,6 +21,22 @@ ROW_FN int64_t measure_parts_row(const measure_parts_args *args, int64_t row) {
   return size + 1;
 }
 
+/* Where parts have no nulls or counts, an offset of the result is the sum of theirs. */
+typedef struct sum_offsets_args {
+  row_job job;
+  part_source source;
+  row_sizes out;
+  int64_t fixed; /* The bytes that every row has alike. */
+} sum_offsets_args;
+
+ROW_FN int64_t sum_offsets_row(const sum_offsets_args *args, int64_t row) {
+  int64_t offset = row * args->fixed;
+  for (const text_part *part = args->source.parts; part < args->source.parts + args->source.count;
+       part++)
+    if (part->valid.rows > 1) offset += row_start(&part->text, row) - part->text.begin;
+  return store_size(&args->out, row, offset);
+}
+
 /* Gives a row of `padded` a filler for each character that the row of `text` lacks of `width`, up
  * to `most` of them. */
 typedef struct measure_padded_args {
@@ -30,11 +46,12 @@ typedef struct measure_padded_args {
   row_mask valid;
   row_sizes sizes;
   int64_t width, most, filler_size;
+  bool ascii; /* As in cut_slice_args. */
 } measure_padded_args;
 
 ROW_FN int64_t measure_padded_row(const measure_padded_args *args, int64_t row) {
-  const int64_t chars =
-      marks_between(&args->marks, row_start(&args->text, row), row_start(&args->text, row + 1));
+  const int64_t start = row_start(&args->text, row), end = row_start(&args->text, row + 1);
+  const int64_t chars = args->ascii ? end - start : marks_between(&args->marks, start, end);
   const int64_t size = row_start(&args->padded, row + 1) - row_start(&args->padded, row) +
                        min_i64(max_i64(args->width - chars, 0), args->most) * args->filler_size;
   return store_size(&args->sizes, row, mask_has(&args->valid, row) ? size : 0);

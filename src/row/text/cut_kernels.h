@@ -39,11 +39,16 @@ typedef struct cut_slice_args {
   row_mask valid;
   int64_t start, stop;
   int64_t inserted; /* Unless negative, a size is the row's with this many bytes for its cut. */
+  bool ascii;       /* Whether each byte is known to be a character. */
 } cut_slice_args;
 
 /* Where character `index` starts; it counts from the end if negative. Kept within the row. */
 ROW_FN int64_t char_position(const cut_slice_args *args, int64_t start, int64_t end,
                              int64_t index) {
+  if (args->ascii) {
+    const int64_t size = end - start;
+    return start + (index < 0 ? max_i64(size + index, 0) : min_i64(index, size));
+  }
   if (!index) return start;
   if (index >= args->text.end) return end;
   if (index <= -args->text.end) return start;

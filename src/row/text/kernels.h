@@ -12,7 +12,7 @@
 /* These read the text, or its marks, at each row's bounds. The first kind count nothing. */
 #define BOUND_READERS(X)                                                                    \
   X(clear_tails) X(fit_to_rows) X(list_offsets) X(has_mark) X(count_marks) X(count_bytes)   \
-  X(has_short_affix) X(find_mark) X(test_chars) X(like_step)
+  X(has_short_affix) X(find_mark) X(test_chars) X(like_step) X(sum_offsets)
 #define ROW_MEASURERS(X) X(cut_slice) X(cut_ends) X(measure_padded) X(measure_parts)
 
 #define OTHER_TEXT_KERNELS(X)                                                               \
