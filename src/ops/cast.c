@@ -95,6 +95,8 @@ cln_status print_columns(call_scope *call, const print_request *requests, int64_
     if (jobs[i].rule.powers && !powers) TRY(stage_powers(call, &powers));
     jobs[i].rule.powers = powers;
     TRY(call_memory(call, column->length, sizeof *jobs->lengths, &jobs[i].lengths));
+    if (is_float(column->type->physical))
+      TRY(call_memory(call, column->length, sizeof *jobs->kept, &jobs[i].kept));
     if (column->null_count) TRY(column_validity_job(call, results[i], &jobs[i].job));
   }
   TRY(EACH_ROW(call, print_number, jobs, count));

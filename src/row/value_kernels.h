@@ -45,6 +45,7 @@ typedef struct print_number_args {
   column_view view;
   cast_rule rule;
   int32_t *lengths;
+  float_digits *kept;
   const void *offsets;
   uint8_t *out;
   int32_t offset_width;
@@ -52,8 +53,9 @@ typedef struct print_number_args {
 
 ROW_FN int64_t print_number_row(const print_number_args *args, int64_t row) {
   uint8_t *out = args->out ? args->out + load_index(args->offsets, args->offset_width, row) : NULL;
-  const int size =
-      view_valid(&args->view, row) ? print_value(out, &args->view, row, &args->rule) : 0;
+  const int size = view_valid(&args->view, row)
+                       ? print_value(out, &args->view, row, &args->rule, args->kept)
+                       : 0;
   if (!out) args->lengths[row] = size;
   return size;
 }

@@ -128,16 +128,36 @@ ROW_FN uint64_t shortest_digits(exact_number number, bool single, const leading_
   return ((round + 10ULL * !down) & shorter) | ((below + above) & ~shorter);
 }
 
-ROW_FN int print_float(uint8_t *out, double value, bool single, const leading_bits *powers) {
+/* Divides by 10^zeros, which is `unit`, if that is exact. No branch could predict whether it is. */
+ROW_FN void drop_zeros(uint64_t *digits, int *tens, uint64_t unit, int zeros) {
+  const uint64_t fewer = *digits / unit, exact = -(uint64_t)(fewer * unit == *digits);
+  *digits = (fewer & exact) | (*digits & ~exact);
+  *tens += zeros & (int)exact;
+}
+
+/* What measuring a float finds, and writing it uses. */
+typedef struct float_digits {
+  uint64_t digits;
+  int32_t tens;
+} float_digits;
+
+ROW_FN int print_float(uint8_t *out, double value, bool single, const leading_bits *powers,
+                       float_digits *kept) {
   if (word_is_nan(bits_of_double(value))) return print_word(out, "nan");
   const int sign = bits_of_double(value) & SIGN_BIT ? print_word(out, "-") : 0;
   out = past(out, sign);
   if (!is_finite(value)) return sign + print_word(out, "inf");
   if (value == 0) return sign + print_word(out, "0.0");
-  int tens = 0;
-  uint64_t digits = shortest_digits(exact_of_float(value, single), single, powers, &tens);
-  for (; digits % 10000 == 0; tens += 4) digits /= 10000;
-  for (; digits % 10 == 0; tens++) digits /= 10;
+  int tens = out ? kept->tens : 0;
+  uint64_t digits =
+      out ? kept->digits : shortest_digits(exact_of_float(value, single), single, powers, &tens);
+  if (!out) {
+    if (digits % EIGHT_DIGITS == 0) digits /= EIGHT_DIGITS, tens += 8;
+    for (; digits % 10000 == 0; tens += 4) digits /= 10000;
+    drop_zeros(&digits, &tens, 100, 2);
+    drop_zeros(&digits, &tens, 10, 1);
+    kept->digits = digits, kept->tens = tens;
+  }
   int count = digit_count(digits);
   const int exponent = count - 1 + tens;
   if (exponent < -4 || exponent >= 16)
@@ -146,12 +166,14 @@ ROW_FN int print_float(uint8_t *out, double value, bool single, const leading_bi
   return sign + print_digits(out, digits, count, -tens);
 }
 
-ROW_FN int print_value(uint8_t *out, const column_view *view, int64_t row, const cast_rule *rule) {
+/* `kept` has room for each row, if they are floats. */
+ROW_FN int print_value(uint8_t *out, const column_view *view, int64_t row, const cast_rule *rule,
+                       float_digits *kept) {
   if (view->physical == PHYSICAL_BIT)
     return print_word(out, view_word(view, row) ? "True" : "False");
   if (is_float(view->physical))
     return print_float(out, double_of_bits(view_word(view, row)), view->physical == PHYSICAL_F32,
-                       rule->powers);
+                       rule->powers, kept + row);
   return print_decimal(out, view_wide(view, row), rule->from.scale);
 }
 
