@@ -102,8 +102,9 @@ class _Stages(SimpleShuffle):
                     yield Task(whole, _ordered, parts, span, branches, self.ignore_index), rank
                     for branch in range(branches):
                         if (to := run * branches + branch) in pieces:
-                            # Under one name, a few pieces would pass for roots and run anywhere.
-                            key = f"piece-{stage}-{branch}-{self._name}", run, number
+                            # A piece must be cut beside its source. Dask steals no "split-stage",
+                            # and under one name, a few pieces would pass for roots.
+                            key = f"split-stage-{stage}-{branch}-{self._name}", run, number
                             yield Task(key, _piece, TaskRef(whole), branch), _PIECE_RANK
                             pieces[to].append(key)
             runs = {
