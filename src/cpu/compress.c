@@ -63,22 +63,23 @@ COMPRESSES ROW_FN void compress_as(const take_job *job, take_kind kind, int widt
       const uint64_t own = bits >> at & low_bits((int)lanes);
       const int64_t row = 64 * words.at.word + at;
       if (kind == TAKE_VALUES) __builtin_prefetch(values + (offset + row) * width + BYTES_AHEAD);
-      _mm512_storeu_si512(staged + held,
-                          kind == TAKE_ROWS
-                              ? pack_numbers(row, width, own)
-                              : pack_values(values + (offset + row) * width, width, own));
-      held += (int64_t)count_ones(own) * width;
+      const __m512i packed = kind == TAKE_ROWS
+                                 ? pack_numbers(row, width, own)
+                                 : pack_values(values + (offset + row) * width, width, own);
+      const int64_t bytes = (int64_t)count_ones(own) * width;
+      if (streams)
+        _mm512_storeu_si512(staged + held, packed);
+      else
+        _mm512_mask_storeu_epi8(out + held, _bzhi_u64(~0ULL, (unsigned)bytes), packed);
+      held += bytes;
     }
-    if (held < FLUSHED_BYTES) continue;
+    if (!streams || held < FLUSHED_BYTES) continue;
     const char *line = staged;
     for (; held >= CACHE_LINE; held -= CACHE_LINE, line += CACHE_LINE, out += CACHE_LINE)
-      if (streams)
-        _mm512_stream_si512((void *)out, _mm512_load_si512(line));
-      else
-        _mm512_storeu_si512(out, _mm512_load_si512(line));
+      _mm512_stream_si512((void *)out, _mm512_load_si512(line));
     _mm512_store_si512(staged, _mm512_load_si512(line));
   }
-  memcpy(out, staged, (size_t)held);
+  if (streams) memcpy(out, staged, (size_t)held);
 }
 
 /* Gives the number of ones. */
@@ -100,12 +101,9 @@ COMPRESSES static int64_t compress_bits(const uint8_t *bits, int64_t offset, cho
   return ones;
 }
 
-COMPRESSES static void compress_node(const take_job *job, chosen_words words, int64_t first,
-                                     bool streams) {
-  streams &= (uintptr_t)job->out % CACHE_LINE == 0;
-  if (job->kind == TAKE_BITS)
-    compress_bits(job->values, job->offset, words, (uint64_t *)job->out + first / 64);
-  else if (job->kind == TAKE_ROWS && job->width == 4)
+COMPRESSES ROW_FN void compress_values(const take_job *job, chosen_words words, int64_t first,
+                                       bool streams) {
+  if (job->kind == TAKE_ROWS && job->width == 4)
     compress_as(job, TAKE_ROWS, 4, words, first, streams);
   else if (job->kind == TAKE_ROWS)
     compress_as(job, TAKE_ROWS, 8, words, first, streams);
@@ -118,6 +116,16 @@ COMPRESSES static void compress_node(const take_job *job, chosen_words words, in
     case 8: compress_as(job, TAKE_VALUES, 8, words, first, streams); break;
     default: compress_as(job, TAKE_VALUES, WIDEST_VALUE, words, first, streams);
     }
+}
+
+COMPRESSES static void compress_node(const take_job *job, chosen_words words, int64_t first,
+                                     bool streams) {
+  if (job->kind == TAKE_BITS)
+    compress_bits(job->values, job->offset, words, (uint64_t *)job->out + first / 64);
+  else if (streams && (uintptr_t)job->out % CACHE_LINE == 0)
+    compress_values(job, words, first, true);
+  else
+    compress_values(job, words, first, false);
   if (job->out_validity)
     cpu_add(job->null_count,
             words.left - compress_bits(job->validity, job->offset, words,

@@ -81,7 +81,8 @@ cln_status cpu_group(call_scope *call, const row_keys *keys, const group_job *jo
   const int64_t most =
       min_i64(keys->rows, job->capacity + (int64_t)cpu_thread_count(call) * BLOCK_ROWS);
   const call_mark start = call_mark_here(call);
-  TRY(cpu_table_create(call, keys, min_i64(keys->rows, job->capacity), most, 1, &work.table));
+  TRY(cpu_table_create(call, keys, min_i64(keys->rows, job->capacity), most, keys->rows, 1,
+                       &work.table));
   *job->groups = 0;
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), group_tile, &work);
   return call_release_since(call, start);

@@ -168,12 +168,31 @@ ROW_FN bool rank_long_runs(const rank_place_args args, cpu_tile tile) {
   return true;
 }
 
+/* Hashed groups are numbered much as their rows come, so neighbours often share one atomic. Nothing
+ * is gathered from what this kernel returns. */
+ROW_FN bool toggle_by_word(const toggle_kept_args args, cpu_tile tile) {
+  if (args.last.values) return false;
+  uint64_t word = 0, held = 0;
+  for (int64_t group = tile.begin; group < tile.end; group++) {
+    const uint64_t row = view_word(&args.kept, group);
+    if ((int64_t)row < 0) continue;
+    if (row / 64 != word) {
+      __atomic_fetch_xor(args.bits + word, held, __ATOMIC_RELAXED);
+      word = row / 64, held = 0;
+    }
+    held |= 1ULL << row % 64;
+  }
+  if (held) __atomic_fetch_xor(args.bits + word, held, __ATOMIC_RELAXED);
+  return true;
+}
+
 ROW_FN bool order_shortcut(order_kernel kernel, const void *job, cpu_tile tile) {
   switch (kernel) {
   case KERNEL_split_at_pivot: return split_prefetched(job, tile);
   case KERNEL_reaches_pivot: return compare_with_pivot(job, tile);
   case KERNEL_search_sorted: return search_in_step(*(const search_sorted_args *)job, tile);
   case KERNEL_has_keys: return find_whole_keys(job, tile);
+  case KERNEL_toggle_kept: return toggle_by_word(*(const toggle_kept_args *)job, tile);
   case KERNEL_starts_run: return find_exact_runs(*(const starts_run_args *)job, tile);
   case KERNEL_rank_place: return rank_long_runs(*(const rank_place_args *)job, tile);
   default: return false;

@@ -9,7 +9,7 @@
 #include "cpu/table.h"
 
 enum { BITMAP_BITS_PER_KEY = 32, SMALL_BITMAP_BITS = 1 << 18, FORCED_BITMAP_BITS = 1 << 24 };
-enum { CACHED_BITMAP_BITS = 1 << 24, CACHED_LEADERS = 1 << 18 };
+enum { CACHED_BITMAP_BITS = 1 << 24, CACHED_LEADERS = 1 << 18, MANY_SEARCHES = 1 << 30 };
 
 typedef struct key_set {
   object header;
@@ -202,8 +202,8 @@ cln_status cpu_build_for(call_scope *call, const row_keys *keys, set_use use, ob
                      .with_leaders = use.leaders};
   if (exact && plan <= PLAN_DIRECT && work.widest) TRY(measure_range(call, &work));
   if (set->span) return build_bitmap(call, &work);
-  TRY(cpu_table_create(call, keys, keys->rows, keys->rows, work.with_leaders && exact,
-                       &set->table));
+  TRY(cpu_table_create(call, keys, keys->rows, keys->rows, MANY_SEARCHES,
+                       work.with_leaders && exact, &set->table));
   set->memory = object_retain(&set->table.buffer->header);
   cpu_for_tiles(call, keys->rows, cpu_tile_size(call, TILE_ROWS), insert_tile, &work);
   return CLN_OK;

@@ -5,6 +5,7 @@
 
 /* The emptier a table, the fewer rounds a search takes. It may be as empty as a cache allows. */
 enum { NEAR_BYTES = 1 << 19, NEAR_SLOTS_PER_KEY = 16, FAR_BYTES = 1 << 23, FAR_SLOTS_PER_KEY = 6 };
+enum { SLOTS_PER_SEARCH = 3 }; /* Clearing more would cost more than it saves. */
 enum { FEW_GAPS = 12 };
 
 /* Whether the keys are short strings, and their spellings would not outweigh them. */
@@ -15,10 +16,12 @@ static bool spelling_pays(const row_keys *keys, int64_t slots) {
 }
 
 cln_status cpu_table_create(call_scope *call, const row_keys *keys, int64_t count, int64_t most,
-                            int slot_shift, hash_table *out) {
+                            int64_t searches, int slot_shift, hash_table *out) {
   const int64_t slot_bytes = 8L << slot_shift;
-  const int64_t roomy = max_i64(min_i64(NEAR_SLOTS_PER_KEY * count, NEAR_BYTES / slot_bytes),
-                                min_i64(FAR_SLOTS_PER_KEY * count, FAR_BYTES / slot_bytes));
+  const int64_t roomy =
+      min_i64(SLOTS_PER_SEARCH * searches,
+              max_i64(min_i64(NEAR_SLOTS_PER_KEY * count, NEAR_BYTES / slot_bytes),
+                      min_i64(FAR_SLOTS_PER_KEY * count, FAR_BYTES / slot_bytes)));
   const int64_t slots = max_i64(
       most + 1, call->context->forced.plan == PLAN_LARGE_TABLE ? count : max_i64(2 * count, roomy));
   const int64_t cell_bytes = round_up((slots + 1) * slot_bytes, CACHE_LINE),

@@ -26,9 +26,10 @@ typedef struct table_search {
   int64_t added_count;
 } table_search;
 
-/* An empty table that is fast with `count` of the keys, and never holds more than `most`. */
+/* An empty table that is fast with `count` of the keys, never holds more than `most`, and will
+ * be searched about `searches` times. */
 cln_status cpu_table_create(call_scope *call, const row_keys *keys, int64_t count, int64_t most,
-                            int slot_shift, hash_table *out);
+                            int64_t searches, int slot_shift, hash_table *out);
 /* `owner` is the keys that were inserted. */
 void cpu_table_insert(const hash_table *table, const row_keys *keys, const key_block *block,
                       table_search *search);

@@ -172,3 +172,16 @@ def test_filter_strings_of_mixed_lengths(cpu, longest, share):
     chosen = random.random(len(texts)) < share
     found = core.filter(cpu, table_of(cpu, texts), core.column_import(cpu, pa.array(chosen)))
     assert_holds(found, [texts.filter(chosen)])
+
+
+def test_results_too_large_for_the_cache(cpu, every_type):
+    arrays, random = every_type * 4, np.random.default_rng(4)
+    table, chosen = table_of(cpu, *arrays), random.random(ROWS) < 0.8
+    found = core.filter(cpu, table, core.column_import(cpu, pa.array(chosen)))
+    assert_holds(found, [array.filter(chosen) for array in arrays])
+    short, rows = (
+        [make("string", True, 999), make("int64", True, 999)],
+        random.integers(0, 999, 2_200_001),
+    )
+    found = core.gather(cpu, table_of(cpu, *short), core.column_import(cpu, pa.array(rows)))
+    assert_holds(found, [array.take(rows) for array in short])
