@@ -1,6 +1,6 @@
 /* Indices that rise, as those of many joins do, are a filter. This turns them into its mask. */
 #include "cpu/compress.h"
-#include "cpu/filter.h"
+#include "cpu/moves.h"
 #include "cpu/primitives.h"
 
 enum { LEAST_ROWS = 1024, LOOKED_AT_FIRST = 256 };

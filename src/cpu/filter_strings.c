@@ -1,6 +1,6 @@
 /* Filters strings straight from their mask, with no list of rows, starts or lengths. Each tile is
  * measured, and then writes its offsets and bytes after those of the tiles before it. */
-#include "cpu/filter.h"
+#include "cpu/moves.h"
 #include "cpu/parallel.h"
 
 enum { SHORT_STRING = 32, LONGER_STRING = 96, ROWS_PER_CALL = 5 };

@@ -13,8 +13,10 @@ enum {
   REMEMBERED_CODES = 2048,
   LANE_FOLDS = FOLD_MOMENTS + 1,
   STEP_BYTES = 1024, /* With longer steps, memory would idle while one is folded. */
-  ONCE_IS_ENOUGH = FOLD_BIT(FOLD_MIN) | FOLD_BIT(FOLD_MAX) | FOLD_BIT(FOLD_TRUTH) |
-                   FOLD_BIT(FOLD_FIRST) | FOLD_BIT(FOLD_ARGMIN) | FOLD_BIT(FOLD_ARGMAX)
+  EXTREME_FOLDS =
+      FOLD_BIT(FOLD_MIN) | FOLD_BIT(FOLD_MAX) | FOLD_BIT(FOLD_ARGMIN) | FOLD_BIT(FOLD_ARGMAX),
+  ONCE_IS_ENOUGH = EXTREME_FOLDS | FOLD_BIT(FOLD_TRUTH) | FOLD_BIT(FOLD_FIRST),
+  EXTREMES_STEP = 2048
 };
 
 typedef struct lane_states {
@@ -266,7 +268,25 @@ static void fold_booleans(const fold_job *job, int64_t begin, int64_t end, uint6
 ROW_FN bool folds_in_own_width(const fold_job *job) {
   return is_integer(job->values.physical) && physical_width(job->values.physical) < 8 &&
          !job->values.validity && !job_has_codes(job) &&
-         !(job->folds & ~(FOLD_BIT(FOLD_SUM) | FOLD_BIT(FOLD_MIN) | FOLD_BIT(FOLD_MAX)));
+         !(job->folds & ~(FOLD_BIT(FOLD_SUM) | EXTREME_FOLDS));
+}
+
+/* An extreme's row is looked for only in the first step that holds it. */
+ROW_FN void fold_extremes(const fold_job *job, int64_t begin, int64_t end, uint64_t *state) {
+  int64_t best[2] = {INT64_MAX, INT64_MIN}, rows[2] = {begin, begin};
+  for (int64_t first = begin; first < end; first += EXTREMES_STEP) {
+    uint64_t own[2];
+    find_extremes(&job->values, first, min_i64(EXTREMES_STEP, end - first), own);
+    if ((int64_t)own[0] < best[0]) best[0] = (int64_t)own[0], rows[0] = first;
+    if ((int64_t)own[1] > best[1]) best[1] = (int64_t)own[1], rows[1] = first;
+  }
+  for (uint32_t folds = job->folds & EXTREME_FOLDS; folds; folds &= folds - 1) {
+    const int fold = trailing_zeros(folds), side = fold == FOLD_MAX || fold == FOLD_ARGMAX;
+    while (fold >= FOLD_ARGMIN && (int64_t)view_word(&job->values, rows[side]) != best[side])
+      rows[side]++;
+    fold_update(job, fold, VALUE_INTEGER, state + job->first_cell[fold], 1, (uint64_t)best[side],
+                rows[side], false);
+  }
 }
 
 CPU_CLONES static void fold_narrow(const fold_job *job, int64_t begin, int64_t end,
@@ -287,13 +307,7 @@ CPU_CLONES static void fold_narrow(const fold_job *job, int64_t begin, int64_t e
     state[job->first_cell[FOLD_SUM]] = (uint64_t)sum;
     state[job->first_cell[FOLD_SUM] + 1] = (uint64_t)(sum >> 63);
   }
-  if (job->folds == FOLD_BIT(FOLD_SUM)) return;
-  uint64_t extremes[2];
-  find_extremes(view, begin, end - begin, extremes);
-  for (int fold = FOLD_MIN; fold <= FOLD_MAX; fold++)
-    if (job_wants(job, fold))
-      fold_update(job, fold, VALUE_INTEGER, state + job->first_cell[fold], 1,
-                  extremes[fold - FOLD_MIN], 0, false);
+  if (job->folds & EXTREME_FOLDS) fold_extremes(job, begin, end, state);
 }
 
 CPU_CLONES static void fold_rows(const fold_job *given, int64_t begin, int64_t end,

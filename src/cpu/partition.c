@@ -1,6 +1,6 @@
 /* A counting sort by part. Each thread counts its share of the rows, and then moves it. */
 #include "cpu/blocks.h"
-#include "cpu/filter.h"
+#include "cpu/moves.h"
 #include "cpu/primitives.h"
 
 typedef struct partition_work {
@@ -115,4 +115,5 @@ static cln_status partition_in_order(call_scope *call, const part_rule *rule,
   return CLN_OK;
 }
 
-const move_backend cpu_move_backend = {partition_in_order, cpu_prefer_mask, cpu_filter_strings};
+const move_backend cpu_move_backend = {partition_in_order, cpu_prefer_mask, cpu_filter_strings,
+                                       cpu_overwrite};

@@ -1,4 +1,5 @@
-/* Scatter: a gather from the target and the source end to end, so it serves every type. */
+/* Scatter: a gather from the target and the source end to end, so it serves every type. A
+ * back end may instead overwrite copies of flat columns. */
 #include "ops/moves.h"
 
 static cln_status check_scatter(call_scope *call, const cln_table *target, const cln_column *map,
@@ -52,23 +53,54 @@ static cln_status choose_sources(call_scope *call, int64_t target_rows, const cl
   return CLN_OK;
 }
 
-static cln_status scatter(call_scope *call, const cln_table *target, const cln_column *map,
-                          const cln_table *source, cln_table **out) {
-  TRY(check_scatter(call, target, map, source));
+static cln_status gather_from_both(call_scope *call, const cln_table *target, const cln_column *map,
+                                   const cln_table *source, const cln_column **out) {
   const int64_t count = target->count;
   row_map sources;
   TRY(choose_sources(call, target->rows, map, source->rows, &sources));
-  const cln_column **pairs = NULL, **joined = NULL, **columns = NULL;
+  const cln_column **pairs = NULL, **joined = NULL;
   CALL_ARRAY(call, pairs, 2 * count);
   CALL_ARRAY(call, joined, count);
-  CALL_ARRAY(call, columns, count);
   for (int64_t i = 0; i < count; i++) {
     pairs[2 * i] = target->columns[i];
     pairs[2 * i + 1] = source->columns[i];
   }
   TRY(concatenate_columns(call, pairs, 2, count, joined));
-  TRY(gather_columns(call, &sources, joined, count, columns));
-  return table_result(call, target->schema, columns, count, target->rows, out);
+  return gather_columns(call, &sources, joined, count, out);
+}
+
+static bool can_overwrite(const call_scope *call, const cln_table *target) {
+  for (int64_t i = 0; i < target->count; i++) {
+    const cln_type *type = target->columns[i]->type;
+    if (type->has_dictionary || type->physical == PHYSICAL_NULL || type->physical > PHYSICAL_I128)
+      return false;
+  }
+  return call->backend->move->overwrite != NULL;
+}
+
+static cln_status overwrite_copies(call_scope *call, const cln_table *target, const cln_column *map,
+                                   const cln_table *source, const cln_column **out) {
+  row_map places;
+  TRY(check_indices(call, map, target->rows));
+  TRY(map_of_column(call, map, target->rows, &places));
+  for (int64_t i = 0; i < target->count; i++) {
+    cln_column *copy = NULL;
+    TRY(column_new_flat(call, target->columns[i]->type, target->rows, &copy));
+    TRY(call->backend->move->overwrite(call, &places, target->columns[i], source->columns[i],
+                                       copy));
+    out[i] = copy;
+  }
+  return CLN_OK;
+}
+
+static cln_status scatter(call_scope *call, const cln_table *target, const cln_column *map,
+                          const cln_table *source, cln_table **out) {
+  TRY(check_scatter(call, target, map, source));
+  const cln_column **columns = NULL;
+  CALL_ARRAY(call, columns, target->count);
+  TRY(can_overwrite(call, target) ? overwrite_copies(call, target, map, source, columns)
+                                  : gather_from_both(call, target, map, source, columns));
+  return table_result(call, target->schema, columns, target->count, target->rows, out);
 }
 
 cln_status cln_scatter(cln_context *context, const cln_table *target, const cln_column *map,

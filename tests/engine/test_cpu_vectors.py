@@ -185,3 +185,15 @@ def test_results_too_large_for_the_cache(cpu, every_type):
     )
     found = core.gather(cpu, table_of(cpu, *short), core.column_import(cpu, pa.array(rows)))
     assert_holds(found, [array.take(rows) for array in short])
+
+
+@pytest.mark.parametrize("kind", TYPES[:-2])
+def test_scatter(cpu, kind):
+    places = np.random.default_rng(5).integers(0, ROWS, 90_000)
+    target, source = make(kind, False), make(kind, True, len(places))
+    rows = np.arange(ROWS)
+    np.maximum.at(rows, places, ROWS + np.arange(len(places)))
+    found = core.scatter(
+        cpu, table_of(cpu, target), core.column_import(cpu, pa.array(places)), table_of(cpu, source)
+    )
+    assert_holds(found, [pa.concat_arrays([target, source]).take(rows)])
