@@ -17,6 +17,7 @@ from colonnade._lazy import pa, pq
 from colonnade._unsupported import refuse_others, unsupported
 
 _BATCH_ROWS = 1 << 20
+_IPC_BATCH_ROWS = 1 << 16  # As pandas writes. Such a batch is compressed within the cache.
 
 
 def read_parquet(
@@ -159,4 +160,4 @@ def write_feather(
         pa.ipc.new_file(draft, schema, options=options) as writer,
     ):
         for part in _host_tables(table, schema, _BATCH_ROWS):
-            writer.write_table(part, rows)
+            writer.write_table(part, rows or _IPC_BATCH_ROWS)
