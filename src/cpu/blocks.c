@@ -67,6 +67,13 @@ ROW_FN void read_coded_values(const fold_job *given, value_block *restrict block
   block->words = block->room;
 }
 
+ROW_FN bool has_nan(const value_block *block) {
+  uint64_t largest = 0;
+  for (int64_t i = 0; i < ((block->count + 63) & ~63L); i++)
+    cell_raise(&largest, block->words[i] & ~SIGN_BIT, false);
+  return word_is_nan(largest);
+}
+
 ROW_FN bool narrow_decimals(const column_view *view, int64_t first, int64_t count,
                             uint64_t *restrict room) {
   const uint64_t *halves = (const uint64_t *)view->values + 2 * (view->offset + first);
@@ -90,7 +97,8 @@ CPU_CLONES static void read_values(const fold_job *job, value_block *block) {
       block->narrowed ? block->room : widen(view, block->first, block->count, block->room);
   read_bitmap(view->validity, view->offset + block->first, block->count, block->present);
   if (view->physical == PHYSICAL_NULL) memset(block->present, 0, sizeof block->present);
-  for (int64_t at = 0; job->nan_is_null && at < block->count; at += 64)
+  if (!job->nan_is_null || !has_nan(block)) return;
+  for (int64_t at = 0; at < block->count; at += 64)
     block->present[at / 64] &= ~find_nans(block->words + at);
 }
 

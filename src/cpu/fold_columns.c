@@ -12,7 +12,7 @@ enum {
   TILES_WANTED = 64,
   REMEMBERED_CODES = 2048,
   LANE_FOLDS = FOLD_MOMENTS + 1,
-  STEP_BYTES = 1024, /* With longer steps, memory would idle while one is folded. */
+  STEP_BYTES = 1024, /* For quick folds: memory would idle while a longer step is folded. */
   EXTREME_FOLDS =
       FOLD_BIT(FOLD_MIN) | FOLD_BIT(FOLD_MAX) | FOLD_BIT(FOLD_ARGMIN) | FOLD_BIT(FOLD_ARGMAX),
   ONCE_IS_ENOUGH = EXTREME_FOLDS | FOLD_BIT(FOLD_TRUTH) | FOLD_BIT(FOLD_FIRST),
@@ -323,9 +323,10 @@ CPU_CLONES static void fold_rows(const fold_job *given, int64_t begin, int64_t e
   seen_codes seen;
   const bool skips = repeats_change_nothing(&job);
   if (skips) memset(&seen, 0, sizeof seen);
-  const int64_t step = STEP_BYTES /
-                       max_i64(STEP_BYTES / BLOCK_ROWS, physical_width(job_rows(given)->physical)),
-                ahead = step * BYTES_AHEAD / STEP_BYTES;
+  const int64_t width = max_i64(1, physical_width(job_rows(given)->physical)),
+                step = job_wants(given, FOLD_MOMENTS) ? BLOCK_ROWS
+                                                      : min_i64(BLOCK_ROWS, STEP_BYTES / width),
+                ahead = max_i64(step, BYTES_AHEAD / width);
   for (int64_t first = begin; first < end; first += step) {
     const int64_t unseen = skips ? skip_seen(&job.codes, &seen, first, end) : first;
     if (unseen > first)

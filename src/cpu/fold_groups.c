@@ -54,16 +54,18 @@ ROW_FN bool resolve_width(group_ids ids, int physical, int64_t first_group, int6
   uint64_t strays = 0;
   block->all_kept = block->any_kept = true;
   if (!ids.view.validity && groups == ids.groups) {
-    uint64_t highest = 0;
+    /* As group_of_word, but in 32 bits, of which a vector holds twice as many. */
+    const uint32_t mask = (uint32_t)low_bits(8 * physical_width(physical));
+    uint32_t highest = 0;
+    uint64_t upper_halves = 0;
     for (int64_t i = 0; i < block->count; i++) {
-      const uint64_t id =
-          (uint64_t)group_of_word(&ids, load_word(ids.view.values, physical, first + i));
+      const uint64_t word = load_word(ids.view.values, physical, first + i);
+      const uint32_t id = block->ids[i] = ((uint32_t)word - (uint32_t)ids.base) & mask;
       highest = id > highest ? id : highest;
-      block->ids[i] = (uint32_t)id;
+      if (physical == PHYSICAL_U64) upper_halves |= (word - ids.base) >> 32;
     }
-    for (int64_t at = 0; at < block->count; at += 64)
-      block->kept[at / 64] = load_bits(NULL, at, block->count);
-    if (highest < (uint64_t)groups) return false;
+    read_bitmap(NULL, 0, block->count, block->kept);
+    if (!upper_halves && highest < ids.limit && highest < groups) return false;
   }
   block->any_kept = false;
   for (int64_t at = 0; at < block->count; at += 64) {
@@ -187,6 +189,8 @@ static void fold_strip(const group_fold_work *work, const fold_share *share, int
   for (int64_t i = 0; i < count; i++) {
     blocks[i].first = first + i * BLOCK_ROWS;
     blocks[i].count = min_i64(BLOCK_ROWS, end - blocks[i].first);
+    fetch_rows(&work->plan->ids.view, blocks[i].first + BLOCK_ROWS,
+               min_i64(end, blocks[i].first + 2L * BLOCK_ROWS));
     if (resolve_ids(&work->plan->ids, share->first_group, share->groups, &blocks[i]))
       cpu_add(work->plan->strays, 1);
     count_rows(&blocks[i], work->replicas > 1 ? (uint32_t)share->groups : 0, share->sizes,
