@@ -29,6 +29,8 @@ target_link_options(test_allocations PRIVATE
 add_executable(soak soak.c)
 target_link_libraries(soak PRIVATE test_support colonnade)
 add_test(NAME soak COMMAND soak 4)
+# It watches the free memory of the whole GPU.
+set_tests_properties(soak PROPERTIES RUN_SERIAL ON)
 target_compile_definitions(soak PRIVATE SOAK_SANITIZED=$<BOOL:${COLONNADE_SANITIZE}>)
 
 if(TARGET CUDA::cudart_static)

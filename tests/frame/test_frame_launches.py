@@ -190,6 +190,8 @@ def test_width_adds_no_launches(call, kind, context):
         counts.append(context.counters().launches - before)
     if not any(kind.endswith(end) and re.search(calls, call) for end, calls in STEPWISE.items()):
         assert counts[0] <= counts[1] + 2
+    if kind == "time" and "margins" in call and pd.__version__.startswith("3.0."):
+        pytest.skip("pandas 3.0 cannot add margins to times")
     if call == "d.rank()":  # pandas' frames forget the order of categories.
         call = "d.apply(pd.Series.rank)"
     try:
