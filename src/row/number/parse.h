@@ -137,8 +137,12 @@ ROW_COLD double float_of_all_digits(numeral number, bool single) {
   big_integer big;
   big.count = 0;
   int tens = (int)number.point;
-  for (int i = 0; i < DECIDING_DIGITS && number.count; i++, tens--)
-    big_multiply_add(&big, 10, take_digit(&number));
+  for (int left = (int)min_i64(DECIDING_DIGITS, number.count); left;) {
+    uint32_t factor = 1, digits = 0;
+    for (; left && factor <= UINT32_MAX / 10; left--, tens--, factor *= 10)
+      digits = digits * 10 + take_digit(&number);
+    big_multiply_add(&big, factor, digits);
+  }
   const int shift = rounding_shift(big_bit_length(&big), tens, tens);
   floored scaled = big_floor(&big, tens + shift, tens);
   scaled.inexact |= number.count > 0;
