@@ -92,7 +92,8 @@ test-install: setup-dev
 
 sanitize-gpu: build-gpu
 	for tool in memcheck racecheck; do \
-	  compute-sanitizer --tool $$tool --show-backtrace no --error-exitcode 1 $(PYTHON) -m pytest -q -m sanitize || exit; \
+	  compute-sanitizer --tool $$tool --show-backtrace no --error-exitcode 1 \
+	    $(PYTHON) -m pytest -q -m sanitize $(PYTEST_FLAGS) || exit; \
 	done
 
 # clang-tidy cannot parse this CUDA version's .cu files, so it reads the C and the shared row code.

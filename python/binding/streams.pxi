@@ -121,7 +121,7 @@ cdef object import_device_stream(Context context, capsule):
 @cython.internal
 cdef class OneBatch:
     cdef object source, array
-    cdef bytes error
+    cdef bytes error  # None at first: Cython 3.3.0 miscompiles a module whose only bytes are empty.
 
 
 cdef int give_schema(device_stream *stream, ArrowSchema *out) noexcept with gil:
@@ -144,7 +144,10 @@ cdef int give_batch(device_stream *stream, ArrowDeviceArray *out) noexcept with 
 
 
 cdef const char *give_error(device_stream *stream) noexcept with gil:
-    return (<OneBatch>stream.private_data).error
+    cdef OneBatch state = <OneBatch>stream.private_data
+    if state.error is None:
+        return NULL
+    return state.error
 
 
 cdef void release_device_stream(device_stream *stream) noexcept nogil:
@@ -162,7 +165,7 @@ cdef void destroy_device_stream(object capsule) noexcept:
 def device_stream_of(source, int32_t device_type):
     """A capsule whose one batch is the device array of `source`."""
     cdef OneBatch state = OneBatch.__new__(OneBatch)
-    state.source, state.array, state.error = source, source.__arrow_c_device_array__()[1], b""
+    state.source, state.array = source, source.__arrow_c_device_array__()[1]
     capsule = new_capsule(sizeof(device_stream), "arrow_device_array_stream", destroy_device_stream)
     (<device_stream *>contents(capsule))[0] = device_stream(
         device_type, give_schema, give_batch, give_error, release_device_stream, <void *>state)
