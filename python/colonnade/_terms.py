@@ -76,12 +76,6 @@ class Term:
     def without_nan(self) -> Term:
         return self.apply("nan_to_null") if self.kind in FLOATS else self
 
-    def with_nan(self) -> Term:
-        """A float's missing values as NaN."""
-        if not self.may_be_null:
-            return self
-        return self.apply("coalesce", core.Scalar(float("nan"), self.type))
-
     @property
     def may_be_missing(self) -> bool:
         return self.may_be_null or self.kind in FLOATS
